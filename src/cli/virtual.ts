@@ -10,7 +10,7 @@ import { print, printError } from "./terminal.ts"
 
 const options = {
   port: portOption,
-  source: textOption("source", "FILE", "Serve this captured page source instead of the apps."),
+  source: textOption("source", "FILE", "Serve this captured page source, or WebDriverAgent's whole reply, instead of the apps."),
   latency: flagOption("latency", "Answer at a phone's modelled pace."),
   stateDir: textOption("state-dir", "DIR", "For the command that it suggests, which keeps clear of a real phone's state.")
 }

@@ -74,23 +74,35 @@ const toCapture = (roots: ReadonlyArray<Captured>, bundleId = "com.example.captu
   return Either.right({ bundleId, size, root })
 }
 
-/** Reads WebDriverAgent's XML or JSON source format, or says what is wrong with it. */
+const fromXml = (text: string): Either.Either<Capture, string> =>
+  parseSource(text).pipe(
+    Either.mapLeft((fault) => fault.message),
+    Either.flatMap(({ bundleId, nodes }) =>
+      toCapture(
+        nodes.filter((node) => node.parent === undefined),
+        bundleId
+      )
+    )
+  )
+
+const ErrorReply = Schema.Struct({ error: Schema.String, message: loose })
+const JsonSource = Schema.parseJson(
+  Schema.Union(JsonNode, Schema.Struct({ value: Schema.Union(JsonNode, ErrorReply, Schema.String) }))
+)
+
+/** Reads WebDriverAgent's XML or JSON source format, bare or still inside its reply, or says what is wrong with it. */
 export const readCapture = (source: string): Either.Either<Capture, string> => {
   const text = source.trim()
-  return text.startsWith("{")
-    ? Schema.decodeUnknownEither(Schema.parseJson(JsonNode))(text).pipe(
-        Either.mapLeft(() => "it is not a JSON tree of nodes that each have a type and a rect"),
-        Either.flatMap((root) => toCapture([fromJson(root)]))
-      )
-    : parseSource(text).pipe(
-        Either.mapLeft((fault) => fault.message),
-        Either.flatMap(({ bundleId, nodes }) =>
-          toCapture(
-            nodes.filter((node) => node.parent === undefined),
-            bundleId
-          )
-        )
-      )
+  if (!text.startsWith("{")) return fromXml(text)
+  return Schema.decodeUnknownEither(JsonSource)(text).pipe(
+    Either.mapLeft(() => "it is neither a JSON tree of nodes that each have a type and a rect, nor a reply that holds a source"),
+    Either.flatMap((json) => {
+      const value = "type" in json ? json : json.value
+      if (typeof value === "string") return fromXml(value.trim())
+      if ("type" in value) return toCapture([fromJson(value)])
+      return Either.left(`it is an error reply from WebDriverAgent (${value.error}: ${textOf(value.message)}). Capture it again.`)
+    })
+  )
 }
 
 const COVERS: Record<string, number> = {
