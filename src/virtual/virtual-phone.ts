@@ -61,6 +61,10 @@ export interface VirtualPhoneService {
   readonly evictSession: () => void
   /** Restarts WebDriverAgent: connections, the session and settings are lost, and the apps stay as they are. */
   readonly restart: () => void
+  /** The phone's clock, in milliseconds from an arbitrary start. */
+  readonly now: () => number
+  /** Moves the phone's clock on without waiting, so that a client whose pauses are skipped still sees animations end. */
+  readonly advance: (ms: number) => void
   /** Resolves once the queue is empty. */
   readonly idle: () => Promise<void>
   /** Runs the hook just before each request is handled. Returns a function that removes it. */
@@ -152,6 +156,8 @@ export const make = (options: VirtualPhoneOptions = {}): Effect.Effect<VirtualPh
         server.restart()
         mjpeg.listener.drop()
       },
+      now: () => device.clock.now(),
+      advance: (ms) => device.clock.advance(ms),
       idle: () => server.idle(),
       onRequest: (hook) => {
         server.hooks.add(hook)

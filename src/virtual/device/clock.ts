@@ -22,6 +22,11 @@ export class Clock {
     this.skipped += Math.max(0, end - this.now())
   }
 
+  advance(ms: number): void {
+    if (!Number.isFinite(ms) || ms < 0) throw new RangeError(`The virtual phone's clock cannot advance by ${ms} ms.`)
+    this.skipped += ms
+  }
+
   /** Waits in real time, or until the phone is stopped. */
   async sleep(ms: number): Promise<void> {
     await sleep(ms, undefined, { signal: this.stopped.signal }).catch(() => undefined)
