@@ -9,7 +9,8 @@ import { type App, box, LAYER, mirrored, type Scroll, shifted, type View } from 
 import { captureView } from "./capture.ts"
 import type { Device, Span, Transition, Visit } from "./device.ts"
 
-const GLIDE_MS = 900
+/** How long a flung list takes to cover a distance. */
+const coastMs = (points: number): number => Math.min(2000, 600 + 2 * Math.abs(points))
 
 export interface Screen {
   readonly root: View
@@ -35,7 +36,8 @@ const scrollOf = (visit: Visit, limit: number, device: Device): Scroll => {
     moveTo: (offset, rest = offset) => {
       const start = device.clock.now()
       visit.offset = turn(rest)
-      visit.glide = turn(offset) === visit.offset ? undefined : { from: turn(offset), start, end: start + GLIDE_MS }
+      const from = turn(offset)
+      visit.glide = from === visit.offset ? undefined : { from, start, end: start + coastMs(from - visit.offset) }
     }
   }
 }

@@ -7,17 +7,18 @@ import { type Element, nearest, Scene, textsIn } from "./scene.ts"
 
 /** A finger must travel this far before it drags, and a list moves by that much less. */
 export const SLOP = 10
-/** Points a second: XCTest's own drag, the fastest that does not fling. */
-export const DRAG_SPEED = 500
-/** A flung list travels as far as it would in this many seconds at the finger's speed. */
-const FLING_SECONDS = 0.5
+/** Points a second. A faster release is a flick, which turns a page or goes back. */
+const FLICK_SPEED = 500
 const EDGE = 24
+
+/** How far things coast after a release. Fitted to a phone on which 300 points in 0.3, 0.6 and 1 s scrolled 618, 420 and 282. */
+const flingOf = (speed: number): number => (speed > 300 ? 0.396 * speed - 68 : 0)
 
 export type Gesture = Point &
   (
     | { readonly kind: "tap" | "double_tap" }
     | { readonly kind: "long_press"; readonly ms: number }
-    | { readonly kind: "drag"; readonly to: Point; /** Points a second as the finger lifts. */ readonly speed: number }
+    | { readonly kind: "drag"; readonly to: Point; /** Points a second in the finger's last movement. */ readonly speed: number }
     | { readonly kind: "pinch"; readonly scale: number }
   )
 
@@ -112,7 +113,7 @@ export class Finger {
     if (device.state.locked && dy < -SLOP) device.state.locked = false
     const [fromEdge, inwards] = rightToLeft ? [width - x, -dx] : [x, dx]
     const onPage = nearest(target, (view) => view.slot?.startsWith("page")) !== undefined
-    if (onPage && fromEdge <= EDGE && inwards > (speed > DRAG_SPEED ? 3 * SLOP : width / 2)) return device.back()
+    if (onPage && fromEdge <= EDGE && inwards > (speed > FLICK_SPEED ? 3 * SLOP : width / 2)) return device.back()
     const element = nearest(target, (view) => view.slider ?? view.wheel ?? view.scroll)
     if (element === undefined) return
     const { scroll, slider, wheel } = element.view
@@ -122,7 +123,7 @@ export class Finger {
     } else if (wheel !== undefined) this.turn(wheel, Math.round(-dy / WHEEL_STEP))
     else if (scroll !== undefined && Math.abs(dy) > Math.max(SLOP, Math.abs(dx))) {
       const offset = scroll.offset - dy + Math.sign(dy) * SLOP
-      scroll.moveTo(offset, offset - (speed > DRAG_SPEED ? Math.sign(dy) * speed * FLING_SECONDS : 0))
+      scroll.moveTo(offset, offset - Math.sign(dy) * flingOf(speed))
       if (scroll.dismissesKeyboard && dy > 0) device.setFocus(undefined)
     }
   }

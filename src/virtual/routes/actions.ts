@@ -6,8 +6,6 @@ import { Refusal } from "../server/errors.ts"
 
 const LONG_PRESS_MS = 500
 const DOUBLE_TAP_MS = 300
-/** A finger that has rested this long lifts with no speed. */
-const REST_MS = 50
 
 const Duration = Schema.NonNegative
 const Item = Schema.Union(
@@ -38,7 +36,7 @@ export interface Stroke {
   readonly start: number
   to: Point
   end: number
-  /** Points a second as it lifts. */
+  /** Points a second in its last movement. iOS flings by that, however long the finger has rested since. */
   speed: number
 }
 
@@ -49,7 +47,7 @@ const trace = (items: ReadonlyArray<typeof Item.Type>): ReadonlyArray<Stroke> =>
   const strokes: Array<Stroke> = []
   let position: Point | undefined
   let down: Stroke | undefined
-  let [time, moved] = [0, 0]
+  let time = 0
   for (const [index, item] of items.entries()) {
     const before = position
     time += "duration" in item ? (item.duration ?? 0) : 0
@@ -67,8 +65,7 @@ const trace = (items: ReadonlyArray<typeof Item.Type>): ReadonlyArray<Stroke> =>
       strokes.push(down)
     } else if (down !== undefined) {
       const travelled = distance(before, position)
-      if (travelled > 0) [down.speed, moved] = [(1000 * travelled) / Math.max(1, time - down.end), time]
-      if (time - moved >= REST_MS) down.speed = 0
+      if (travelled > 0) down.speed = (1000 * travelled) / Math.max(1, time - down.end)
       Object.assign(down, { to: position, end: time })
       if (item.type === "pointerUp") down = undefined
     }

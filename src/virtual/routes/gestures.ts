@@ -1,9 +1,11 @@
 import * as Schema from "effect/Schema"
 import { centre } from "../../screen/geometry.ts"
-import { DRAG_SPEED } from "../device/finger.ts"
 import { bodyOf, type Call, gesture, resolve, type Route, type Routes, snapshot, write } from "../server/call.ts"
 import { Refusal } from "../server/errors.ts"
 import { distance, gestureOf, performActions } from "./actions.ts"
+
+/** Points a second: the pace of XCTest's own drag, which stops dead. */
+const EXACT_DRAG_SPEED = 500
 
 const Seconds = Schema.NonNegative
 const Coordinate = Schema.Number
@@ -28,14 +30,15 @@ const hold = async (call: Call): Promise<void> => {
   await gesture(call, () => gestureOf({ from: spot, to: spot, start: 0, end: duration * 1000, speed: 0 }), duration * 1000)
 }
 
-const drag = async (call: Call, path: typeof Path.Type, speed: number, press: number, rest: number): Promise<void> => {
+/** Without a velocity it is the exact drag. */
+const drag = async (call: Call, path: typeof Path.Type, heldSeconds: number, velocity?: number): Promise<void> => {
   const [from, to] = [
     { x: path.fromX, y: path.fromY },
     { x: path.toX, y: path.toY }
   ]
-  const end = 1000 * (press + distance(from, to) / speed + rest)
+  const end = 1000 * (heldSeconds + distance(from, to) / (velocity ?? EXACT_DRAG_SPEED))
   await snapshot(call, 2)
-  await gesture(call, () => gestureOf({ from, to, start: 0, end, speed: rest > 0 ? 0 : speed }), end)
+  await gesture(call, () => gestureOf({ from, to, start: 0, end, speed: velocity ?? 0 }), end)
 }
 
 const pinch = write("session", async (call) => {
@@ -53,11 +56,11 @@ export const gestureRoutes: Routes = {
   "POST /wda/touchAndHold": write("session", hold),
   "POST /wda/dragfromtoforduration": write("session", (call) => {
     const body = bodyOf(call, HeldDrag)
-    return drag(call, body, DRAG_SPEED, body.duration, 0)
+    return drag(call, body, body.duration)
   }),
   "POST /wda/pressAndDragWithVelocity": write("session", (call) => {
     const body = bodyOf(call, PacedDrag)
-    return drag(call, body, body.velocity, body.pressDuration, body.holdDuration)
+    return drag(call, body, body.pressDuration + body.holdDuration, body.velocity)
   }),
   "POST /wda/pinch": pinch,
   "POST /wda/element/:id/pinch": pinch
