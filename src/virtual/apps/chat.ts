@@ -94,7 +94,8 @@ const chats: Page = {
           subtitle: messagesOf(conversation, ui).at(-1)?.text ?? "No messages",
           icon: "person",
           tint: COLOR.teal,
-          opens: transcript(conversation)
+          opens: transcript(conversation),
+          onDelete: ({ state }) => void state.conversations.splice(state.conversations.indexOf(conversation), 1)
         })
       )
   ]

@@ -82,6 +82,8 @@ export const sampleState = (ledgerRows: Array<LedgerRow>): PhoneState => ({
   sliders: { Brightness: 0.5, Volume: 0.7 },
   choices: { Appearance: "Light" },
   fields: {},
+  pagers: {},
+  swipedRow: undefined,
   settingsRows: Object.entries(SETTINGS).flatMap(([section, titles]) => titles.map((title) => ({ ...titled(title), section }))),
   appRows: APPS.map(titled),
   erasures: 0,

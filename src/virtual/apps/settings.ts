@@ -1,5 +1,6 @@
 import { idOf, type TitledItem } from "../device/state.ts"
 import { buttonRow, gap, header, row, type RowOptions, segmentedRow, sliderRow, switchRow } from "../ui/rows.ts"
+import { searchBar } from "../ui/search-bar.ts"
 import { COLOR } from "../ui/theme.ts"
 import type { App, Handler, Page, Row } from "../ui/view.ts"
 
@@ -109,6 +110,7 @@ export const settings: App = {
   tint: COLOR.muted,
   root: {
     title: "Settings",
+    footer: searchBar("settings-search"),
     rows: ({ state: { settingsRows } }) =>
       settingsRows.flatMap((item, index) => [
         ...(item.section === settingsRows[index - 1]?.section ? [] : [header(item.section)]),

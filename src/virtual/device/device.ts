@@ -194,7 +194,7 @@ export class Device implements Ui {
     this.app = app
     this.visit = visit
     this.capture = this.focus = this.transition = undefined
-    Object.assign(this.state, { foreground: app.bundleId, page: visit.page.title, keyboard: false })
+    Object.assign(this.state, { foreground: app.bundleId, page: visit.page.title, keyboard: false, swipedRow: undefined })
     return visit
   }
 

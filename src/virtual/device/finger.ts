@@ -41,6 +41,8 @@ export interface Touch extends Point {
   readonly ms?: number
   /** The screen was moving when the finger came down. */
   readonly moving: boolean
+  /** iOS dropped it, so it has no `node` or `control`. */
+  readonly swallowed: boolean
   /** The frontmost element under the finger, and the nearest control or cell around it. */
   readonly node: Touched | undefined
   readonly control: Touched | undefined
@@ -54,6 +56,9 @@ const describe = (element: Element | undefined): Touched | undefined => {
   return { type, label, name: name || label, value, rect: element.rect, key: nearest(element, (view) => view.key)?.view.key }
 }
 
+/** As opposed to on the keyboard, an alert or a banner. */
+const isOnPage = (element: Element): boolean => nearest(element, (view) => view.slot?.startsWith("page")) !== undefined
+
 /** Carries out gestures, and keeps a log of where each landed. */
 export class Finger {
   readonly touches: Array<Touch> = []
@@ -65,7 +70,10 @@ export class Finger {
 
   perform(gesture: Gesture): void {
     const { device } = this
-    const target = new Scene(device).hit(gesture)
+    const scene = new Scene(device)
+    const hit = scene.hit(gesture)
+    const swallowed = hit?.view.swallows ?? false
+    const target = swallowed ? undefined : hit
     const row = nearest(target, (view) => view.type === "Cell")
     const control = nearest(target, (view) => isControl(view) || view.type === "Cell")
     const now = device.clock.now()
@@ -75,6 +83,7 @@ export class Finger {
     this.touches.push({
       ...gesture,
       moving,
+      swallowed,
       node: describe(target),
       control: describe(control),
       rowTexts: row ? textsIn(row) : []
@@ -82,7 +91,9 @@ export class Finger {
     // iOS ignores touches while a page slides, and a touch on a gliding list only stops it.
     if (sliding || target === undefined) return
     const scroll = nearest(target, (view) => view.scroll)?.view.scroll
+    const dismiss = scene.painted.find((element) => element !== target && element.view.onTapElsewhere)?.view.onTapElsewhere
     if (gesture.kind === "drag") this.drag(gesture, target)
+    else if (dismiss !== undefined && isOnPage(target)) dismiss(device)
     else if (gliding && scroll !== undefined) scroll.moveTo(scroll.offset)
     else if (gesture.kind === "pinch") nearest(target, (view) => view.onPinch)?.view.onPinch?.(device, gesture.scale)
     else this.press(gesture, target)
@@ -112,16 +123,19 @@ export class Finger {
     const [dx, dy] = [to.x - x, to.y - y]
     if (device.state.locked && dy < -SLOP) device.state.locked = false
     const [fromEdge, inwards] = rightToLeft ? [width - x, -dx] : [x, dx]
-    const onPage = nearest(target, (view) => view.slot?.startsWith("page")) !== undefined
-    if (onPage && fromEdge <= EDGE && inwards > (speed > FLICK_SPEED ? 3 * SLOP : width / 2)) return device.back()
-    const element = nearest(target, (view) => view.slider ?? view.wheel ?? view.scroll)
+    const flick = speed > FLICK_SPEED
+    if (isOnPage(target) && fromEdge <= EDGE && inwards > (flick ? 3 * SLOP : width / 2)) return device.back()
+    const sideways = Math.abs(dx) > Math.abs(dy)
+    const element = nearest(target, (view) => view.slider ?? view.wheel ?? view.scroll ?? (sideways && view.onSwipe))
     if (element === undefined) return
-    const { scroll, slider, wheel } = element.view
+    const { onSwipe, scroll, slider, wheel } = element.view
     if (slider !== undefined) {
       const along = Math.max(0, Math.min(1, (to.x - element.rect.x) / element.rect.width))
       device.state.sliders[slider] = rightToLeft ? 1 - along : along
     } else if (wheel !== undefined) this.turn(wheel, Math.round(-dy / WHEEL_STEP))
-    else if (scroll !== undefined && Math.abs(dy) > Math.max(SLOP, Math.abs(dx))) {
+    else if (sideways) onSwipe?.(device, { distance: inwards, fling: Math.sign(inwards) * flingOf(speed), flick })
+    else if (scroll !== undefined && Math.abs(dy) > SLOP) {
+      device.state.swipedRow = undefined
       const offset = scroll.offset - dy + Math.sign(dy) * SLOP
       scroll.moveTo(offset, offset - Math.sign(dy) * flingOf(speed))
       if (scroll.dismissesKeyboard && dy > 0) device.setFocus(undefined)

@@ -45,7 +45,7 @@ const isInside = (inner: Element, outer: Element): boolean => nearest(inner, (vi
 /** Wrappers, decoration and scroll bars let touches through. */
 const takesTouches = ({ ghost, view }: Element): boolean => {
   if (view.solid || view.onTap || isControl(view)) return true
-  if (ghost || view.type === "Window") return false
+  if (ghost || view.passesTouches || view.type === "Window") return false
   return view.type !== "Other" || (Boolean(view.label) && !view.label?.includes("scroll bar"))
 }
 
@@ -100,9 +100,9 @@ export class Scene {
     return this.openPoint(element, (cover) => !cover.floating)
   }
 
-  /** A dimmed element is still visible. */
+  /** An element is still visible when dimmed, or under something that WebDriverAgent knows nothing of. */
   isVisible(element: Element): boolean {
-    const isOpaque = ({ view }: Element): boolean => view.look?.fill !== COLOR.dim
+    const isOpaque = ({ floating, ghost, view }: Element): boolean => view.look?.fill !== COLOR.dim && !(ghost && floating)
     return element.view.visible ?? this.openPoint(element, isOpaque) !== undefined
   }
 

@@ -56,6 +56,10 @@ export interface PhoneState {
   sliders: Record<string, number>
   choices: Record<string, string>
   fields: Record<string, string>
+  /** The page that each paging view shows, from 0. */
+  pagers: Record<string, number>
+  /** The key of the row whose Delete button is out. */
+  swipedRow: string | undefined
   settingsRows: Array<TitledItem & { section: string }>
   appRows: Array<TitledItem>
   erasures: number

@@ -1,5 +1,6 @@
 import { bottom, centre, type Rect, right } from "../../screen/geometry.ts"
 import { button, field, type FieldOptions, group, node, shape, text, tile, toggle } from "./nodes.ts"
+import { deletable } from "./swiping.ts"
 import { textHeight, textWidth } from "./text.ts"
 import { COLOR, type IconName } from "./theme.ts"
 import { box, type Handler, inset, type Look, type Page, type Row, type Ui, type View, type Wheel } from "./view.ts"
@@ -27,6 +28,8 @@ export interface RowOptions {
   readonly opens?: Page
   readonly onTap?: Handler
   readonly onLongPress?: Handler
+  /** Lets a `row` be deleted by a leftward swipe. */
+  readonly onDelete?: Handler
 }
 
 /** A row's icon, title and subtitle, clear of `reserved` points at the far end. */
@@ -47,8 +50,8 @@ const heightOf = (options: RowOptions): number => options.height ?? (options.sub
 /** A row with a title, as in Settings. */
 export const row = (title: string, options: RowOptions = {}): Row => ({
   height: heightOf(options),
-  draw: (rect) => {
-    const { detail, opens, unlabelled } = options
+  draw: (rect, ui) => {
+    const { detail, onDelete, opens, unlabelled } = options
     const y = Math.round(centre(rect).y)
     const end = opens === undefined ? 16 : 38
     const detailWidth = detail === undefined ? 0 : Math.min(textWidth(detail, 17), rect.width / 2)
@@ -62,12 +65,13 @@ export const row = (title: string, options: RowOptions = {}): Row => ({
       const look: Look = { icon: "forward", color: COLOR.faint }
       children.push(node("Image", box(right(rect) - 32, y - 9, 18, 18), { name: "chevron", look }))
     }
-    return cell(rect, children, {
+    const view = cell(rect, children, {
       key: options.key ?? title,
       label: unlabelled ? undefined : title,
       onTap: opens === undefined ? options.onTap : (ui) => ui.push(opens),
       onLongPress: options.onLongPress
     })
+    return onDelete === undefined ? view : deletable(view, onDelete, ui)
   }
 })
 

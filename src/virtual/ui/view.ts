@@ -47,6 +47,14 @@ export interface Scroll {
   readonly moveTo: (offset: number, rest?: number) => void
 }
 
+/** A sideways drag, in points. Distances are negative leftwards, or rightwards where the apps are mirrored. */
+export interface Swipe {
+  readonly distance: number
+  /** How much further its speed carries things. */
+  readonly fling: number
+  readonly flick: boolean
+}
+
 /** One element, in screen coordinates. Views are rebuilt from the state for every request. */
 export interface View {
   readonly type: string
@@ -74,6 +82,10 @@ export interface View {
   readonly floating?: boolean | undefined
   /** Drawn and touched, but missing from the page source. Inherited. */
   readonly ghost?: boolean | undefined
+  /** Takes no touches itself, whatever its type. Its children do. */
+  readonly passesTouches?: boolean | undefined
+  /** A touch that lands on it is logged as having hit nothing. */
+  readonly swallows?: boolean | undefined
   readonly clips?: boolean | undefined
   readonly field?: Field | undefined
   readonly wheel?: Wheel | undefined
@@ -83,6 +95,9 @@ export interface View {
   readonly onTap?: Handler | undefined
   readonly onDoubleTap?: Handler | undefined
   readonly onLongPress?: Handler | undefined
+  /** While the view shows, a tap on the rest of the page does this and nothing else. */
+  readonly onTapElsewhere?: Handler | undefined
+  readonly onSwipe?: ((ui: Ui, swipe: Swipe) => void) | undefined
   readonly onPinch?: ((ui: Ui, scale: number) => void) | undefined
 }
 
