@@ -124,7 +124,12 @@ export const make = (options: VirtualPhoneOptions = {}): Effect.Effect<VirtualPh
     })
     const device = yield* Effect.try({ try: () => buildDevice(options), catch: failure })
     const { state, typed } = device
-    const parts = { device, agent: new Agent(state), finger: new Finger(device), camera: new Camera(device) }
+    const parts = {
+      device,
+      agent: new Agent(state, device.hardware.size),
+      finger: new Finger(device),
+      camera: new Camera(device)
+    }
     const [server, mjpeg] = [new WdaServer(parts), new MjpegServer(parts)]
     yield* Effect.addFinalizer(() => Effect.sync(() => device.clock.stop()))
     yield* serve(server.listener, options.port ?? 0, () => server.close())

@@ -42,7 +42,11 @@ const ENTRIES: Record<string, RowOptions & { readonly page?: Omit<Page, "title">
         row("About", {
           opens: {
             title: "About",
-            rows: [gap(), row("Name", { detail: "Virtual iPhone" }), row("iOS Version", { detail: "18.0" })]
+            rows: ({ state }) => [
+              gap(),
+              row("Name", { detail: "Virtual iPhone" }),
+              row("iOS Version", { detail: state.versions.ios })
+            ]
           }
         }),
         switchRow("Background App Refresh"),

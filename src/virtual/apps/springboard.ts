@@ -1,4 +1,5 @@
-import { group, shape, text, tile } from "../ui/nodes.ts"
+import { frameOf } from "../../screen/geometry.ts"
+import { group, node, shape, text, tile } from "../ui/nodes.ts"
 import { paragraph } from "../ui/rows.ts"
 import { COLOR } from "../ui/theme.ts"
 import { type App, box, type Page, type Ui, type View } from "../ui/view.ts"
@@ -45,10 +46,20 @@ export const lockScreen: Page = {
   ...WALLPAPER,
   title: "Lock Screen",
   nodes: ({ frame }) => [
+    node("Other", frameOf(frame), { name: "proud-lock" }),
     shape(box(frame.width / 2 - 12, frame.top + 14, 24, 24), { ...LIGHT, icon: "lock" }),
     text("Monday, December 28", box(0, frame.top + 50, frame.width, 26), { ...LIGHT, size: 20 }),
     text("9:41", box(0, frame.top + 76, frame.width, 110), { ...LIGHT, size: 92, bold: true }),
     text("Swipe up to open", box(0, frame.height - frame.bottom - 36, frame.width, 20), { ...LIGHT, size: 15 })
+  ]
+}
+
+export const notificationCentre: Page = {
+  ...WALLPAPER,
+  title: "Notification Centre",
+  nodes: ({ frame }) => [
+    text("Notification Centre", box(0, frame.top + 50, frame.width, 34), { ...LIGHT, size: 28, bold: true }),
+    text("No Older Notifications", box(0, frame.top + 110, frame.width, 22), LIGHT)
   ]
 }
 

@@ -1,11 +1,12 @@
 import { frameOf } from "../../screen/geometry.ts"
-import { lockScreen, springboard } from "../apps/springboard.ts"
+import { springboard } from "../apps/springboard.ts"
 import { alertWindow } from "../ui/alert.ts"
+import { bannerWindow } from "../ui/banner.ts"
 import { keyboard, keyboardHeight } from "../ui/keyboard.ts"
 import { group, node, shape } from "../ui/nodes.ts"
 import { layOutPage } from "../ui/page.ts"
 import { COLOR } from "../ui/theme.ts"
-import { type App, box, LAYER, mirrored, type Scroll, shifted, type View } from "../ui/view.ts"
+import { type Alert, type App, box, LAYER, mirrored, type Scroll, shifted, type View } from "../ui/view.ts"
 import { captureView } from "./capture.ts"
 import type { Device, Span, Transition, Visit } from "./device.ts"
 
@@ -14,7 +15,7 @@ const coastMs = (points: number): number => Math.min(2000, 600 + 2 * Math.abs(po
 
 export interface Screen {
   readonly root: View
-  /** The app that WebDriverAgent takes to be active. */
+  /** The app whose tree this is. */
   readonly bundleId: string
   readonly dark: boolean
 }
@@ -49,16 +50,16 @@ const raisedBy = (view: View, layers: number): View => ({
 })
 
 const appWindows = (device: Device, left: (kind: Transition["kind"]) => number): ReadonlyArray<View> => {
-  const { frame, hardware, state, transition } = device
+  const { cover, frame, hardware, state, transition } = device
   const raised = state.keyboard ? 1 - left("keyboard") : left("keyboard")
-  const keys = state.locked ? 0 : Math.round(keyboardHeight(device) * raised)
+  const keys = cover !== undefined ? 0 : Math.round(keyboardHeight(device) * raised)
   const page = (visit: Visit, x: number, y = 0): View => {
     const scroll = (limit: number): Scroll => scrollOf(visit, limit, device)
     const view = layOutPage(visit.page, { ...visit, keyboard: keys, scrollBars: hardware.scrollBars, scroll }, device)
     return shifted(view, { x: Math.round(x * frame.width), y: Math.round(y * frame.height) })
   }
   const pages = (): ReadonlyArray<View> => {
-    if (state.locked) return [page({ page: lockScreen, serial: 0, backTitle: undefined, offset: 0 }, 0)]
+    if (cover !== undefined) return [page({ page: cover, serial: 0, backTitle: undefined, offset: 0 }, 0)]
     if (transition?.leaving === undefined || left(transition.kind) === 0) return [page(device.visit, 0, left("app") / 4)]
     const pushing = transition.kind === "push"
     const [under, over] = pushing ? [transition.leaving, device.visit] : [device.visit, transition.leaving]
@@ -79,26 +80,34 @@ const loadingBar = ({ clock, frame }: Device): View =>
     look: { fill: COLOR.blue, radius: 2 }
   })
 
-/** Lays out everything on the screen at this instant. */
-export const compose = (device: Device): Screen => {
-  const { capture, frame, state, transition, visit } = device
+const modalWindow = (alert: Alert, device: Device, left: number): View => {
+  const window = alertWindow(alert, device.frame, (button) => device.answer(button))
+  const drop = { x: 0, y: Math.round(left * 60) }
+  return { ...window, children: window.children?.map((part) => (part.ghost ? part : shifted(part, drop))) }
+}
+
+/** Lays out everything on the screen at this instant, as the tree of one active app. What belongs to another is a ghost in it. */
+export const compose = (device: Device, bundleId: string): Screen => {
+  const { capture, cover, frame, front, shownAlert, state, transition, visit } = device
   const now = device.clock.now()
   const left = (kind: Transition["kind"]): number => (transition?.kind === kind ? remaining(transition, now) : 0)
   const application = (app: App, windows: ReadonlyArray<View>): View =>
     group("Application", frameOf(frame), windows, { label: app.name, slot: app.bundleId })
-  const owner = state.locked ? springboard : device.app
   const base =
-    capture === undefined || state.locked
-      ? application(owner, appWindows(device, left))
+    capture === undefined || cover !== undefined
+      ? application(front, appWindows(device, left))
       : captureView(capture, `capture-${visit.serial}`, device)
-  const children = [...(base.children ?? []), ...(state.endlessAnimation ? [loadingBar(device)] : [])]
-  const screen = { root: { ...base, children }, bundleId: owner.bundleId, dark: state.locked || (visit.page.dark ?? false) }
-  const alert = state.locked ? undefined : device.alerts.at(-1)
-  if (alert === undefined) return screen
-  const window = alertWindow(alert, frame, (button) => device.answer(button))
-  const drop = { x: 0, y: Math.round(left("alert") * 60) }
-  const modal = { ...window, children: window.children?.map((part) => (part.ghost ? part : shifted(part, drop))) }
-  if (!alert.system || alert.inSource === false) return { ...screen, root: { ...base, children: [...children, modal] } }
-  const behind = { ...shape(frameOf(frame), {}), children }
-  return { ...screen, bundleId: springboard.bundleId, root: application(springboard, [behind, modal]) }
+  const own = [...(base.children ?? []), ...(state.endlessAnimation ? [loadingBar(device)] : [])]
+  const system = state.banner === undefined ? [] : [bannerWindow(state.banner, frame)]
+  if (shownAlert !== undefined) (shownAlert.system ? system : own).push(modalWindow(shownAlert, device, left("alert")))
+  const screen = { bundleId, dark: (cover ?? visit.page).dark ?? false }
+  if (bundleId !== springboard.bundleId) {
+    return { ...screen, root: { ...base, children: [...own, ...system.map((window) => ({ ...window, ghost: true }))] } }
+  }
+  const replaced = front.bundleId !== bundleId || (shownAlert?.system && shownAlert.inSource !== false)
+  const behind = { ...shape(frameOf(frame), {}), children: own }
+  return {
+    ...screen,
+    root: replaced ? application(springboard, [behind, ...system]) : { ...base, children: [...own, ...system] }
+  }
 }

@@ -1,5 +1,6 @@
 import type { Size } from "../../screen/geometry.ts"
-import { APPS, springboard } from "../apps/springboard.ts"
+import { privacySheet } from "../apps/privacy-sheet.ts"
+import { APPS, lockScreen, notificationCentre, springboard } from "../apps/springboard.ts"
 import { characters } from "../ui/text.ts"
 import { COLOR } from "../ui/theme.ts"
 import type { Alert, App, Field, Frame, Page, Ui } from "../ui/view.ts"
@@ -85,6 +86,19 @@ export class Device implements Ui {
     return frameFor(this.capture?.size ?? { width: upright ? short : long, height: upright ? long : short })
   }
 
+  /** The page of SpringBoard's that hides the app, its keyboard and any alert. */
+  get cover(): Page | undefined {
+    return this.state.locked ? lockScreen : this.state.notificationCentre ? notificationCentre : undefined
+  }
+
+  get front(): App {
+    return this.cover === undefined ? this.app : springboard
+  }
+
+  get shownAlert(): Alert | undefined {
+    return this.cover === undefined ? this.alerts.at(-1) : undefined
+  }
+
   /** Milliseconds until nothing moves. */
   get unrest(): number {
     if (this.state.endlessAnimation) return Infinity
@@ -104,7 +118,8 @@ export class Device implements Ui {
     if (app === undefined)
       throw new Error(`The virtual phone has no app ${bundleId}. It has ${APPS.map((each) => each.bundleId).join(", ")}.`)
     if (app === this.app && this.capture === undefined) return
-    this.enter(app, this.stacks.get(bundleId) ?? [])
+    if (this.state.privacySheets.includes(bundleId)) this.enter(privacySheet(app), [])
+    else this.enter(app, this.stacks.get(bundleId) ?? [])
     this.animate("app")
   }
 
@@ -163,8 +178,8 @@ export class Device implements Ui {
   }
 
   type(text: string): void {
-    const { fields, locked } = this.state
-    const reachable = (): Field | undefined => (locked || this.alerts.length > 0 ? undefined : this.focus)
+    const { fields } = this.state
+    const reachable = (): Field | undefined => (this.cover !== undefined || this.alerts.length > 0 ? undefined : this.focus)
     this.typed.push({ text, field: reachable()?.key })
     // oxlint-disable-next-line no-control-regex -- backspace and delete are keys here
     for (const piece of text.split(/([\n\b\x7f])/)) {

@@ -121,7 +121,7 @@ export class Finger {
     const { rightToLeft } = device.hardware
     const { width } = device.frame
     const [dx, dy] = [to.x - x, to.y - y]
-    if (device.state.locked && dy < -SLOP) device.state.locked = false
+    if (device.cover !== undefined && dy < -SLOP) device.state.locked = device.state.notificationCentre = false
     const [fromEdge, inwards] = rightToLeft ? [width - x, -dx] : [x, dx]
     const flick = speed > FLICK_SPEED
     if (isOnPage(target) && fromEdge <= EDGE && inwards > (flick ? 3 * SLOP : width / 2)) return device.back()

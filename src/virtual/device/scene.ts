@@ -2,6 +2,7 @@ import { bottom, centre, frameOf, holds, intersect, type Point, type Rect, right
 import { isControl } from "../../screen/node.ts"
 import { COLOR } from "../ui/theme.ts"
 import { box, type View } from "../ui/view.ts"
+import { mainApp } from "./active.ts"
 import { compose, type Screen } from "./compose.ts"
 import type { Device } from "./device.ts"
 
@@ -58,7 +59,7 @@ export class Scene {
   private readonly order: ReadonlyMap<Element, number>
   private readonly solids: ReadonlyArray<Element>
 
-  constructor(device: Device) {
+  constructor(device: Device, bundleId = mainApp(device)) {
     const painted: Array<Element> = []
     const place = (view: View, parent: Element | undefined, identity: string, clip: Rect | undefined): Element => {
       const rect = outwards(view.rect)
@@ -83,7 +84,7 @@ export class Scene {
       }
       return element
     }
-    this.screen = compose(device)
+    this.screen = compose(device, bundleId)
     this.root = place(this.screen.root, undefined, this.screen.bundleId, frameOf(device.frame))
     this.painted = painted.sort((a, b) => a.layer - b.layer)
     this.order = new Map(painted.map((element, index) => [element, index]))

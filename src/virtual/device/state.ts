@@ -41,6 +41,16 @@ export interface PhoneState {
   foreground: string
   page: string
   locked: boolean
+  /** The text of a notification banner across the top of the screen. */
+  banner: string | undefined
+  notificationCentre: boolean
+  /** The bundle ids whose next launch brings up a privacy sheet. */
+  privacySheets: Array<string>
+  /** By bundle id: the real milliseconds that each snapshot deeper than depth 1 takes. */
+  slowApps: Record<string, number>
+  /** What `/status` reports. */
+  versions: { ios: string; wda: string }
+  ip: string | null
   keyboard: boolean
   orientation: Orientation
   /** Something on the screen never stops moving. */

@@ -1,12 +1,15 @@
 import * as Schema from "effect/Schema"
-import { springboard } from "../apps/springboard.ts"
+import { activeApps } from "../device/active.ts"
 import { attribute, processId, sourceXml } from "../server/attributes.ts"
 import { bodyOf, type Call, coolOff, type Found, read, resolve, type Routes, snapshot } from "../server/call.ts"
 import { largeNodes } from "../server/cost.ts"
 import { Refusal } from "../server/errors.ts"
 import { compilePredicate } from "../server/predicate.ts"
 
-const Locator = Schema.Struct({ using: Schema.Literal("predicate string"), value: Schema.String })
+const Locator = Schema.Struct({
+  using: Schema.Literal("predicate string", "accessibility id", "name", "id", "class name"),
+  value: Schema.String
+})
 
 const RESPONSE_FIELDS: Record<string, (found: Found) => unknown> = {
   type: attribute("type"),
@@ -39,9 +42,12 @@ const reference = async (call: Call, found: Found): Promise<unknown> => {
 
 const find = async (call: Call): Promise<unknown> => {
   const reads: Array<string> = []
-  const test = compilePredicate(bodyOf(call, Locator, "invalid selector").value, (name) => {
+  const { using, value } = bodyOf(call, Locator, "invalid selector")
+  const onRead = (name: string): void => {
     if (/(hittable|visible|accessible)$/i.test(name)) reads.push(name)
-  })
+  }
+  const exact = attribute(using === "class name" ? "type" : "name")
+  const test = using === "predicate string" ? compilePredicate(value, onRead) : (found: Found) => exact(found) === value
   const { elements, scene } = await snapshot(call)
   const matches = elements.filter((element) => test({ element, scene }))
   await call.meter.charge("matchInLargeTree", largeNodes(elements.length))
@@ -94,11 +100,9 @@ export const readingRoutes: Routes = {
     const { bundleId } = (await snapshot(call)).scene.screen
     return { bundleId, pid: processId(bundleId), name: "", processArguments: { args: [], env: {} } }
   }),
-  "GET /wda/apps/list": read("session", async ({ device: { alerts, state }, meter }) => {
+  "GET /wda/apps/list": read("session", async ({ device, meter }) => {
     await meter.charge("activeApps")
-    const front = state.locked ? [] : [state.foreground]
-    const system = state.locked || alerts.at(-1)?.system ? [springboard.bundleId] : []
-    return [...new Set([...system, ...front])].map((bundleId) => ({ bundleId, pid: processId(bundleId) }))
+    return activeApps(device).map((bundleId) => ({ bundleId, pid: processId(bundleId) }))
   }),
   "POST /elements": read("session", find),
   "GET /element/active": read("session", focused),

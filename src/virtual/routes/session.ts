@@ -6,7 +6,10 @@ const Dictionary = Schema.Record({ key: Schema.String, value: Schema.Unknown })
 const NewSession = Schema.Struct({
   capabilities: Schema.Struct({ alwaysMatch: Schema.optional(Dictionary), firstMatch: Schema.optional(Schema.Array(Dictionary)) })
 })
-const Settings = Schema.Struct({ settings: Dictionary })
+const DetectionPoint = Schema.String.pipe(Schema.pattern(/^\s*-?\d+(\.\d+)?\s*,\s*-?\d+(\.\d+)?\s*$/))
+const Settings = Schema.Struct({
+  settings: Schema.Struct({ activeAppDetectionPoint: Schema.optional(DetectionPoint) }, Dictionary)
+})
 
 const deviceKind = ({ device: { frame } }: Call): string => (Math.min(frame.width, frame.height) >= 700 ? "ipad" : "iphone")
 
@@ -14,9 +17,9 @@ const status = (call: Call): unknown => ({
   ready: true,
   state: "success",
   message: "WebDriverAgent is ready to accept commands",
-  os: { name: "iOS", version: "18.0" },
-  ios: { ip: null },
-  build: { version: "16.12.7", productBundleIdentifier: RUNNER_PRODUCT },
+  os: { name: "iOS", version: call.device.state.versions.ios },
+  ios: { ip: call.device.state.ip },
+  build: { version: call.device.state.versions.wda, productBundleIdentifier: RUNNER_PRODUCT },
   device: deviceKind(call),
   virtual: true,
   mjpeg_port: call.agent.mjpegPort
@@ -27,7 +30,7 @@ const create = (call: Call): unknown => {
   call.agent.endSession()
   const { alwaysMatch, firstMatch } = bodyOf(call, NewSession, "session not created").capabilities
   const sessionId = call.agent.startSession({ ...alwaysMatch, ...firstMatch?.[0] })
-  return { sessionId, capabilities: { device: deviceKind(call), sdkVersion: "18.0" } }
+  return { sessionId, capabilities: { device: deviceKind(call), sdkVersion: call.device.state.versions.ios } }
 }
 
 export const sessionRoutes: Routes = {

@@ -1,4 +1,5 @@
 import * as Schema from "effect/Schema"
+import { PRIVACY_SHEET } from "../apps/privacy-sheet.ts"
 import { safari } from "../apps/safari.ts"
 import { APPS, runner, springboard } from "../apps/springboard.ts"
 import { bodyOf, type Call, idle, read, type Routes, write } from "../server/call.ts"
@@ -14,22 +15,44 @@ const Clipping = Schema.Struct({ content: Schema.StringFromBase64 })
 const CONSUMER_PAGE = 0x0c
 const HID_BUTTONS: Record<number, string> = { 0x30: "power", 0x40: "home", 0xe9: "volumeup", 0xea: "volumedown" }
 const VOLUME_STEPS: Record<string, number> = { volumeup: 1 / 16, volumedown: -1 / 16 }
+/** How long XCTest waits for an app that a privacy sheet keeps from the front. */
+const BLOCKED_LAUNCH_MS = 65_000
 
-const switchTo = async (call: Call, bundleId: string): Promise<void> => {
-  const { device } = call
-  if (bundleId !== device.state.foreground && !device.isInstalled(bundleId)) {
-    throw new Refusal("invalid argument", `The application '${bundleId}' is not installed`)
-  }
-  if (device.state.locked && bundleId !== springboard.bundleId) {
-    throw new Refusal("invalid argument", `Unable to launch '${bundleId}' because the device is locked`)
-  }
+const obstacleTo = ({ device }: Call, bundleId: string): string | undefined => {
+  if (bundleId !== device.state.foreground && !device.isInstalled(bundleId))
+    return `The application '${bundleId}' is not installed`
+  if (device.state.locked && bundleId !== springboard.bundleId)
+    return `Unable to launch '${bundleId}' because the device is locked`
+  return undefined
+}
+
+/** Says whether iOS took any notice. Under a system alert it takes none, and reports no error. */
+const bringForward = ({ device }: Call, bundleId: string): boolean => {
+  if (device.state.locked || device.shownAlert?.system) return false
+  const uncovers = device.state.notificationCentre && bundleId === springboard.bundleId
+  device.state.notificationCentre = false
+  if (!uncovers && device.isInstalled(bundleId)) device.open(bundleId)
+  return true
+}
+
+const switchTo = async (call: Call, bundleId: string): Promise<boolean> => {
+  const obstacle = obstacleTo(call, bundleId)
+  if (obstacle !== undefined) throw new Refusal("invalid argument", obstacle)
   await call.meter.charge("appSwitch")
-  if (!device.state.locked && device.isInstalled(bundleId)) device.open(bundleId)
+  const noticed = bringForward(call, bundleId)
   await idle(call)
+  return noticed
+}
+
+const launchUnattached = async (call: Call): Promise<void> => {
+  const { bundleId } = bodyOf(call, AppId)
+  if (obstacleTo(call, bundleId) !== undefined) throw new Refusal("unknown error", "LSApplicationWorkspace failed to launch app")
+  await call.meter.charge("unattachedLaunch")
+  bringForward(call, bundleId)
 }
 
 const press = async (call: Call, button: string | undefined): Promise<void> => {
-  if (button === "home") return switchTo(call, springboard.bundleId)
+  if (button === "home") return void (await switchTo(call, springboard.bundleId))
   const { state } = call.device
   await call.meter.charge("event")
   if (button === "power") state.locked = true
@@ -39,7 +62,7 @@ const press = async (call: Call, button: string | undefined): Promise<void> => {
 const openUrl = async (call: Call): Promise<void> => {
   const { bundleId = safari.bundleId, url } = bodyOf(call, Link)
   if (!URL.canParse(url)) throw new Refusal("unknown error", `'${url}' is not a valid URL`)
-  await switchTo(call, bundleId)
+  if (!(await switchTo(call, bundleId))) return
   const { state } = call.device
   state.fields.address = state.url = url
   state.zoom = 1
@@ -48,8 +71,7 @@ const openUrl = async (call: Call): Promise<void> => {
 const appState = (call: Call): number => {
   const { bundleId } = bodyOf(call, AppId)
   const { device } = call
-  const front = device.state.locked ? springboard.bundleId : device.state.foreground
-  return bundleId === front ? 4 : device.isRunning(bundleId) ? 2 : 1
+  return bundleId === device.front.bundleId ? 4 : device.isRunning(bundleId) ? 2 : 1
 }
 
 const terminate = async (call: Call): Promise<boolean> => {
@@ -60,16 +82,21 @@ const terminate = async (call: Call): Promise<boolean> => {
 }
 
 /** iOS gives the pasteboard only to the app in front. */
-const hasPasteboard = ({ device: { state } }: Call): boolean => state.foreground === runner.bundleId && !state.locked
+const hasPasteboard = ({ device }: Call): boolean => device.front.bundleId === runner.bundleId
 
-const activate = write("session", (call) => switchTo(call, bodyOf(call, AppId).bundleId))
+const activate = write("session", async (call) => {
+  const { bundleId } = bodyOf(call, AppId)
+  const noticed = await switchTo(call, bundleId)
+  if (noticed && bundleId !== PRIVACY_SHEET && call.device.front.bundleId === PRIVACY_SHEET)
+    await call.meter.wait(BLOCKED_LAUNCH_MS)
+})
 
 export const systemRoutes: Routes = {
   // Not one of WebDriverAgent's: it stands in for `devicectl device info apps`.
   "GET /virtual/apps": read("sessionless", () =>
     APPS.filter((app) => app !== springboard).map(({ name, bundleId }) => ({ name, bundle_id: bundleId }))
   ),
-  "GET /wda/locked": read("both", ({ device }) => device.state.locked),
+  "GET /wda/locked": read("both", ({ device }) => device.cover !== undefined),
   "POST /wda/homescreen": write("sessionless", (call) => press(call, "home")),
   "POST /wda/pressButton": write("session", (call) => press(call, bodyOf(call, Button, "unknown error").name)),
   "POST /wda/performIoHidEvent": write("session", async (call) => {
@@ -79,6 +106,7 @@ export const systemRoutes: Routes = {
   }),
   "POST /wda/apps/activate": activate,
   "POST /wda/apps/launch": activate,
+  "POST /wda/apps/launchUnattached": write("sessionless", launchUnattached),
   "POST /wda/apps/terminate": write("session", terminate),
   "POST /wda/apps/state": read("session", appState),
   "POST /url": write("session", openUrl),

@@ -1,4 +1,5 @@
 import { createHash, randomUUID } from "node:crypto"
+import type { Size } from "../../screen/geometry.ts"
 import type { PhoneState } from "../device/state.ts"
 
 const CACHE_SIZE = 1024
@@ -27,7 +28,6 @@ const PROCESS_SETTINGS = {
   mjpegServerScreenshotQuality: 25,
   mjpegScalingFactor: 100,
   mjpegFixOrientation: false,
-  activeAppDetectionPoint: "64.00,64.00",
   respectSystemAlerts: false,
   enforceCustomSnapshots: false,
   includeHittableInPageSource: false,
@@ -49,12 +49,14 @@ export type Setting = keyof typeof SESSION_SETTINGS | keyof typeof PROCESS_SETTI
 export class Agent {
   mjpegPort: number | undefined
   private readonly state: PhoneState
+  private readonly size: Size
   /** Element identities by id, least recently used first. */
   private readonly cache = new Map<string, string>()
   private readonly listeners: Array<(sessionId: string) => void> = []
 
-  constructor(state: PhoneState) {
+  constructor(state: PhoneState, size: Size) {
     this.state = state
+    this.size = size
     this.restart()
   }
 
@@ -86,7 +88,8 @@ export class Agent {
 
   restart(): void {
     this.endSession()
-    Object.assign(this.state.settings, SESSION_SETTINGS, PROCESS_SETTINGS)
+    const inset = (0.2 * Math.min(this.size.width, this.size.height)).toFixed(2)
+    Object.assign(this.state.settings, SESSION_SETTINGS, PROCESS_SETTINGS, { activeAppDetectionPoint: `${inset},${inset}` })
   }
 
   /** The same element always gets the same id. */

@@ -1,5 +1,6 @@
 import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
+import { chosenApp } from "../device/active.ts"
 import type { Device } from "../device/device.ts"
 import type { Finger, Gesture } from "../device/finger.ts"
 import { type Element, Scene } from "../device/scene.ts"
@@ -23,6 +24,7 @@ export interface Call extends Parts {
   readonly meter: Meter
   readonly body: unknown
   readonly query: URLSearchParams
+  readonly inSession: boolean
   /** The path's `:id` and `:name`. */
   readonly id: string | undefined
   readonly name: string
@@ -55,11 +57,16 @@ export interface Snapshot {
   readonly childrenOf: (element: Element, depth: number) => ReadonlyArray<Element>
 }
 
+/** Only routes under the session heed `defaultActiveApplication`. */
+export const preferredApp = ({ device, inSession }: Call): string | undefined =>
+  inSession ? String(device.state.settings.defaultActiveApplication) : undefined
+
 /** Costs nothing by itself: the caller knows which kind of snapshot to charge for. */
-export const look = ({ agent, device }: Call): Snapshot => {
+export const look = (call: Call, preferred = preferredApp(call)): Snapshot => {
+  const { agent, device } = call
   const [maxDepth, maxChildren] = [agent.number("snapshotMaxDepth"), agent.number("snapshotMaxChildren")]
   if (maxDepth > DEEPEST) throw new Refusal("unknown error", "Error kAXErrorIllegalArgument getting snapshot for element")
-  const scene = new Scene(device)
+  const scene = new Scene(device, chosenApp(device, preferred))
   const childrenOf = (element: Element, depth: number): ReadonlyArray<Element> =>
     depth >= maxDepth ? [] : element.children.filter((child) => !child.ghost).slice(0, maxChildren)
   const elements: Array<Element> = []
@@ -74,6 +81,8 @@ export const look = ({ agent, device }: Call): Snapshot => {
 /** Shows the screen as it was when the snapshot began. */
 export const snapshot = async (call: Call, times = 1): Promise<Snapshot> => {
   const seen = look(call)
+  const slowMs = call.device.state.slowApps[seen.scene.screen.bundleId] ?? 0
+  if (slowMs > 0 && call.agent.number("snapshotMaxDepth") > 1) await call.device.clock.sleep(slowMs * times)
   await call.meter.snapshot(seen.elements.length, times)
   return seen
 }
@@ -86,7 +95,8 @@ export interface Found {
 /** The element that the path names, as it is now. */
 export const locate = (call: Call): Found => {
   const identity = call.agent.recall(call.id ?? "")
-  const { elements, scene } = look(call)
+  // A banner changes which app a find searches, but an element that was already found stays with its own.
+  const { elements, scene } = look(call, call.device.state.banner === undefined ? preferredApp(call) : identity?.split("/")[0])
   const element = elements.find((each) => each.identity === identity)
   if (element === undefined) throw new Refusal("stale element reference", `The element ${call.id} is no longer on the screen`)
   return { element, scene }

@@ -18,6 +18,7 @@ export const COSTS = {
   activeApps: figure(25, "assumed: no snapshot is taken"),
   screenshot: figure(135, "E: a screenshot takes 140 ms"),
   appSwitch: figure(400, "assumed"),
+  unattachedLaunch: figure(695, "D: launchUnattached returns in 0.7 s"),
   pasteboard: figure(2000, "assumed, from a wait in WebDriverAgent's source")
 } as const
 

@@ -181,6 +181,7 @@ export class WdaServer {
         meter,
         query,
         body: log.body,
+        inSession: match.session !== undefined,
         id: match.id,
         name: match.name
       })
