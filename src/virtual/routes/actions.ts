@@ -2,6 +2,7 @@ import * as Schema from "effect/Schema"
 import type { Point } from "../../screen/geometry.ts"
 import { type Gesture, SLOP } from "../device/finger.ts"
 import { bodyOf, type Call, coolOff, snapshot } from "../server/call.ts"
+import { POINT_SHARE } from "../server/cost.ts"
 import { Refusal } from "../server/errors.ts"
 
 const LONG_PRESS_MS = 500
@@ -96,7 +97,7 @@ export const performActions = async (call: Call): Promise<void> => {
   const { actions } = bodyOf(call, Actions, "unknown error")
   const fingers = actions.map((finger) => trace(finger.actions))
   const moves = actions.flatMap((finger) => finger.actions.filter((item) => item.type === "pointerMove"))
-  await snapshot(call, moves.length + fingers.flat().length - fingers.length)
+  await snapshot(call, moves.length + fingers.flat().length - fingers.length, POINT_SHARE)
   await call.meter.charge("event")
   await call.meter.spend(Math.max(0, ...fingers.flat().map((stroke) => stroke.end)))
   for (const gesture of recognise(fingers)) call.finger.perform(gesture)

@@ -17,6 +17,7 @@ const topAlert = (scene: Scene): Element => {
 
 const findAlert = async (call: Call): Promise<Element> => {
   await call.meter.snapshot(0)
+  await call.meter.charge("alertSearch")
   return topAlert((await snapshot(call)).scene)
 }
 

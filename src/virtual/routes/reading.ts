@@ -24,7 +24,8 @@ const RESPONSE_FIELDS: Record<string, (found: Found) => unknown> = {
 
 const chargeAttribute = async ({ meter }: Call, name: string): Promise<void> => {
   if (/hittable$/i.test(name)) await meter.charge("hittable")
-  if (/(visible|accessible|displayed)$/i.test(name)) await meter.charge("expensiveAttribute")
+  if (/(visible|displayed)$/i.test(name)) await meter.charge("visible")
+  if (/accessible$/i.test(name)) await meter.charge("accessible")
 }
 
 const reference = async (call: Call, found: Found): Promise<unknown> => {
@@ -50,6 +51,7 @@ const find = async (call: Call): Promise<unknown> => {
   const test = using === "predicate string" ? compilePredicate(value, onRead) : (found: Found) => exact(found) === value
   const { elements, scene } = await snapshot(call)
   const matches = elements.filter((element) => test({ element, scene }))
+  await call.meter.charge("find")
   await call.meter.charge("matchInLargeTree", largeNodes(elements.length))
   for (const name of reads) await chargeAttribute(call, name)
   const replies: Array<unknown> = []
@@ -70,12 +72,10 @@ const source = async (call: Call): Promise<string> => {
   const excluded = new Set(call.query.get("excluded_attributes")?.toLowerCase().split(","))
   await coolOff(call)
   const seen = await snapshot(call)
-  const expensive = ["visible", "accessible"].filter((name) => !excluded.has(name))
-  await call.meter.charge("expensiveAttribute", expensive.length * seen.elements.length)
+  for (const name of ["visible", "accessible"] as const)
+    if (!excluded.has(name)) await call.meter.charge(name, seen.elements.length)
   return sourceXml(seen, excluded)
 }
-
-const SPRINGBOARD_NODES = 60
 
 export const readingRoutes: Routes = {
   "GET /source": read("both", source),
@@ -93,7 +93,7 @@ export const readingRoutes: Routes = {
   }),
   "GET /wda/screen": read("both", async ({ camera, device, meter }) => {
     const { height, top, width } = device.frame
-    await meter.snapshot(SPRINGBOARD_NODES, 2)
+    await meter.snapshot(0, 2)
     return { screenSize: { width, height }, statusBarSize: { width, height: top }, scale: camera.scale, displayId: 1 }
   }),
   "GET /wda/activeAppInfo": read("both", async (call) => {
@@ -108,7 +108,9 @@ export const readingRoutes: Routes = {
   "GET /element/active": read("session", focused),
   "GET /element/:id/rect": read("session", async (call) => (await resolve(call)).element.rect),
   "GET /element/:id/attribute/:name": read("session", async (call) => {
-    const value = attribute(call.name)(await resolve(call))
+    const found = await resolve(call)
+    const value = attribute(call.name)(found)
+    if (/hittable$/i.test(call.name)) await call.meter.charge("hitTestInLargeTree", largeNodes(found.treeSize))
     await chargeAttribute(call, call.name)
     return value
   })

@@ -38,7 +38,8 @@ export const sessionRoutes: Routes = {
   "POST /session": read("sessionless", create),
   "DELETE /session": { ...read("session", ({ agent }) => agent.endSession()), standalone: true },
   "GET /appium/settings": read("session", ({ device }) => device.state.settings),
-  "POST /appium/settings": read("session", (call) => {
+  "POST /appium/settings": read("session", async (call) => {
+    await call.meter.charge("settingsWrite")
     call.agent.configure(bodyOf(call, Settings).settings)
     return call.device.state.settings
   })

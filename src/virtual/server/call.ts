@@ -79,11 +79,11 @@ export const look = (call: Call, preferred = preferredApp(call)): Snapshot => {
 }
 
 /** Shows the screen as it was when the snapshot began. */
-export const snapshot = async (call: Call, times = 1): Promise<Snapshot> => {
+export const snapshot = async (call: Call, times = 1, share = 1): Promise<Snapshot> => {
   const seen = look(call)
   const slowMs = call.device.state.slowApps[seen.scene.screen.bundleId] ?? 0
   if (slowMs > 0 && call.agent.number("snapshotMaxDepth") > 1) await call.device.clock.sleep(slowMs * times)
-  await call.meter.snapshot(seen.elements.length, times)
+  await call.meter.snapshot(seen.elements.length, times, share)
   return seen
 }
 
@@ -92,17 +92,21 @@ export interface Found {
   readonly scene: Scene
 }
 
+export interface Located extends Found {
+  readonly treeSize: number
+}
+
 /** The element that the path names, as it is now. */
-export const locate = (call: Call): Found => {
+export const locate = (call: Call): Located => {
   const identity = call.agent.recall(call.id ?? "")
   // A banner changes which app a find searches, but an element that was already found stays with its own.
   const { elements, scene } = look(call, call.device.state.banner === undefined ? preferredApp(call) : identity?.split("/")[0])
   const element = elements.find((each) => each.identity === identity)
   if (element === undefined) throw new Refusal("stale element reference", `The element ${call.id} is no longer on the screen`)
-  return { element, scene }
+  return { element, scene, treeSize: elements.length }
 }
 
-export const resolve = async (call: Call): Promise<Found> => {
+export const resolve = async (call: Call): Promise<Located> => {
   const found = locate(call)
   await call.meter.charge("elementSnapshot")
   return found

@@ -10,17 +10,25 @@ export const COSTS = {
   node: figure(1.2, "A: an ordinary read takes 130-210 ms"),
   nodeOfLargeTree: figure(2.5, "B: 2,000 nodes take 4.9 s"),
   matchInLargeTree: figure(0.55, "B: a find on 2,000 nodes takes 6 s"),
-  expensiveAttribute: figure(2, "C: a read is about three times faster without the visibility check"),
+  find: figure(150, "E: a find in Settings takes 290-440 ms"),
+  visible: figure(9.4, "A: with visible and accessible, a read of 0.12 s takes 0.95"),
+  accessible: figure(2.6, "A: accessible alone multiplies a read by 2.5"),
   elementSnapshot: figure(30, "assumed"),
-  hittable: figure(40, "assumed, below E's 110-210 ms"),
-  event: figure(290, "A: a W3C tap takes 470 ms; E: a click takes 490-720 ms"),
+  hittable: figure(110, "E: a hit test in Settings takes 110-210 ms"),
+  hitTestInLargeTree: figure(0.5, "E: a hit test takes 2.1 s where a find takes 12"),
+  event: figure(360, "A: a W3C tap takes 480 ms; E: a click takes 490-720 ms"),
   keystroke: figure(5, "E: 400 characters take 8.7 s at 60 a second, and 15.7 s at 30"),
+  alertSearch: figure(190, "D: checking for an alert takes 0.4 s"),
+  settingsWrite: figure(45, "assumed"),
   activeApps: figure(25, "assumed: no snapshot is taken"),
   screenshot: figure(135, "E: a screenshot takes 140 ms"),
   appSwitch: figure(400, "assumed"),
   unattachedLaunch: figure(695, "D: launchUnattached returns in 0.7 s"),
   pasteboard: figure(2000, "assumed, from a wait in WebDriverAgent's source")
 } as const
+
+/** The share of a snapshot that one point of `/actions` costs. A's glide of 1.1-1.3 s leaves 60 ms a point on an ordinary page. */
+export const POINT_SHARE = 0.4
 
 /** Nodes past this many cost the large tree's rate. */
 const ORDINARY_NODES = 100
@@ -56,10 +64,10 @@ export class Meter {
     return this.spend(COSTS[work].ms * times)
   }
 
-  snapshot(nodes: number, times = 1): Promise<void> {
+  snapshot(nodes: number, times = 1, share = 1): Promise<void> {
     this.bill.snapshots += times
     const large = largeNodes(nodes)
-    return this.spend(times * (COSTS.snapshot.ms + (nodes - large) * COSTS.node.ms + large * COSTS.nodeOfLargeTree.ms))
+    return this.spend(times * share * (COSTS.snapshot.ms + (nodes - large) * COSTS.node.ms + large * COSTS.nodeOfLargeTree.ms))
   }
 
   wait(ms: number): Promise<void> {
