@@ -1,5 +1,6 @@
 import * as Schema from "effect/Schema"
 import type { Size } from "../screen/geometry.ts"
+import { type Quirk, QUIRKS } from "./device/quirk-names.ts"
 import type { LedgerRow } from "./device/state.ts"
 
 /** How a virtual phone starts. */
@@ -30,16 +31,26 @@ export interface VirtualPhoneOptions {
   readonly endlessAnimation?: boolean | undefined
   /** The sign-in app starts under an overlay of its own. */
   readonly whatsNew?: boolean | undefined
+  /** `EVERYDAY_QUIRKS` unless given. */
+  readonly quirks?: ReadonlyArray<Quirk> | undefined
 }
 
 const whole = (least: number, most: number) => Schema.Int.pipe(Schema.between(least, most))
 
-/** The options that a wrong number would turn into a hang or a nonsensical screen. */
+const QuirkName = Schema.Literal(...QUIRKS).annotations({
+  message: ({ actual }) => ({
+    message: `there is no quirk ${JSON.stringify(actual)}. There are ${QUIRKS.join(", ")}.`,
+    override: true
+  })
+})
+
+/** The options that a wrong value would turn into a hang, a nonsensical screen or a test that proves nothing. */
 export const Limits = Schema.Struct({
   port: Schema.optional(whole(0, 65_535)),
   mjpegPort: Schema.optional(whole(0, 65_535)),
   size: Schema.optional(Schema.Struct({ width: whole(280, 2000), height: whole(280, 2000) })),
   latency: Schema.optional(Schema.Number.pipe(Schema.between(0, 100))),
   ledgerRows: Schema.optional(Schema.Union(whole(0, 100_000), Schema.Array(Schema.Unknown))),
-  feedNodes: Schema.optional(whole(6, 100_000))
+  feedNodes: Schema.optional(whole(6, 100_000)),
+  quirks: Schema.optional(Schema.Array(QuirkName))
 })

@@ -10,6 +10,7 @@ import { readCapture } from "./device/capture.ts"
 import { Clock } from "./device/clock.ts"
 import { Device, type Typing } from "./device/device.ts"
 import { Finger, type Touch } from "./device/finger.ts"
+import { EVERYDAY_QUIRKS, type Quirk } from "./device/quirk-names.ts"
 import type { Orientation, PhoneState } from "./device/state.ts"
 import { Limits, type VirtualPhoneOptions } from "./options.ts"
 import { Camera } from "./picture/camera.ts"
@@ -17,10 +18,12 @@ import { Agent } from "./server/agent.ts"
 import type { FaultHandle, FaultKind, FaultMatch, FaultOptions, LoggedRequest } from "./server/faults.ts"
 import type { Listener } from "./server/listen.ts"
 import { MjpegServer } from "./server/mjpeg.ts"
+import { Quirks } from "./server/quirks.ts"
 import { type RequestHook, WdaServer } from "./server/server.ts"
 import type { Alert, Page } from "./ui/view.ts"
 
 export * from "./builders.ts"
+export { EVERYDAY_QUIRKS }
 export type { LedgerRow } from "./device/state.ts"
 export type {
   FaultHandle,
@@ -30,6 +33,7 @@ export type {
   LoggedRequest,
   Orientation,
   PhoneState,
+  Quirk,
   RequestHook,
   Touch,
   Typing,
@@ -98,7 +102,8 @@ const buildDevice = (options: VirtualPhoneOptions): Device => {
     scrollBars,
     transitionMs: typeof transitionMs === "number" ? () => transitionMs : transitionMs
   }
-  const state = { ...sample, endlessAnimation, feedNodes, locked, whatsNew, orientation }
+  const quirks = [...(options.quirks ?? EVERYDAY_QUIRKS)]
+  const state = { ...sample, endlessAnimation, feedNodes, locked, whatsNew, orientation, quirks }
   const device = new Device(state, hardware, new Clock(options.latency ?? 0))
   if (options.app !== undefined) device.open(options.app)
   if (options.source !== undefined) showSource(device, options.source)
@@ -128,7 +133,8 @@ export const make = (options: VirtualPhoneOptions = {}): Effect.Effect<VirtualPh
       device,
       agent: new Agent(state, device.hardware.size),
       finger: new Finger(device),
-      camera: new Camera(device)
+      camera: new Camera(device),
+      quirks: new Quirks(device)
     }
     const [server, mjpeg] = [new WdaServer(parts), new MjpegServer(parts)]
     yield* Effect.addFinalizer(() => Effect.sync(() => device.clock.stop()))
@@ -142,6 +148,12 @@ export const make = (options: VirtualPhoneOptions = {}): Effect.Effect<VirtualPh
         change(argument)
         device.transition = undefined
       }
+    /** A page that a test puts up has no past, so no quirk follows from it. */
+    const afresh = <A>(change: (argument: A) => void): ((argument: A) => void) =>
+      atOnce((argument: A) => {
+        change(argument)
+        device.arrival = device.draggedAt = undefined
+      })
     const logs = { requests: server.requests, touches: parts.finger.touches, typed }
     return {
       url: server.listener.url,
@@ -150,9 +162,9 @@ export const make = (options: VirtualPhoneOptions = {}): Effect.Effect<VirtualPh
       ...logs,
       clearLogs: () => Object.values(logs).forEach((log) => void (log.length = 0)),
       state,
-      open: atOnce((bundleId: string) => device.open(bundleId)),
-      show: (page) => device.show(page),
-      showSource: (text) => showSource(device, text),
+      open: afresh((bundleId: string) => device.open(bundleId)),
+      show: afresh((page: Page) => device.show(page)),
+      showSource: afresh((text: string) => showSource(device, text)),
       showAlert: atOnce((alert: Alert) => device.alert(alert)),
       rotate: atOnce((orientation: Orientation) => device.rotate(orientation)),
       setLocked: (locked) => void (state.locked = locked),

@@ -10,7 +10,14 @@ const go: Handler = (ui) => {
 const addressBar: Row = {
   height: 56,
   draw: (rect, ui) => {
-    const options = { key: "address", label: "Address", placeholder: "Search or enter website", returnKey: "go", onReturn: go }
+    const options = {
+      key: "address",
+      label: "Address",
+      placeholder: "Search or enter website",
+      returnKey: "go",
+      onReturn: go,
+      swapOnFocus: true
+    }
     return group("Toolbar", rect, [field(options, inset(rect, 16, 6), ui)], { solid: true, look: { fill: COLOR.paper } })
   }
 }

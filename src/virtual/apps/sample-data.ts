@@ -80,6 +80,7 @@ export const sampleState = (ledgerRows: Array<LedgerRow>): PhoneState => ({
   keyboard: false,
   orientation: "PORTRAIT",
   endlessAnimation: false,
+  quirks: [],
   settings: {},
   sessionId: null,
   pasteboard: "",

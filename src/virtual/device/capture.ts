@@ -128,7 +128,12 @@ const lookOf = (node: Captured): Look | undefined => {
 const behaviour = (node: Captured, key: string, ui: Ui): Partial<View> => {
   if (isField(node)) {
     const view = field({ key, type: node.type, placeholder: node.placeholder, initial: contentOf(node) }, node.rect, ui)
-    return { field: view.field, look: view.children?.[0]?.look, value: key in ui.state.fields ? view.value : node.value }
+    return {
+      field: view.field,
+      slot: view.slot,
+      look: view.children?.[0]?.look,
+      value: key in ui.state.fields ? view.value : node.value
+    }
   }
   if (!isSwitch(node)) return {}
   const on = (ui.state.switches[key] ??= node.value === "1")

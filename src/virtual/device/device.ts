@@ -28,6 +28,12 @@ export interface Transition extends Span {
   readonly leaving?: Visit | undefined
 }
 
+/** A page's coming to the screen. */
+export interface Arrival {
+  readonly at: number
+  readonly newApp: boolean
+}
+
 /** Keys that the phone received. */
 export interface Typing {
   readonly text: string
@@ -66,6 +72,8 @@ export class Device implements Ui {
   visit: Visit
   focus: Field | undefined
   transition: Transition | undefined
+  arrival: Arrival | undefined
+  draggedAt: number | undefined
   /** Shown in place of the app until another is opened. */
   capture: Capture | undefined
   /** The pages of each running app. */
@@ -206,6 +214,7 @@ export class Device implements Ui {
     const visit = stack.at(-1) ?? this.begin(app.root)
     if (app !== this.app) this.alerts.splice(0, Infinity, ...this.alerts.filter((alert) => alert.system))
     this.stacks.set(app.bundleId, [...stack.slice(0, -1), visit])
+    this.arrival = { at: this.clock.now(), newApp: app !== this.app }
     this.app = app
     this.visit = visit
     this.capture = this.focus = this.transition = undefined

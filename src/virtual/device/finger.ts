@@ -68,18 +68,19 @@ export class Finger {
     this.device = device
   }
 
-  perform(gesture: Gesture): void {
+  /** iOS drops a touch that is `lost`, and a drag carries a list `overshoot` points too far. */
+  perform(gesture: Gesture, { lost = false, overshoot = 0 } = {}): void {
     const { device } = this
     const scene = new Scene(device)
     const hit = scene.hit(gesture)
-    const swallowed = hit?.view.swallows ?? false
+    const swallowed = lost || hit?.view.swallows === true
     const target = swallowed ? undefined : hit
     const row = nearest(target, (view) => view.type === "Cell")
     const control = nearest(target, (view) => isControl(view) || view.type === "Cell")
     const now = device.clock.now()
     const sliding = device.transition?.leaving !== undefined && now < device.transition.end
     const gliding = now < (device.visit.glide?.end ?? 0)
-    const moving = gliding || now < (device.transition?.end ?? 0)
+    const moving = lost || gliding || now < (device.transition?.end ?? 0)
     this.touches.push({
       ...gesture,
       moving,
@@ -88,11 +89,12 @@ export class Finger {
       control: describe(control),
       rowTexts: row ? textsIn(row) : []
     })
+    if (gesture.kind === "drag") device.draggedAt = now
     // iOS ignores touches while a page slides, and a touch on a gliding list only stops it.
     if (sliding || target === undefined) return
     const scroll = nearest(target, (view) => view.scroll)?.view.scroll
     const dismiss = scene.painted.find((element) => element !== target && element.view.onTapElsewhere)?.view.onTapElsewhere
-    if (gesture.kind === "drag") this.drag(gesture, target)
+    if (gesture.kind === "drag") this.drag(gesture, target, overshoot)
     else if (dismiss !== undefined && isOnPage(target)) dismiss(device)
     else if (gliding && scroll !== undefined) scroll.moveTo(scroll.offset)
     else if (gesture.kind === "pinch") nearest(target, (view) => view.onPinch)?.view.onPinch?.(device, gesture.scale)
@@ -116,7 +118,7 @@ export class Finger {
     else if (wheel !== undefined) this.turn(wheel, Math.round((gesture.y - centre(element.rect).y) / WHEEL_STEP))
   }
 
-  private drag({ speed, to, x, y }: Extract<Gesture, { kind: "drag" }>, target: Element): void {
+  private drag({ speed, to, x, y }: Extract<Gesture, { kind: "drag" }>, target: Element, overshoot: number): void {
     const { device } = this
     const { rightToLeft } = device.hardware
     const { width } = device.frame
@@ -137,7 +139,7 @@ export class Finger {
     else if (scroll !== undefined && Math.abs(dy) > SLOP) {
       device.state.swipedRow = undefined
       const offset = scroll.offset - dy + Math.sign(dy) * SLOP
-      scroll.moveTo(offset, offset - Math.sign(dy) * flingOf(speed))
+      scroll.moveTo(offset, offset - Math.sign(dy) * (flingOf(speed) + overshoot))
       if (scroll.dismissesKeyboard && dy > 0) device.setFocus(undefined)
     }
   }

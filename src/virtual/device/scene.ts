@@ -13,8 +13,8 @@ export interface Element {
   readonly children: Array<Element>
   /** The same for as long as iOS would keep the same accessibility element. */
   readonly identity: string
-  /** Rounded outwards, as WebDriverAgent reports it. */
-  readonly rect: Rect
+  /** Rounded outwards, as WebDriverAgent reports it. A quirk may misplace it. */
+  rect: Rect
   /** The part inside the screen and inside every list around it. */
   readonly shown: Rect | undefined
   readonly layer: number
@@ -58,6 +58,7 @@ export class Scene {
   readonly painted: ReadonlyArray<Element>
   private readonly order: ReadonlyMap<Element, number>
   private readonly solids: ReadonlyArray<Element>
+  private readonly textNotHittable: boolean
 
   constructor(device: Device, bundleId = mainApp(device)) {
     const painted: Array<Element> = []
@@ -89,6 +90,7 @@ export class Scene {
     this.painted = painted.sort((a, b) => a.layer - b.layer)
     this.order = new Map(painted.map((element, index) => [element, index]))
     this.solids = painted.filter((element) => element.view.solid)
+    this.textNotHittable = device.state.quirks.includes("textNotHittable")
   }
 
   /** What a finger at this point lands on. */
@@ -99,6 +101,11 @@ export class Scene {
   /** Where XCTest would tap the element, if it believes it can. It overlooks floating bars. */
   hitPoint(element: Element): Point | undefined {
     return this.openPoint(element, (cover) => !cover.floating)
+  }
+
+  isHittable(element: Element): boolean {
+    const isCaption = element.view.type === "StaticText" && nearest(element, ({ type }) => type === "Cell" || type === "Button")
+    return !(this.textNotHittable && isCaption) && this.hitPoint(element) !== undefined
   }
 
   /** An element is still visible when dimmed, or under something that WebDriverAgent knows nothing of. */

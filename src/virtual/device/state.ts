@@ -1,3 +1,5 @@
+import type { Quirk } from "./quirk-names.ts"
+
 /** Which way the phone is held. */
 export type Orientation = "PORTRAIT" | "LANDSCAPE"
 
@@ -55,6 +57,8 @@ export interface PhoneState {
   orientation: Orientation
   /** Something on the screen never stops moving. */
   endlessAnimation: boolean
+  /** The quirks that are on. */
+  quirks: Array<Quirk>
   /** WebDriverAgent's settings and session. */
   settings: Record<string, unknown>
   sessionId: string | null

@@ -1,7 +1,7 @@
 import * as Schema from "effect/Schema"
 import type { Point } from "../../screen/geometry.ts"
 import { type Gesture, SLOP } from "../device/finger.ts"
-import { bodyOf, type Call, coolOff, snapshot } from "../server/call.ts"
+import { bodyOf, type Call, coolOff, snapshot, touch } from "../server/call.ts"
 import { POINT_SHARE } from "../server/cost.ts"
 import { Refusal } from "../server/errors.ts"
 
@@ -98,8 +98,8 @@ export const performActions = async (call: Call): Promise<void> => {
   const fingers = actions.map((finger) => trace(finger.actions))
   const moves = actions.flatMap((finger) => finger.actions.filter((item) => item.type === "pointerMove"))
   await snapshot(call, moves.length + fingers.flat().length - fingers.length, POINT_SHARE)
-  await call.meter.charge("event")
-  await call.meter.spend(Math.max(0, ...fingers.flat().map((stroke) => stroke.end)))
-  for (const gesture of recognise(fingers)) call.finger.perform(gesture)
+  const ignored = call.quirks.has("shallowGesturesIgnored") && call.agent.number("snapshotMaxDepth") === 1
+  const ms = Math.max(0, ...fingers.flat().map((stroke) => stroke.end))
+  await touch(call, "actions", () => (ignored ? [] : recognise(fingers)), ms)
   await coolOff(call)
 }

@@ -4,6 +4,7 @@ import { nearest, subtree } from "../device/scene.ts"
 import { bodyOf, type Call, gesture, locate, look, resolve, type Routes, write } from "../server/call.ts"
 import { Refusal } from "../server/errors.ts"
 import { WHEEL_STEP } from "../ui/rows.ts"
+import type { Field } from "../ui/view.ts"
 
 const Frequency = Schema.optional(Schema.Number)
 const Text = Schema.optional(Schema.Union(Schema.String, Schema.Number, Schema.Array(Schema.String)))
@@ -16,10 +17,10 @@ const WheelStep = Schema.Struct({
 })
 const Dismissal = Schema.Struct({ keyNames: Schema.optional(Schema.Array(Schema.String)) })
 
-const type = async ({ agent, device, meter }: Call, text: string, frequency: number | undefined): Promise<void> => {
+const type = async ({ agent, device, meter, quirks }: Call, text: string, frequency: number | undefined): Promise<void> => {
   await meter.spend((text.length * 1000) / (frequency || agent.number("maxTypingFrequency") || 60))
   await meter.charge("keystroke", text.length)
-  device.type(text)
+  device.type(quirks.garble(text))
 }
 
 /** Like XCTest, scrolls the element into view if need be, and taps its middle even when something covers it. */
@@ -33,8 +34,11 @@ const click = (call: Call): Promise<void> =>
     return point && { kind: "tap", ...point }
   })
 
-const focus = async (call: Call, key: string | undefined): Promise<void> => {
-  if (key === undefined || key !== call.device.focus?.key) await click(call)
+const focus = async (call: Call, field: Field | undefined): Promise<void> => {
+  if (field !== undefined && field.key === call.device.focus?.key) return
+  await click(call)
+  // XCTest looks for the element again, and fails if another has taken its place.
+  if (field?.swapOnFocus) locate(call)
 }
 
 const setValue = async (call: Call): Promise<void> => {
@@ -45,7 +49,7 @@ const setValue = async (call: Call): Promise<void> => {
   const text = [parts].flat().join("")
   const { choices, sliders } = call.device.state
   if (wheel === undefined && slider === undefined) {
-    await focus(call, field?.key)
+    await focus(call, field)
     return type(call, text, frequency)
   }
   const position = Number.parseFloat(text) || 0
@@ -61,8 +65,8 @@ const setValue = async (call: Call): Promise<void> => {
 const clear = async (call: Call): Promise<void> => {
   const { field } = (await resolve(call)).element.view
   const { fields } = call.device.state
-  if (field === undefined || !(fields[field.key] ?? field.initial)) return
-  await focus(call, field.key)
+  if (field === undefined || !(field.swapOnFocus || (fields[field.key] ?? field.initial))) return
+  await focus(call, field)
   await call.meter.charge("event")
   await call.meter.charge("elementSnapshot")
   if (call.device.focus?.key === field.key && call.device.alerts.length === 0) fields[field.key] = ""

@@ -38,7 +38,8 @@ const drag = async (call: Call, path: typeof Path.Type, heldSeconds: number, vel
   ]
   const end = 1000 * (heldSeconds + distance(from, to) / (velocity ?? EXACT_DRAG_SPEED))
   await snapshot(call, 2)
-  await gesture(call, () => gestureOf({ from, to, start: 0, end, speed: velocity ?? 0 }), end)
+  const ignored = velocity === undefined && call.quirks.ignoresExactDrag()
+  await gesture(call, () => (ignored ? undefined : gestureOf({ from, to, start: 0, end, speed: velocity ?? 0 })), end)
 }
 
 const pinch = write("session", async (call) => {

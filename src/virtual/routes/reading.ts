@@ -1,10 +1,23 @@
 import * as Schema from "effect/Schema"
+import { springboard } from "../apps/springboard.ts"
 import { activeApps } from "../device/active.ts"
 import { attribute, processId, sourceXml } from "../server/attributes.ts"
-import { bodyOf, type Call, coolOff, type Found, read, resolve, type Routes, snapshot } from "../server/call.ts"
+import {
+  bodyOf,
+  type Call,
+  coolOff,
+  type Found,
+  preferredApp,
+  read,
+  resolve,
+  type Routes,
+  type Snapshot,
+  snapshot
+} from "../server/call.ts"
 import { largeNodes } from "../server/cost.ts"
 import { Refusal } from "../server/errors.ts"
 import { compilePredicate } from "../server/predicate.ts"
+import { OVERLAY_APP } from "../server/quirks.ts"
 
 const Locator = Schema.Struct({
   using: Schema.Literal("predicate string", "accessibility id", "name", "id", "class name"),
@@ -20,6 +33,20 @@ const RESPONSE_FIELDS: Record<string, (found: Found) => unknown> = {
   enabled: attribute("enabled"),
   displayed: attribute("visible"),
   selected: attribute("selected")
+}
+
+const OVERLAY_TIMEOUT_MS = 8000
+
+/** A snapshot of the active app, for a route that reports on it. */
+const readApp = async (call: Call, reader?: "source" | "find"): Promise<Snapshot> => {
+  if (call.quirks.has("overlayApp") && preferredApp(call) !== call.device.front.bundleId) {
+    await call.meter.wait(OVERLAY_TIMEOUT_MS)
+    throw new Refusal("stale element reference", `The previously found element "Application '${OVERLAY_APP}'" is not present`)
+  }
+  const misplace = reader && call.quirks.misplacing(reader)
+  const seen = await snapshot(call)
+  if (misplace !== undefined) seen.elements.forEach(misplace)
+  return seen
 }
 
 const chargeAttribute = async ({ meter }: Call, name: string): Promise<void> => {
@@ -48,8 +75,12 @@ const find = async (call: Call): Promise<unknown> => {
     if (/(hittable|visible|accessible)$/i.test(name)) reads.push(name)
   }
   const exact = attribute(using === "class name" ? "type" : "name")
-  const test = using === "predicate string" ? compilePredicate(value, onRead) : (found: Found) => exact(found) === value
-  const { elements, scene } = await snapshot(call)
+  const test =
+    using === "predicate string"
+      ? compilePredicate(value, onRead, call.quirks.has("compoundPredicatesRefused"))
+      : (found: Found) => exact(found) === value
+  const { elements, scene } = await readApp(call, "find")
+  if (call.quirks.failsLookup()) throw new Refusal("stale element reference", "A match left the screen during the search")
   const matches = elements.filter((element) => test({ element, scene }))
   await call.meter.charge("find")
   await call.meter.charge("matchInLargeTree", largeNodes(elements.length))
@@ -60,7 +91,7 @@ const find = async (call: Call): Promise<unknown> => {
 }
 
 const focused = async (call: Call): Promise<unknown> => {
-  const { elements, scene } = await snapshot(call)
+  const { elements, scene } = await readApp(call)
   const element = elements.find(({ view }) => view.field !== undefined && view.field.key === call.device.focus?.key)
   if (element === undefined) throw new Refusal("no such element", "No element has keyboard focus")
   return reference(call, { element, scene })
@@ -71,7 +102,7 @@ const source = async (call: Call): Promise<string> => {
   if (format !== "xml") throw new Refusal("invalid argument", `The virtual phone gives its source as xml, not as ${format}`)
   const excluded = new Set(call.query.get("excluded_attributes")?.toLowerCase().split(","))
   await coolOff(call)
-  const seen = await snapshot(call)
+  const seen = await readApp(call, "source")
   for (const name of ["visible", "accessible"] as const)
     if (!excluded.has(name)) await call.meter.charge(name, seen.elements.length)
   return sourceXml(seen, excluded)
@@ -88,7 +119,7 @@ export const readingRoutes: Routes = {
   },
   "GET /window/size": read("both", async (call) => {
     const { height, width } = call.device.frame
-    await snapshot(call)
+    await readApp(call)
     return { width, height }
   }),
   "GET /wda/screen": read("both", async ({ camera, device, meter }) => {
@@ -97,12 +128,16 @@ export const readingRoutes: Routes = {
     return { screenSize: { width, height }, statusBarSize: { width, height: top }, scale: camera.scale, displayId: 1 }
   }),
   "GET /wda/activeAppInfo": read("both", async (call) => {
-    const { bundleId } = (await snapshot(call)).scene.screen
+    const { bundleId } = (await readApp(call)).scene.screen
     return { bundleId, pid: processId(bundleId), name: "", processArguments: { args: [], env: {} } }
   }),
-  "GET /wda/apps/list": read("session", async ({ device, meter }) => {
+  "GET /wda/apps/list": read("session", async ({ device, meter, quirks }) => {
     await meter.charge("activeApps")
-    return activeApps(device).map((bundleId) => ({ bundleId, pid: processId(bundleId) }))
+    const listed = quirks.has("appListLacksApp") ? [springboard.bundleId] : activeApps(device)
+    return [...(quirks.has("overlayApp") ? [OVERLAY_APP] : []), ...listed].map((bundleId) => ({
+      bundleId,
+      pid: processId(bundleId)
+    }))
   }),
   "POST /elements": read("session", find),
   "GET /element/active": read("session", focused),

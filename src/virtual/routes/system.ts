@@ -48,11 +48,14 @@ const launchUnattached = async (call: Call): Promise<void> => {
   const { bundleId } = bodyOf(call, AppId)
   if (obstacleTo(call, bundleId) !== undefined) throw new Refusal("unknown error", "LSApplicationWorkspace failed to launch app")
   await call.meter.charge("unattachedLaunch")
-  bringForward(call, bundleId)
+  if (!call.quirks.has("unattachedLaunchIgnored")) bringForward(call, bundleId)
 }
 
 const press = async (call: Call, button: string | undefined): Promise<void> => {
-  if (button === "home") return void (await switchTo(call, springboard.bundleId))
+  if (button === "home") {
+    await switchTo(call, springboard.bundleId)
+    return
+  }
   const { state } = call.device
   await call.meter.charge("event")
   if (button === "power") state.locked = true
@@ -96,8 +99,10 @@ export const systemRoutes: Routes = {
   "GET /virtual/apps": read("sessionless", () =>
     APPS.filter((app) => app !== springboard).map(({ name, bundleId }) => ({ name, bundle_id: bundleId }))
   ),
-  "GET /wda/locked": read("both", ({ device }) => device.cover !== undefined),
-  "POST /wda/homescreen": write("sessionless", (call) => press(call, "home")),
+  "GET /wda/locked": read("both", ({ device, quirks }) => device.cover !== undefined && !quirks.has("lockFlagStuck")),
+  "POST /wda/homescreen": write("sessionless", (call) =>
+    call.quirks.has("homescreenIgnored") ? call.meter.charge("appSwitch") : press(call, "home")
+  ),
   "POST /wda/pressButton": write("session", (call) => press(call, bodyOf(call, Button, "unknown error").name)),
   "POST /wda/performIoHidEvent": write("session", async (call) => {
     const { duration = 0, page, usage } = bodyOf(call, HidEvent)

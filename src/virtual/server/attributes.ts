@@ -27,7 +27,7 @@ const READERS = {
   placeholderValue: ({ element }) => element.view.placeholder || null,
   traits: ({ element: { view } }) => [TRAITS[view.type], view.selected && "Selected"].filter(Boolean).join(", "),
   selected: ({ element }) => element.view.selected ?? false,
-  hittable: ({ element, scene }) => scene.hitPoint(element) !== undefined
+  hittable: ({ element, scene }) => scene.isHittable(element)
 } satisfies Record<string, Reader>
 
 const BY_NAME = new Map<string, Reader>(

@@ -8,6 +8,7 @@ import type { Camera } from "../picture/camera.ts"
 import type { Agent } from "./agent.ts"
 import type { Meter } from "./cost.ts"
 import { Refusal } from "./errors.ts"
+import type { Quirks } from "./quirks.ts"
 
 /** iOS refuses snapshots deeper than this. */
 const DEEPEST = 62
@@ -17,6 +18,7 @@ export interface Parts {
   readonly agent: Agent
   readonly finger: Finger
   readonly camera: Camera
+  readonly quirks: Quirks
 }
 
 /** One request, as its handler sees it. */
@@ -112,19 +114,35 @@ export const resolve = async (call: Call): Promise<Located> => {
   return found
 }
 
-const waitForRest = ({ agent, device, meter }: Call, cap: "waitForIdleTimeout" | "animationCoolOffTimeout"): Promise<void> =>
-  meter.wait(Math.min(device.unrest, agent.number(cap) * 1000))
+export const idle = ({ agent, device, meter }: Call): Promise<void> =>
+  meter.wait(Math.min(device.unrest, agent.number("waitForIdleTimeout") * 1000))
 
-export const idle = (call: Call): Promise<void> => waitForRest(call, "waitForIdleTimeout")
-export const coolOff = (call: Call): Promise<void> => waitForRest(call, "animationCoolOffTimeout")
+export const coolOff = ({ agent, device, meter, quirks }: Call): Promise<void> => {
+  const cap = agent.number("animationCoolOffTimeout") * 1000
+  return meter.wait(Math.max(Math.min(device.unrest, cap), quirks.busyMs(cap)))
+}
+
+/** Puts fingers on the glass for `ms`. */
+export const touch = async (
+  call: Call,
+  through: "actions" | "xctest",
+  aim: () => ReadonlyArray<Gesture>,
+  ms: number
+): Promise<void> => {
+  // What counts is when the finger lands, not when the request is over.
+  const zooming = call.quirks.isZooming()
+  await call.meter.charge("event")
+  await call.meter.spend(ms)
+  for (const aimed of aim()) {
+    const lost = zooming && (aimed.kind === "tap" || aimed.kind === "double_tap")
+    call.finger.perform(aimed, { lost, overshoot: aimed.kind === "drag" ? call.quirks.overshoot(through) : 0 })
+  }
+}
 
 /** One of XCTest's own gestures, which lasts `ms` and waits for the app to be idle on either side. */
 export const gesture = async (call: Call, aim: () => Gesture | undefined, ms = 0): Promise<void> => {
   await idle(call)
   await snapshot(call)
-  await call.meter.charge("event")
-  await call.meter.spend(ms)
-  const aimed = aim()
-  if (aimed !== undefined) call.finger.perform(aimed)
+  await touch(call, "xctest", () => [aim()].filter((aimed) => aimed !== undefined), ms)
   await idle(call)
 }

@@ -6,6 +6,7 @@ type Value = string | number | null
 type Test = (found: Found) => boolean
 
 const TOKEN = /"(?:[^"\\]|\\[^])*"|'(?:[^'\\]|\\[^])*'|-?\d+(?:\.\d+)?|[A-Za-z_][\w.]*|\[[cd]+\]|[=!<>]=|&&|\|\||\S/g
+const COMPOUND = /^(OR|\|\||IN|(wd)?rect\..*)$/i
 const CONSTANTS: Record<string, Value> = { TRUE: 1, YES: 1, FALSE: 0, NO: 0, NIL: null, NULL: null }
 const ESCAPES: Record<string, string> = { n: "\n", r: "\r", t: "\t" }
 
@@ -42,7 +43,7 @@ const unquote = (token: string): string =>
     )
 
 /** Compiles the part of NSPredicate's language that compares an attribute with a constant. `onRead` hears of each attribute read. */
-export const compilePredicate = (source: string, onRead: (name: string) => void): Test => {
+export const compilePredicate = (source: string, onRead: (name: string) => void, simpleOnly: boolean): Test => {
   const tokens = source.match(TOKEN) ?? []
   let position = 0
   const fail = (): never => {
@@ -99,6 +100,7 @@ export const compilePredicate = (source: string, onRead: (name: string) => void)
     return (found) => tests.some((test) => test(found))
   }
 
+  if (simpleOnly && tokens.some((token) => COMPOUND.test(token))) fail()
   const test = either()
   return position === tokens.length ? test : fail()
 }

@@ -176,15 +176,9 @@ export class WdaServer {
       if (match.route === undefined) throw new Refusal("unknown command", `Unhandled endpoint: ${log.path}`)
       if (match.session !== undefined && match.session !== device.state.sessionId) throw noSession()
       const query = new URLSearchParams(/\?(.*)/.exec(log.path)?.[1])
-      const value: unknown = await match.route.handle({
-        ...this.parts,
-        meter,
-        query,
-        body: log.body,
-        inSession: match.session !== undefined,
-        id: match.id,
-        name: match.name
-      })
+      const { id, name, route, session } = match
+      const call = { ...this.parts, meter, query, body: log.body, inSession: session !== undefined, id, name }
+      const value: unknown = await (route.write ? call.quirks.watch(() => route.handle(call)) : route.handle(call))
       log.applied = true
       return value
     } catch (cause) {

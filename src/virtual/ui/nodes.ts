@@ -87,13 +87,15 @@ export const field = (options: FieldOptions, rect: Rect, ui: Ui): View => {
     color: shown === "" ? COLOR.muted : COLOR.ink,
     wrap: multiline
   })
+  const swapOnFocus = (options.swapOnFocus ?? type === "SearchField") && ui.state.quirks.includes("swapOnFocus")
   return group(type, rect, [writing], {
     key,
+    slot: swapOnFocus && ui.focus?.key === key ? `${key} with focus` : undefined,
     label,
     placeholder,
     value: shown === "" ? placeholder : shown,
     solid: true,
-    field: { multiline, ...options },
+    field: { multiline, ...options, swapOnFocus },
     look: { fill, radius: 10 }
   })
 }

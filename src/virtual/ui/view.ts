@@ -29,6 +29,8 @@ export interface Field {
   readonly onReturn?: Handler
   /** Puts a toolbar with Done above the keyboard. */
   readonly doneButton?: boolean
+  /** Is subject to the quirk of that name, as every SearchField is. */
+  readonly swapOnFocus?: boolean
 }
 
 /** A picker wheel. Its option is `state.choices[key]`. */
