@@ -16,4 +16,15 @@ export {
   wheelsRow
 } from "./ui/rows.ts"
 export { pagerRow } from "./ui/swiping.ts"
-export { type Alert, box, type Handler, type Look, type Page, type Row, type Ui, type View, type Wheel } from "./ui/view.ts"
+export {
+  type Alert,
+  box,
+  type Handler,
+  type Look,
+  type Page,
+  type Row,
+  type Swipe,
+  type Ui,
+  type View,
+  type Wheel
+} from "./ui/view.ts"

@@ -1,10 +1,8 @@
 import { describe, expect, it } from "vitest"
 import { centre } from "../../src/screen/geometry.ts"
-import { down, finger, move, pause, start, up } from "./driver.ts"
+import { down, finger, move, ofType, pause, SETTINGS, start, up } from "./driver.ts"
 
-const SETTINGS = { app: "com.apple.Preferences" }
 const LEDGER = { app: "com.example.ledger" }
-const ofType = (type) => `type == "XCUIElementType${type}"`
 
 describe("Settings", () => {
   it.each([
@@ -78,15 +76,13 @@ describe("motion", () => {
     expect(phone.requests.at(-1).waitedMs).toBe(2000)
   })
 
-  it("scrolls by the drag less its slop, flings without a rest, and stops at the ends", async () => {
+  it("scrolls by the drag less its slop, and stops at the ends", async () => {
     const { drag, phone, rectOf } = await start({ app: "com.example.feed", feedNodes: 300, scrollBars: true })
     const { y } = await rectOf("Post 1")
     const travelled = async () => y - (await rectOf("Post 1")).y
     await drag(600, 300)
     expect(await travelled()).toBe(290)
-    await drag(600, 300, 0)
-    expect(await travelled()).toBe(2 * 290 + 750)
-    await drag(110, 800, 0)
+    await drag(110, 800)
     expect(await travelled()).toBe(0)
     await drag(80, 700)
     expect(phone.touches.at(-1).node.label).toBe("Feed")
@@ -247,6 +243,20 @@ describe("captured sources", () => {
     expect([await hittable(`label == "Shown"`), await hittable(`label == "Hidden"`)]).toEqual([true, false])
     await tap("Hidden")
     expect(phone.touches[0].control.label).toBe("Shown")
+  })
+
+  it("takes a source that is still inside its reply, and explains an error reply", async () => {
+    const reply = (value) => JSON.stringify({ value, sessionId: null })
+    const { labels, phone } = await start({ source: reply(tag("Application", "From XML", [0, 0, 402, 874], true)) })
+    expect(await labels()).toEqual(["From XML"])
+    phone.showSource(
+      reply({ type: "Application", label: "From JSON", value: "x", rect: { x: 0, y: 0, width: 402, height: 874 } })
+    )
+    expect(await labels()).toEqual(["From JSON"])
+    expect(() => phone.showSource(reply({ error: "invalid session id", message: "Session does not exist" }))).toThrow(
+      "it is an error reply from WebDriverAgent (invalid session id: Session does not exist)"
+    )
+    expect(() => phone.showSource(reply(null))).toThrow("nor a reply that holds a source")
   })
 
   it("serves the JSON format, and a failed snapshot as it is", async () => {

@@ -11,11 +11,25 @@ export const move = (x, y, duration = 0) => ({ type: "pointerMove", x, y, durati
 export const pause = (duration) => ({ type: "pause", duration })
 export const [down, up] = [{ type: "pointerDown" }, { type: "pointerUp" }]
 
-/** A bare WebDriverAgent client with a session, on a phone that stops with the test. */
+export const SETTINGS = { app: "com.apple.Preferences" }
+export const CHAT = { app: "com.example.chat" }
+export const FEED = { app: "com.example.feed", feedNodes: 400 }
+export const SPRINGBOARD = "com.apple.springboard"
+export const NO_WAITS = { waitForIdleTimeout: 0, animationCoolOffTimeout: 0 }
+export const ofType = (type) => `type == "XCUIElementType${type}"`
+
+const GLIDE = [
+  [0.04, 80],
+  [0.92, 200],
+  [0.99, 120],
+  [1, 80]
+]
+
+/** A bare WebDriverAgent client with a session, on a phone that stops with the test. It has no quirks unless they are given. */
 export const start = async (options: VirtualPhoneOptions = {}) => {
   const scope = Effect.runSync(Scope.make())
   onTestFinished(() => Effect.runPromise(Scope.close(scope, Exit.void)))
-  const phone = await Effect.runPromise(Scope.extend(make(options), scope))
+  const phone = await Effect.runPromise(Scope.extend(make({ quirks: [], ...options }), scope))
   const send = (method, path, body?, signal?) =>
     new Promise<any>((resolve, reject) => {
       request(phone.url + path, { method, signal, agent: false }, (response) =>
@@ -51,7 +65,20 @@ export const start = async (options: VirtualPhoneOptions = {}) => {
     set: (settings) => post("/appium/settings", { settings }),
     labels: async () => (await nodes()).map((node) => node.label),
     tap: async (label) => tapAt(centre(await rectOf(label))),
-    drag: (from, to, rest = 100) => act(move(200, from), down, move(200, to, 200), pause(rest), up),
+    /** A drag that slows down before it lifts. */
+    drag: (from, to) => act(move(200, from), down, ...GLIDE.map(([share, ms]) => move(200, from + share * (to - from), ms)), up),
+    stroke: ([x, y], [toX, toY], ms, ...rest) => act(move(x, y), down, move(toX, toY, ms), ...rest, up),
+    exactDrag: (fromY, toY) => post("/wda/dragfromtoforduration", { fromX: 200, fromY, toX: 200, toY, duration: 0.1 }),
+    /** How far the feed moves, once it has come to rest. */
+    scrolledBy: async (gesture) => {
+      const { y } = await rectOf("Post 1")
+      await gesture()
+      phone.advance(2000)
+      return y - (await rectOf("Post 1")).y
+    },
+    activeApp: async () => (await get("/wda/activeAppInfo")).bundleId,
+    activeApps: async () => (await get("/wda/apps/list")).map((app) => app.bundleId),
+    launchUnattached: async (bundleId) => (await send("POST", "/wda/apps/launchUnattached", { bundleId })).value,
     hittable: async (predicate) => get(`${await element(predicate)}/attribute/hittable`)
   }
 }

@@ -1,9 +1,7 @@
 import { Effect } from "effect"
 import { describe, expect, it, vi } from "vitest"
 import { box, make, node, row } from "../../src/virtual/virtual-phone.ts"
-import { start } from "./driver.ts"
-
-const SETTINGS = { app: "com.apple.Preferences" }
+import { NO_WAITS, SETTINGS, start } from "./driver.ts"
 
 describe("sessions", () => {
   it("has each route only in WebDriverAgent's forms", async () => {
@@ -71,6 +69,8 @@ describe("elements", () => {
     [`label == "say \\"hi\\" \\\\ it's"`, [1]],
     [`label IN {"two\\nlines", "\\u8bbe\\u7f6e"}`, [2, 3]],
     [`rect.y >= 250 AND NOT (label CONTAINS "hi" OR label ENDSWITH "置")`, [2]],
+    [`rect.x >= 9 AND rect.x <= 11 AND rect.y >= 299.5 AND rect.y <= 350`, [2, 3]],
+    [`rect.x >= -1 AND rect.x <= 9`, []],
     [`value == nil AND enabled == true AND hittable == 1 AND rect.y < 250`, [0]]
   ])("finds %s", async (predicate, expected) => {
     const { find, phone, set } = await start()
@@ -87,6 +87,18 @@ describe("elements", () => {
       expect((await find(predicate)).error).toBe("unknown error")
     }
   )
+
+  it.each([
+    ["accessibility id", labels[1], [labels[1]]],
+    ["name", "Wi-Fi", ["Wi-Fi"]],
+    ["id", "Wi", []],
+    ["class name", "XCUIElementTypeButton", labels]
+  ])("finds by %s", async (using, value, expected) => {
+    const { phone, post, set } = await start()
+    phone.show(page)
+    await set({ shouldUseCompactResponses: false })
+    expect((await post("/elements", { using, value })).map((each) => each.label)).toEqual(expected)
+  })
 
   it("gives back awkward labels intact in the source", async () => {
     const driver = await start()
@@ -189,28 +201,55 @@ describe("starting", () => {
     expect(await refusal({ app: "com.example.missing" })).toMatch(/no app com.example.missing/)
     expect(await refusal({ size: { width: 0, height: 800 } })).toMatch(/size.width/)
     expect(await refusal({ source: "<XCUIElementTypeOther" })).toMatch(/page source cannot be shown/)
+    expect(await refusal({ quirks: ["wobble", "wibble"] })).toMatch(/no quirk "wibble". There are staleLookup, /)
     expect(await refusal({ source: "<html/>" })).toMatch(/no XCUIElementType/)
   })
 })
 
 describe("the cost model", () => {
   it("lands near the public measurements", async () => {
-    const { element, find, get, nodes, phone, post, set, tapAt } = await start(SETTINGS)
-    await set({ waitForIdleTimeout: 0, animationCoolOffTimeout: 0 })
-    const near = async (work, ms, snapshots) => {
+    const { drag, element, exactDrag, find, get, nodes, phone, post, set, tapAt } = await start(SETTINGS)
+    const within = async (work, [least, most], snapshots) => {
       await work
-      expect(phone.requests.at(-1).modelledMs / ms).toBeCloseTo(1, 0.5)
-      expect(phone.requests.at(-1).snapshots).toBe(snapshots)
+      const { modelledMs, route, snapshots: taken } = phone.requests.at(-1)
+      expect(modelledMs, route).toBeGreaterThanOrEqual(least)
+      expect(modelledMs, route).toBeLessThanOrEqual(most)
+      expect(taken, route).toBe(snapshots)
+      return modelledMs
     }
-    await near(get("/wda/locked"), 5, 0)
-    await near(nodes(), 170, 1)
-    await near(tapAt({ x: 200, y: 20 }), 470, 1)
-    await near(post("/wda/dragfromtoforduration", { fromX: 200, fromY: 600, toX: 200, toY: 327, duration: 0.1 }), 1500, 3)
-    await near(post(`${await element(`label == "Apps"`)}/click`), 500, 1)
-    await near(post("/wda/keys", { value: ["x".repeat(400)] }), 8700, 0)
+    const about = (ms) => [ms * 0.94, ms * 1.06]
+    await within(set(NO_WAITS), about(50), 0)
+    await within(get("/wda/locked"), about(5), 0)
+    await within(get("/wda/screen"), about(100), 2)
+    await within(get("/alert/text"), about(400), 2)
+    const lean = await within(nodes(), [130, 210], 1)
+    await within(get("/source?excluded_attributes=visible"), about(2.5 * lean), 1)
+    await within(get("/source"), about((0.95 / 0.12) * lean), 1)
+    await within(find(`label == "Bluetooth" AND rect.width > 300`), [290, 440], 1)
+    await within(get(`${await element(`label == "Apps"`)}/attribute/hittable`), [110, 210], 0)
+    await within(tapAt({ x: 200, y: 20 }), about(480), 1)
+    await within(post("/wda/tap", { x: 200, y: 20 }), [600, 700], 2)
+    await within(drag(600, 200), [1100, 1300], 5)
+    await within(exactDrag(200, 600), [1600, 1800], 3)
+    await within(post(`${await element(`label == "Apps"`)}/click`), [490, 720], 1)
+    await within(post("/wda/keys", { value: ["x".repeat(400)] }), about(8700), 0)
     phone.open("com.example.feed")
-    await near(nodes(), 4900, 1)
-    await near(find(`label == "Post 3"`), 6000, 1)
+    await within(nodes(), about(4900), 1)
+    await within(find(`label == "Post 3"`), about(6000), 1)
+    phone.state.feedNodes = 4000
+    await within(get(`${await element(`label == "Post 3"`)}/attribute/hittable`), about(2100), 0)
+  })
+
+  it("ends an animation when its clock is advanced", async () => {
+    const { labels, phone, set, tap } = await start({ ...SETTINGS, transitionMs: 600_000 })
+    await set(NO_WAITS)
+    await tap("General")
+    expect(await labels()).toContain("Wi-Fi")
+    const before = phone.now()
+    phone.advance(600_000)
+    expect(phone.now() - before).toBeCloseTo(600_000, -4)
+    expect(await labels()).not.toContain("Wi-Fi")
+    for (const ms of [-1, NaN, Infinity]) expect(() => phone.advance(ms)).toThrow("cannot advance")
   })
 
   it("sleeps the modelled time when asked to", async () => {
