@@ -114,6 +114,24 @@ describe("the usbmux client", () => {
     await expect.poll(() => asked[0]!.destroyed, { timeout: 20_000 }).toBe(true)
   })
 
+  it("introduces itself as libusbmuxd does, and takes a reply with another tag but not of another kind", async () => {
+    const heard: Array<any> = []
+    useDaemon(
+      await serveFrames((message, socket) => {
+        heard.push([message.MessageType, message.kLibUSBMuxVersion])
+        const connected = Buffer.concat([result(0, 99), Buffer.from("from the phone")])
+        socket.end(message.MessageType === "Connect" ? connected : deviceList([[7, { udid: UDID }]], 0))
+      })
+    )
+    expect(await Effect.runPromise(readPort(8100))).toBe("from the phone")
+    expect(heard).toEqual([
+      ["ListDevices", 3],
+      ["Connect", 3]
+    ])
+    useDaemon(await serveFrames((_, socket) => socket.end(deviceList([]).fill(1, 8, 9))))
+    expect((await failure(listDevices)).message).toContain("something other than the reply")
+  })
+
   it("refuses an oversized reply without waiting for it", async () => {
     useDaemon(await serveFrames((_, socket) => socket.write(frame({}).fill(0xff, 0, 4))))
     expect((await failure(listDevices)).message).toContain("4294967295 bytes")

@@ -25,6 +25,9 @@ const TIMEOUT_SECONDS = 5
 const PLIST_VERSION = 1
 const PLIST_MESSAGE = 8
 const TAG = 1
+const TAG_OFFSET = 12
+/** `kLibUSBMuxVersion` is what libusbmuxd sends, and so what usbmuxd is known to accept. */
+const CLIENT = { ProgName: "iphone-use", ClientVersionString: "iphone-use", kLibUSBMuxVersion: 3 }
 const RESULT = { ok: 0, badDevice: 2, refused: 3 }
 
 const DeviceList = Schema.Struct({
@@ -88,7 +91,7 @@ const exchange = <A>(
   Effect.gen(function* () {
     const plist = yield* Effect.promise(() => import("plist"))
     const socket = yield* open
-    const body = Buffer.from(plist.build({ ...request, ProgName: "iphone-use", ClientVersionString: "iphone-use" }))
+    const body = Buffer.from(plist.build({ ...request, ...CLIENT }))
     const header = Buffer.alloc(HEADER_BYTES)
     for (const [index, word] of [HEADER_BYTES + body.length, PLIST_VERSION, PLIST_MESSAGE, TAG].entries()) {
       header.writeUInt32LE(word, index * 4)
@@ -98,7 +101,10 @@ const exchange = <A>(
     const head = yield* readExactly(socket, HEADER_BYTES)
     const length = head.readUInt32LE(0)
     if (length <= HEADER_BYTES || length > MAX_FRAME_BYTES) return yield* protocolError(`announced a reply of ${length} bytes`)
-    if (!head.subarray(4).equals(header.subarray(4))) return yield* protocolError("sent something other than the reply")
+    // The tag may differ: with one request to a connection, there is nothing else that this could be the reply to.
+    if (!head.subarray(4, TAG_OFFSET).equals(header.subarray(4, TAG_OFFSET))) {
+      return yield* protocolError("sent something other than the reply")
+    }
     const text = (yield* readExactly(socket, length - HEADER_BYTES)).toString()
     const answer = yield* Effect.try(() => plist.parse(text)).pipe(
       Effect.flatMap(Schema.decodeUnknown(reply)),
