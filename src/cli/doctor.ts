@@ -12,6 +12,9 @@ import { exitWith, print, printable } from "./terminal.ts"
 const row = (passed: boolean, name: string, detail: string | null = null): string =>
   `  ${(passed ? "ok" : "missing").padEnd(9)}${name}${passed && detail ? `: ${detail}` : ""}`
 
+const phoneRow = (passed: boolean, leftToOwner: string | undefined, name: string): string =>
+  leftToOwner === undefined ? row(passed, name) : `  unknown  ${name}: Xcode does not say`
+
 const WITHOUT_XCODE = [
   "Works without Xcode:",
   "  iphone-use demo                 a whole job on the virtual phone",
@@ -34,7 +37,13 @@ const advice = (found: Diagnosis): ReadonlyArray<string> => {
   ]
 }
 
-const rows = ({ checks, selected_device: device, provisioning, ...found }: Diagnosis): ReadonlyArray<string> => [
+const rows = ({
+  checks,
+  selected_device: device,
+  provisioning,
+  manual_checks: manual,
+  ...found
+}: Diagnosis): ReadonlyArray<string> => [
   row(checks.macos, "macOS"),
   row(checks.full_xcode, "Xcode", found.xcode_version?.match(/[\d.]+/)?.[0]),
   row(checks.git, "Git"),
@@ -42,7 +51,12 @@ const rows = ({ checks, selected_device: device, provisioning, ...found }: Diagn
   row(checks.npm, "npm", found.npm_version),
   row(checks.selected_device_present, "A phone in reach", device && `${device.name} (${device.model})`),
   // Nothing is known of these until there is a phone to ask.
-  ...(device === null ? [] : [row(checks.paired, "Pairing"), row(checks.developer_mode, "Developer Mode")]),
+  ...(device === null
+    ? []
+    : [
+        phoneRow(checks.paired, manual.paired, "Pairing"),
+        phoneRow(checks.developer_mode, manual.developer_mode, "Developer Mode")
+      ]),
   row(checks.configured, "Configuration"),
   row(checks.pinned_source, "WebDriverAgent's source", found.wda_version),
   ...(provisioning.known

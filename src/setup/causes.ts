@@ -31,6 +31,7 @@ export const ADVICE_ON = {
   xcode:
     "Install Xcode from the App Store and open it once. Then run: sudo xcode-select -s /Applications/Xcode.app/Contents/Developer",
   locked: "The phone is locked. Unlock it, keep it awake, and start again.",
+  cable: "The phone is on Wi-Fi only, where its runner cannot be reached. Connect it by cable.",
   absent: "The phone was not found. Connect it by cable and unlock it, then list the devices again with `iphone-use doctor`."
 } as const
 

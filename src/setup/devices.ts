@@ -1,4 +1,5 @@
 import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import type { Config } from "../core/config.ts"
@@ -22,7 +23,8 @@ export interface Device {
   readonly simulator?: true
 }
 
-const UNKNOWN = "unknown"
+export const UNKNOWN = "unknown"
+const WI_FI = "localNetwork"
 
 /** Any field can be missing, and some have changed shape between Xcode versions, so each is read by itself. */
 const at = (value: unknown, ...path: ReadonlyArray<string>): unknown =>
@@ -32,7 +34,7 @@ const word = (...candidates: ReadonlyArray<unknown>): string =>
   candidates.find((each): each is string => typeof each === "string" && each.trim() !== "")?.trim() ?? UNKNOWN
 
 const device = (udid: unknown, known: Partial<Device>): ReadonlyArray<Device> =>
-  typeof udid !== "string"
+  typeof udid !== "string" || udid.trim() === ""
     ? []
     : [
         {
@@ -64,7 +66,8 @@ const fromDevicectl = (entry: unknown): ReadonlyArray<Device> => {
   const hardware = field("hardware", "hardwareProperties")
   const state = field("state", "deviceProperties")
   const connection = field("connection", "connectionProperties")
-  if (hardware("reality") !== "physical" || !["iPhone", "iPad"].includes(word(hardware("deviceType")))) return []
+  // A real phone's `reality` can be missing.
+  if (hardware("reality") === "simulated" || !["iPhone", "iPad"].includes(word(hardware("deviceType")))) return []
   const mode = state("developerModeStatus")
   const version = field("software", "deviceProperties")("osVersionNumber")
   const identifier = at(entry, "identifier")
@@ -73,7 +76,8 @@ const fromDevicectl = (entry: unknown): ReadonlyArray<Device> => {
     model: word(hardware("marketingName")),
     ios_version: word(version, at(version, "stringValue")),
     developer_mode: word(mode, ...["enabled", "disabled"].filter((key) => at(mode, key) !== undefined)),
-    pairing_state: word(connection("pairingState")),
+    // "unsupported" is devicectl's word for a phone too old for it, whether or not that trusts this Mac.
+    pairing_state: word(connection("pairingState")).replace("unsupported", UNKNOWN),
     connection_state: word(connection("state"), connection("tunnelState")),
     transport: word(connection("transportType")),
     core_device_id: typeof identifier === "string" ? identifier : null
@@ -84,6 +88,12 @@ export const parseDevicectl: Parser = parser(Schema.Struct({ result: Schema.Stru
   result.devices.flatMap(fromDevicectl)
 )
 
+/** xcdevice's words for a transport, and devicectl's. */
+const TRANSPORTS = new Map<unknown, string>([
+  ["usb", "wired"],
+  ["network", WI_FI]
+])
+
 export const parseXcdevice: Parser = parser(Entries, (entries) =>
   entries
     .filter((entry) => at(entry, "simulator") !== true && at(entry, "platform") === "com.apple.platform.iphoneos")
@@ -91,8 +101,9 @@ export const parseXcdevice: Parser = parser(Entries, (entries) =>
       device(at(entry, "identifier"), {
         name: word(at(entry, "name")),
         model: word(at(entry, "modelName")),
-        ios_version: word(at(entry, "operatingSystemVersion")),
-        connection_state: at(entry, "available") === true ? "available" : "unavailable"
+        ios_version: word(at(entry, "operatingSystemVersion")).replace(/ \(\w+\)$/, ""),
+        connection_state: at(entry, "available") === true ? "available" : "unavailable",
+        transport: word(TRANSPORTS.get(at(entry, "interface")))
       })
     )
 )
@@ -122,22 +133,39 @@ const parsedBy =
   (text: string): Effect.Effect<ReadonlyArray<Device>, { readonly message: string }> =>
     Effect.mapError(parse(text), () => ({ message: `${program} printed something other than a list of devices.` }))
 
-/** The iPhones and iPads that Xcode knows, in reach or not. */
-export const listPhones: Effect.Effect<ReadonlyArray<Device>, SetupFailed, Config> = runDevicectl(
-  ["list", "devices", "--timeout", "8"],
-  12
-).pipe(
-  Effect.flatMap(parsedBy(parseDevicectl, "devicectl")),
-  Effect.catchAll((first) =>
-    runCommand(["xcrun", "xcdevice", "list", "--timeout", "5"], 9).pipe(
-      Effect.flatMap(parsedBy(parseXcdevice, "xcdevice")),
-      Effect.mapError(() => {
-        const advice = adviceOn(first.message)
-        return setupFailed(`Devices cannot be listed: ${first.message}`, advice.length > 0 ? advice : [ADVICE_ON.xcode])
-      })
-    )
+/** One phone from two accounts of it. Where both know a field, the first is believed. */
+const combine = (first: Device, second: Device): Device => ({
+  ...second,
+  ...Object.fromEntries(Object.entries(first).filter(([, value]) => value !== UNKNOWN && value !== null)),
+  // devicectl calls a phone that is too old for it unavailable, even on the cable.
+  ...(!isPresent(first) && second.connection_state === "available" && { connection_state: second.connection_state })
+})
+
+const withoutRepeats = (listed: ReadonlyArray<Device>): ReadonlyArray<Device> => {
+  const byUdid = new Map<string, Device>()
+  for (const each of listed) {
+    const earlier = byUdid.get(each.udid.toLowerCase())
+    byUdid.set(each.udid.toLowerCase(), earlier === undefined ? each : combine(earlier, each))
+  }
+  return [...byUdid.values()]
+}
+
+/** The iPhones and iPads that Xcode knows, in reach or not. Before iOS 17 they are missing or blank in devicectl's list. */
+export const listPhones: Effect.Effect<ReadonlyArray<Device>, SetupFailed, Config> = Effect.gen(function* () {
+  const [devicectl, xcdevice] = yield* Effect.all(
+    [
+      Effect.flatMap(runDevicectl(["list", "devices", "--timeout", "8"], 12), parsedBy(parseDevicectl, "devicectl")),
+      Effect.flatMap(runCommand(["xcrun", "xcdevice", "list", "--timeout", "5"], 9), parsedBy(parseXcdevice, "xcdevice"))
+    ],
+    { concurrency: "unbounded", mode: "either" }
   )
-)
+  if (Either.isLeft(devicectl) && Either.isLeft(xcdevice)) {
+    const { message } = devicectl.left
+    const advice = adviceOn(message)
+    return yield* setupFailed(`Devices cannot be listed: ${message}`, advice.length > 0 ? advice : [ADVICE_ON.xcode])
+  }
+  return withoutRepeats([devicectl, xcdevice].flatMap((listed) => Either.getOrElse(listed, () => [])))
+})
 
 /** The iOS Simulators that can be booted. None, where simctl does not work. */
 export const listSimulators: Effect.Effect<ReadonlyArray<Device>, never, Config> = runCommand([
@@ -152,6 +180,9 @@ export const listSimulators: Effect.Effect<ReadonlyArray<Device>, never, Config>
 
 export const isPresent = (each: Device): boolean => each.connection_state !== "unavailable"
 
+/** Xcode can build for such a phone and start its runner, but usbmuxd cannot reach the runner's port. */
+export const isOnWiFiOnly = (each: Device): boolean => isPresent(each) && each.transport === WI_FI
+
 export const isBooted = (each: Device): boolean => each.connection_state === "booted"
 
 export const answersTo =
@@ -165,6 +196,7 @@ export const describeDevice = ({ name, model, ios_version: version, udid }: Devi
 /** What is known to keep a runner off this device. A state that Xcode did not report is left for xcodebuild to judge. */
 export const obstaclesOf = (each: Device): ReadonlyArray<string> => [
   ...(isPresent(each) ? [] : [ADVICE_ON.absent]),
+  ...(isOnWiFiOnly(each) ? [ADVICE_ON.cable] : []),
   ...(["paired", UNKNOWN].includes(each.pairing_state) ? [] : [ADVICE_ON.pairing]),
   ...(each.developer_mode === "disabled" ? [ADVICE_ON.developerMode] : [])
 ]

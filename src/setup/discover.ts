@@ -28,10 +28,7 @@ export const CONNECT_A_PHONE =
   "Connect an iPhone by cable, unlock it and tap Trust. For a simulator: `iphone-use setup --simulator`."
 
 const stepsFor = (selected: Device | undefined, attached: ReadonlyArray<Device>, configured: boolean): ReadonlyArray<string> => {
-  if (selected !== undefined) {
-    const cable = selected.transport === "localNetwork" ? ["The phone is on Wi-Fi only. Connect it by cable."] : []
-    return [...obstaclesOf(selected), ...cable, ...(configured ? [] : [runSetup("configure")])]
-  }
+  if (selected !== undefined) return [...obstaclesOf(selected), ...(configured ? [] : [runSetup("configure")])]
   if (configured) return ["The configured phone is not among these. Connect it by cable, and unlock it."]
   return attached.length === 0
     ? [CONNECT_A_PHONE]

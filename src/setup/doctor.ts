@@ -7,7 +7,7 @@ import { StateDirectory } from "../state/directory.ts"
 import { ADVICE_ON } from "./causes.ts"
 import { type CommandLine, runCommand } from "./command.ts"
 import { nextStepsOf, runSetup, type Setup } from "./context.ts"
-import { type Device, isPresent } from "./devices.ts"
+import { type Device, isPresent, UNKNOWN } from "./devices.ts"
 import { discover } from "./discover.ts"
 import { probeService, type Service } from "./probe.ts"
 import { isMirroringRunning } from "./processes.ts"
@@ -101,12 +101,14 @@ export const diagnose: Setup<Diagnosis, never> = Effect.gen(function* () {
   const found = Either.getOrUndefined(discovery)
   const devices = [...(found?.devices ?? []), ...(found?.simulators ?? [])]
   const selected = devices.find(({ udid }) => udid === found?.selected_udid)
+  // Xcode reports neither of these before iOS 17. That fails no check, and is left for the owner to look at.
+  const unreported = (state: string | undefined): boolean => state === UNKNOWN && selected?.simulator !== true
   const checks = {
     ...host.checks,
     configured: config !== undefined,
     selected_device_present: selected !== undefined && isPresent(selected),
-    paired: selected?.simulator ?? selected?.pairing_state === "paired",
-    developer_mode: selected?.simulator ?? selected?.developer_mode === "enabled",
+    paired: selected?.simulator ?? (selected?.pairing_state === "paired" || unreported(selected?.pairing_state)),
+    developer_mode: selected?.simulator ?? (selected?.developer_mode === "enabled" || unreported(selected?.developer_mode)),
     pinned_source: Either.isRight(pinned)
   }
   const when = (condition: boolean, ...steps: ReadonlyArray<string>): ReadonlyArray<string> => (condition ? steps : [])
@@ -145,7 +147,9 @@ export const diagnose: Setup<Diagnosis, never> = Effect.gen(function* () {
     manual_checks: {
       apple_account_login: "user_check_required",
       certificate_trust: "user_check_required",
-      phone_unlocked: "user_check_required"
+      phone_unlocked: "user_check_required",
+      ...(unreported(selected?.pairing_state) && { paired: "user_check_required" }),
+      ...(unreported(selected?.developer_mode) && { developer_mode: "user_check_required" })
     }
   }
 })

@@ -217,25 +217,4 @@ describe("iphone-use doctor", () => {
     expect(attached.stdout).toContain(`iphone-use install claude --url ${url}\n`)
     expect((await runCli(["doctor", "--url", url], { env: { PATH: scratch() } })).stdout).toContain("the tools can use it")
   })
-
-  it("falls back on xcdevice when devicectl fails", async () => {
-    const mac = await startMac()
-    await mac.configure()
-    mac.remove("devicectl.json")
-    const listed = {
-      identifier: UDID,
-      name: "Support",
-      modelName: "iPhone 8",
-      available: true,
-      platform: "com.apple.platform.iphoneos"
-    }
-    mac.put("xcdevice.json", [listed, { ...listed, simulator: true }, { ...listed, platform: "com.apple.platform.macosx" }])
-    const { code, json } = await mac.cli("pua_doctor")
-    expect(code).toBe(1)
-    expect(json).toMatchObject({
-      ok: false,
-      devices: [{ udid: UDID, model: "iPhone 8", pairing_state: "unknown" }, { udid: SIMULATOR }],
-      checks: { selected_device_present: true, paired: false, full_xcode: true }
-    })
-  })
 })

@@ -58,7 +58,11 @@ const PROGRAMS = {
     mkdir -p "$app" && cp "$here/profile" "$app/embedded.mobileprovision"
     echo 'Provisioning Profile: "iOS Team Provisioning Profile"'; echo '** TEST BUILD SUCCEEDED **'`,
   "xcode-select": "echo /Applications/Xcode.app/Contents/Developer",
-  xcrun: `for last; do :; done; if [ "$1" = devicectl ]; then cp "$here/devicectl.json" "$last"; else cat "$here/$1.json"; fi`,
+  xcrun: `
+    for last; do :; done
+    echo "$1 $2" >> "$here/xcrun.calls"
+    [ -f "$here/$1.sh" ] && . "$here/$1.sh"
+    if [ "$1" = devicectl ]; then cp "$here/devicectl.json" "$last"; else cat "$here/$1.json"; fi`,
   security: `if [ "$1" = cms ]; then cat "$4"; else cat "$here/$1"; fi`,
   defaults: `cat "$here/xcode.plist"`,
   git: `

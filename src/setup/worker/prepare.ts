@@ -3,7 +3,9 @@ import { existsSync, mkdirSync } from "node:fs"
 import { join } from "node:path"
 import { attempt, StateDirectory } from "../../state/directory.ts"
 import { BUILD_FILE, fingerprintOf, xcodebuild } from "../build.ts"
+import { ADVICE_ON } from "../causes.ts"
 import { type Setup, setupFailed } from "../context.ts"
+import { answersTo, isOnWiFiOnly, listPhones } from "../devices.ts"
 import { timestamp } from "../job-record.ts"
 import type { RunnerConfig } from "../runner-config.ts"
 import { gitSays, prepareBuildCopy, requireSource, requireUnmodified, WDA_COMMIT, WDA_ORIGIN } from "../source.ts"
@@ -30,9 +32,17 @@ export const fetchSource = (directory: string, log: Log): Setup<void> =>
     yield* requireSource(directory)
   })
 
+/** Spares minutes of building for a phone whose runner could not be reached. */
+const requireCable = (config: RunnerConfig): Setup<void> =>
+  Effect.gen(function* () {
+    const phones = config.simulator === true ? [] : yield* Effect.orElseSucceed(listPhones, () => [])
+    if (phones.filter(answersTo(config.udid)).some(isOnWiFiOnly)) yield* setupFailed("Nothing was built.", [ADVICE_ON.cable])
+  })
+
 export const buildRunner = (config: RunnerConfig, log: Log): Setup<void> =>
   Effect.gen(function* () {
     const files = yield* StateDirectory
+    yield* requireCable(config)
     yield* files.remove(BUILD_FILE)
     yield* requireSource(config.source_dir)
     yield* prepareBuildCopy(config)
