@@ -54,6 +54,11 @@ export const isRunner = (job: Job): boolean => job.action === "start" || job.act
 /** A recovery is in this state until its own runner answers. The one that it replaces may answer meanwhile. */
 export const isRecovering = (job: Job): boolean => job.action === "recover" && isActive(job) && job.recovery_phase !== "serving"
 
+/** Whatever answers in this state may be an earlier runner. The Python plugin's jobs do not say when theirs began to serve. */
+export const isStarting = (job: Job): boolean =>
+  isRecovering(job) ||
+  (isRunner(job) && isActive(job) && job.config_fingerprint !== undefined && job.service_started_at === undefined)
+
 export const readRecord = (id: string): Effect.Effect<Job | undefined, never, StateDirectory> =>
   Effect.flatMap(StateDirectory, (files) => files.read(jobFile(id), JobRecord))
 

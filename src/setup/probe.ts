@@ -1,4 +1,5 @@
 import * as Effect from "effect/Effect"
+import * as Schedule from "effect/Schedule"
 import * as Schema from "effect/Schema"
 import { wdaUrl } from "../state/endpoint.ts"
 import { Transport } from "../wda/transport.ts"
@@ -7,6 +8,8 @@ import type { Setup } from "./context.ts"
 export interface Service {
   readonly reachable: boolean
   readonly ready: boolean
+  /** Whether a runner that says it is ready also takes requests. Missing where that was not looked into. */
+  readonly health?: "responsive" | "starting" | "busy_or_hung"
   readonly wda?: Readonly<Record<string, unknown>>
   readonly error?: string
 }
@@ -22,3 +25,10 @@ export const probeService: Setup<Service, never> = Effect.gen(function* () {
     onFailure: (): Service => ({ reachable: true, ready: false, error: `What answers at ${url} is not WebDriverAgent.` })
   })
 }).pipe(Effect.catchAll(({ message }) => Effect.succeed({ reachable: false, ready: false, error: message })))
+
+/** A runner can answer for tens of seconds after its xcodebuild has gone. This gives it a minute, and says whether it stopped. */
+export const awaitSilence: Setup<boolean, never> = probeService.pipe(
+  Effect.repeat({ while: ({ reachable }) => reachable, schedule: Schedule.spaced("500 millis") }),
+  Effect.timeout("1 minute"),
+  Effect.isSuccess
+)

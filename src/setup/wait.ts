@@ -1,7 +1,7 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import type { Setup } from "./context.ts"
-import { isActive, isRecovering, isRunner, type Job, readRecord } from "./job-record.ts"
+import { isActive, isRunner, isStarting, type Job, readRecord } from "./job-record.ts"
 import { type JobView, viewOf } from "./job-view.ts"
 import { verified } from "./ownership.ts"
 import { probeService, type Service } from "./probe.ts"
@@ -32,12 +32,12 @@ export const waitFor = (first: Job, seconds: number): Setup<Waited, never> =>
   Effect.gen(function* () {
     const endAt = (yield* Clock.currentTimeMillis) + seconds * 1000
     for (let pause = FIRST_POLL_MILLIS; ; pause = Math.min(POLL_MILLIS, pause * 1.25)) {
-      // The record comes first: an answer from before a recovery was serving may be the old runner's.
+      // The record comes first: an answer from before the job was serving may be the old runner's.
       const job = yield* verified((yield* readRecord(first.id)) ?? first)
       const left = endAt - (yield* Clock.currentTimeMillis)
       const over = !isActive(job) || left <= 0
       const service = isRunner(job) || over ? yield* probeService : undefined
-      const ready = isRunner(job) && job.state === "running" && !isRecovering(job) && service?.ready === true
+      const ready = isRunner(job) && job.state === "running" && !isStarting(job) && service?.ready === true
       if (service !== undefined && (ready || over)) {
         const outcome = ready
           ? ({ wait_reason: "service_ready", retry_after_seconds: 0, next_step: "Call pua_ready." } as const)
