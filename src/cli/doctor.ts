@@ -31,9 +31,10 @@ const ATTACHED = [
 const advice = (found: Diagnosis): ReadonlyArray<string> => {
   const attached = found.service.ready && !found.checks.full_xcode
   const steps = found.next_steps.filter((step) => !attached || !missingForBuild(found).includes(step))
+  const withoutXcode = attached ? (found.service.health === "responsive" ? ATTACHED : []) : WITHOUT_XCODE
   return [
     ...(steps.length > 0 ? ["", "Next:", ...bullets(steps)] : []),
-    ...(found.checks.full_xcode ? [] : ["", ...(attached ? ATTACHED : WITHOUT_XCODE)])
+    ...(found.checks.full_xcode || withoutXcode.length === 0 ? [] : ["", ...withoutXcode])
   ]
 }
 
@@ -62,7 +63,7 @@ const rows = ({
   ...(provisioning.known
     ? [row(!provisioning.expired, "A valid profile", `until ${provisioning.expires_at?.slice(0, 10)}`)]
     : []),
-  row(found.service.ready, "A runner that answers")
+  row(found.service.health === "responsive", "A runner that answers")
 ]
 
 const report = (found: Diagnosis): string => [...rows(found), ...advice(found)].join("\n")

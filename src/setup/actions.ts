@@ -7,10 +7,11 @@ import { fingerprintOf, requireBuild } from "./build.ts"
 import { planConfig, saveConfig, type Wishes } from "./configure.ts"
 import { type Setup, setupFailed } from "./context.ts"
 import { discover as discoverDevices, type Discovery } from "./discover.ts"
+import { examineService } from "./health.ts"
 import {
   isActive,
-  isRecovering,
   isRunner,
+  isStarting,
   type Job,
   jobFile,
   readRecord,
@@ -22,7 +23,7 @@ import { type JobView, viewOf } from "./job-view.ts"
 import { busyWith, launchJob } from "./launch.ts"
 import { activeJobs, endOrphans, provenWorker } from "./ownership.ts"
 import { requirePortFree } from "./ports.ts"
-import { probeService, type Service } from "./probe.ts"
+import type { Service } from "./probe.ts"
 import { signal } from "./processes.ts"
 import { requireConfig, type RunnerConfig, urlOf } from "./runner-config.ts"
 import { listTeams, type Team } from "./signing.ts"
@@ -121,15 +122,15 @@ export const start = (waitSeconds: number): Setup<AlreadyReady | (Launched & Wai
   Effect.gen(function* () {
     const config = yield* configWithSource
     const active = yield* activeJobs
-    const service = active.some(isRecovering) ? undefined : yield* probeService
-    if (service?.ready === true) {
+    const found = active.some(isStarting) ? undefined : yield* examineService
+    if (found?.service.ready === true) {
       yield* forgetSession
       const ours = (yield* activeJobs).some((job) => isRunner(job) && job.config_fingerprint === fingerprintOf(config))
       return {
         ok: true,
         already_ready: true,
-        service,
-        note: `${ours ? "The runner already answers." : FOREIGN_RUNNER} Call pua_ready.`
+        service: found.service,
+        note: found.trouble ?? `${ours ? "The runner already answers." : FOREIGN_RUNNER} Call pua_ready.`
       } as const
     }
     const checks = Effect.all([requireOwnUrl(config), requireBuild(config), requirePortFree(config.local_port)], {

@@ -9,7 +9,8 @@ import { type CommandLine, runCommand } from "./command.ts"
 import { nextStepsOf, runSetup, type Setup } from "./context.ts"
 import { type Device, isPresent, UNKNOWN } from "./devices.ts"
 import { discover } from "./discover.ts"
-import { probeService, type Service } from "./probe.ts"
+import { examineService } from "./health.ts"
+import type { Service } from "./probe.ts"
 import { isMirroringRunning } from "./processes.ts"
 import { MANAGED_SOURCE, readConfig } from "./runner-config.ts"
 import { type Provisioning, provisioning } from "./signing.ts"
@@ -94,8 +95,15 @@ export const diagnose: Setup<Diagnosis, never> = Effect.gen(function* () {
   const read = yield* Effect.either(readConfig)
   const config = Either.getOrUndefined(read)
   const source = config?.source_dir ?? files.path(MANAGED_SOURCE)
-  const [host, discovery, pinned, profile, mirroring, service] = yield* Effect.all(
-    [inspectHost, Effect.either(discover), Effect.either(requireSource(source)), provisioning, isMirroringRunning, probeService],
+  const [host, discovery, pinned, profile, mirroring, runner] = yield* Effect.all(
+    [
+      inspectHost,
+      Effect.either(discover),
+      Effect.either(requireSource(source)),
+      provisioning,
+      isMirroringRunning,
+      examineService
+    ],
     { concurrency: "unbounded" }
   )
   const found = Either.getOrUndefined(discovery)
@@ -114,6 +122,8 @@ export const diagnose: Setup<Diagnosis, never> = Effect.gen(function* () {
   const when = (condition: boolean, ...steps: ReadonlyArray<string>): ReadonlyArray<string> => (condition ? steps : [])
   const problemIn = (outcome: Either.Either<unknown, Parameters<typeof nextStepsOf>[0] & Error>): ReadonlyArray<string> =>
     Either.isLeft(outcome) ? [[outcome.left.message, ...nextStepsOf(outcome.left)].join(" ")] : []
+  const { service, trouble, upkeep } = runner
+  const down = checks.configured && checks.pinned_source && service.health !== "responsive" && trouble === undefined
   const open = config?.open_to_network === true
   const nextSteps = [
     ...missingForBuild(host),
@@ -124,7 +134,8 @@ export const diagnose: Setup<Diagnosis, never> = Effect.gen(function* () {
     ...when(checks.full_xcode, ...(found?.next_steps ?? problemIn(discovery))),
     ...when(checks.configured, ...problemIn(pinned)),
     ...when(profile.expired === true && config?.simulator !== true, ADVICE_ON.expired),
-    ...when(checks.configured && checks.pinned_source && !service.ready, `The runner is not answering. ${runSetup("start")}`),
+    ...when(down, `The runner is not answering. ${runSetup("start")}`),
+    ...[trouble, upkeep].filter((step) => step !== undefined),
     ...when(mirroring, "iPhone Mirroring is running, and can hide the screen from the runner. Quit it."),
     ...when(open, "The runner is open to the phone's network. To close it: `iphone-use setup --loopback-only`.")
   ]

@@ -3,6 +3,7 @@ import * as Either from "effect/Either"
 import { StateDirectory } from "../state/directory.ts"
 import { requireBuild } from "./build.ts"
 import { runSetup, type Setup, setupFailed } from "./context.ts"
+import { examine } from "./health.ts"
 import { isRunner, type Job, readRecord } from "./job-record.ts"
 import { type JobView, viewOf } from "./job-view.ts"
 import { activeJobs, verified, verifiedJobs } from "./ownership.ts"
@@ -35,7 +36,7 @@ const JOBS_SHOWN = 6
 /** The first thing that is missing between here and READY. */
 const nextStep = (config: RunnerConfig | null, service: Service): Setup<string> =>
   Effect.gen(function* () {
-    if (service.ready) return "Call pua_ready."
+    if (service.health === "responsive") return "Call pua_ready."
     const active = (yield* activeJobs).at(-1)
     if (active !== undefined) return followStep(active)
     if (config === null) return runSetup("discover")
@@ -54,6 +55,8 @@ export const status = (id: string | undefined, waitSeconds: number): Setup<Statu
     const listed = named === undefined ? (yield* verifiedJobs).slice(-JOBS_SHOWN) : waited ? [] : [yield* verified(named)]
     const read = yield* Effect.either(readConfig)
     const config = Either.getOrUndefined(read) ?? null
+    const { service, trouble, upkeep } = yield* examine(outcome.service)
+    const step = "next_step" in outcome ? outcome.next_step : yield* nextStep(config, service)
     return {
       ok: true,
       configured: config !== null,
@@ -62,6 +65,7 @@ export const status = (id: string | undefined, waitSeconds: number): Setup<Statu
       jobs: named !== undefined && waited !== undefined ? [waited] : yield* Effect.forEach(listed, viewOf),
       runtime: (yield* StateDirectory).path(),
       ...outcome,
-      next_step: "next_step" in outcome ? outcome.next_step : yield* nextStep(config, outcome.service)
+      service,
+      next_step: trouble ?? (upkeep === undefined ? step : `${step} ${upkeep}`)
     }
   })

@@ -1,0 +1,69 @@
+// WebDriverAgent answers /status outside its one queue, so a runner can say that it is ready and do nothing else.
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import { sameService, wdaUrl } from "../state/endpoint.ts"
+import { Transport } from "../wda/transport.ts"
+import type { Setup } from "./context.ts"
+import { isRunner, isStarting, type Job, millisOf } from "./job-record.ts"
+import { activeJobs } from "./ownership.ts"
+import { probeService, type Service } from "./probe.ts"
+
+const QUEUE_TIMEOUT_MILLIS = 4000
+/** The first read after a reboot can take 9 s, and the phone may be asking for its passcode. */
+const WARM_UP_MILLIS = 60_000
+const HOUR_MILLIS = 3_600_000
+const OLD_AGE_HOURS = 12
+
+const RESTART = "`iphone-use setup --restart`"
+
+export const RESTART_ELSEWHERE = `Restart it where it was started. If set-up started it, run ${RESTART} there, without --url or WDA_URL.`
+
+const STARTING = "The runner is still starting. Enter the passcode if the phone asks for it, and look again in a minute."
+const BUSY = "The runner is busy or hung: it answers /status and nothing else. Let a long call finish, and look again."
+
+export interface Examined {
+  readonly service: Service
+  /** Why the runner cannot be used now, and what to do. */
+  readonly trouble?: string
+  /** Something to do when it suits, about a runner that works. */
+  readonly upkeep?: string
+}
+
+/** Our runner's job, if calls go to it. */
+const ownRunner: Setup<Job | undefined, never> = Effect.zipWith(
+  activeJobs,
+  Effect.orElseSucceed(wdaUrl, () => undefined),
+  (jobs, url) => jobs.findLast((job) => isRunner(job) && url !== undefined && sameService(url, job.base_url ?? ""))
+)
+
+/** Any reply will do, even an error: it has been through the queue. */
+const queueIsStuck: Setup<boolean, never> = Effect.gen(function* () {
+  const url = `${yield* wdaUrl}/wda/locked`
+  yield* (yield* Transport).send({ url, method: "GET", body: undefined, timeoutMillis: QUEUE_TIMEOUT_MILLIS })
+}).pipe(
+  Effect.match({ onSuccess: () => false, onFailure: (error) => error._tag === "TransportFault" && error.kind === "timeout" })
+)
+
+/** Looks behind what /status said. It only advises, since a busy runner looks just like a hung one. */
+export const examine = (service: Service): Setup<Examined, never> =>
+  Effect.gen(function* () {
+    const job = yield* ownRunner
+    if (job !== undefined && isStarting(job)) return { service: service.ready ? { ...service, health: "starting" } : service }
+    const since = job?.service_started_at
+    const served = since === undefined ? undefined : (yield* Clock.currentTimeMillis) - millisOf(since)
+    const warmingUp = served !== undefined && served < WARM_UP_MILLIS
+    if (!service.ready) {
+      const trouble = `The runner has stopped answering. Check the cable, and if it stays so, run ${RESTART}.`
+      return served === undefined || warmingUp ? { service } : { service, trouble }
+    }
+    if (yield* queueIsStuck) {
+      if (warmingUp) return { service: { ...service, health: "starting" }, trouble: STARTING }
+      const remedy = job === undefined ? RESTART_ELSEWHERE : `Run ${RESTART}.`
+      return { service: { ...service, health: "busy_or_hung" }, trouble: `${BUSY} Still the same? ${remedy}` }
+    }
+    const hours = Math.floor((served ?? 0) / HOUR_MILLIS)
+    const upkeep = `The runner has served for ${hours} hours, and its memory grows. Between tasks, unlock the phone and run ${RESTART}.`
+    return { service: { ...service, health: "responsive" }, ...(hours >= OLD_AGE_HOURS && { upkeep }) }
+  })
+
+export const examineService: Setup<Examined, never> = Effect.flatMap(probeService, examine)
