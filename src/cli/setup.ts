@@ -8,6 +8,7 @@ import { stop } from "../setup/actions.ts"
 import type { Guide } from "../setup/choices.ts"
 import { setupFailed } from "../setup/context.ts"
 import { type Prepared, prepareRunner } from "../setup/guided.ts"
+import { RESTART_ELSEWHERE } from "../setup/health.ts"
 import { shellLine } from "../setup/hosts/install.ts"
 import { type Ready, ready } from "../tools/ready.ts"
 import { reportFailure } from "./advice.ts"
@@ -23,6 +24,7 @@ const options = {
   sourceDir: textOption("source-dir", "DIR", "A clean checkout of the pinned WebDriverAgent, in place of fetching one."),
   port: integerOption("port", "The port on this computer. Default: a free one from 18100 up."),
   rebuild: flagOption("rebuild", "Build again, even if the build looks good."),
+  restart: flagOption("restart", "Stop the runner and start it again, as when it hangs."),
   stop: flagOption("stop", "Stop the runner, and do nothing else."),
   open: flagOption("open-to-network", "Do not bind the runner to the phone's loopback. Only a person at a terminal can."),
   close: flagOption("loopback-only", "Undo --open-to-network."),
@@ -88,8 +90,9 @@ const proveReady: Effect.Effect<Ready["proof"], ToolError, IPhone> = Effect.gen(
   )
 )
 
-const stopRunner = (json: boolean): Effect.Effect<void, ToolError, IPhone> =>
+const stopRunner = ({ json, restart }: Given): Effect.Effect<void, ToolError, IPhone> =>
   Effect.gen(function* () {
+    if (restart) return yield* setupFailed("--stop and --restart do not go together.", ["Give one."])
     const stopped = yield* (yield* IPhone).provide(stop(undefined))
     yield* print(json ? JSON.stringify(stopped) : stopped.stopped_jobs.length > 0 ? "Stopped." : "Nothing of ours was running.")
   })
@@ -98,6 +101,9 @@ const prepare = (given: Given): Effect.Effect<Partial<Prepared>, ToolError, IPho
   Effect.gen(function* () {
     const phone = yield* IPhone
     if (phone.config.url !== undefined) {
+      if (given.restart) {
+        return yield* setupFailed(`The runner at ${phone.config.url} cannot be restarted from here.`, [RESTART_ELSEWHERE])
+      }
       return yield* Effect.as(guide.say(`Using the runner at ${phone.config.url}, so there is nothing to build.`), { done: [] })
     }
     if (given.open && given.close)
@@ -107,7 +113,7 @@ const prepare = (given: Given): Effect.Effect<Partial<Prepared>, ToolError, IPho
     }
     if (given.open) yield* requireConsent
     const openToNetwork = given.open || given.close ? given.open : undefined
-    return yield* phone.provide(prepareRunner(guide, { ...given, openToNetwork }, given.rebuild))
+    return yield* phone.provide(prepareRunner(guide, { ...given, openToNetwork }, given))
   })
 
 /** `install` has to be given the options that chose this phone, or it registers another. */
@@ -137,7 +143,7 @@ const setUp = (given: Given): Effect.Effect<void, ToolError, IPhone> =>
 
 export default subcommand(
   Command.make("setup", options, (given) =>
-    Effect.provide(given.stop ? stopRunner(given.json) : setUp(given), layerFor(given.phone)).pipe(
+    Effect.provide(given.stop ? stopRunner(given) : setUp(given), layerFor(given.phone)).pipe(
       Effect.catchAll(reportFailure(given.json))
     )
   ).pipe(

@@ -43,7 +43,7 @@ const CAUSES: ReadonlyArray<Cause> = [
   cause(
     "automation",
     /not authorized for performing ui testing actions/,
-    "The phone refuses UI automation. Unlock it, turn on Settings > Developer > Enable UI Automation, and restart the runner."
+    "The phone refuses UI automation. Unlock it, turn on Settings > Developer > Enable UI Automation, and restart the runner: `iphone-use setup --restart`."
   ),
   cause(
     "automation",

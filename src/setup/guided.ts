@@ -8,9 +8,11 @@ import { chooseConfig, type Choices, type Guide } from "./choices.ts"
 import { saveConfig } from "./configure.ts"
 import { nextStepsOf, type Setup, setupFailed } from "./context.ts"
 import { inspectHost, missingForBuild } from "./doctor.ts"
+import { examine } from "./health.ts"
 import { isActive, isRunner, type Job } from "./job-record.ts"
 import { isOutOfReach, OUT_OF_REACH } from "./job-view.ts"
 import { activeJobs } from "./ownership.ts"
+import { findOwnRunner, stopForRestart } from "./restart.ts"
 import { MANAGED_SOURCE, readConfig, type RunnerConfig } from "./runner-config.ts"
 import { requireSource, WDA_VERSION } from "./source.ts"
 import { waitFor } from "./wait.ts"
@@ -33,7 +35,10 @@ const follow = (guide: Guide, first: Job): Setup<void> =>
         return yield* setupFailed(job.error ?? `The ${job.action} job was ${job.state}.`, job.next_steps, details)
       if (isOutOfReach(job, now)) return yield* setupFailed("The runner does not answer.", OUT_OF_REACH, details)
       if (isRunner(job) && now - startedAt > START_LIMIT_MILLIS) {
-        const steps = [...job.next_steps, "Look for a prompt on the phone. To give up: `iphone-use setup --stop`."]
+        const steps = [
+          ...job.next_steps,
+          "Look for a prompt on the phone. To try afresh: `iphone-use setup --restart`. To give up: `iphone-use setup --stop`."
+        ]
         return yield* setupFailed("The runner has not started in five minutes, and is still trying.", steps, details)
       }
       if (now - spokeAt < PROGRESS_MILLIS) continue
@@ -49,9 +54,16 @@ export interface Prepared {
   readonly note?: string
 }
 
+/** The steps to do even if they are not missing. */
+export interface Again {
+  readonly rebuild: boolean
+  readonly restart: boolean
+}
+
 /** Does whichever of configure, fetch, build and start are missing. */
-export const prepareRunner = (guide: Guide, choices: Choices, rebuild: boolean): Setup<Prepared> =>
+export const prepareRunner = (guide: Guide, choices: Choices, { rebuild, restart }: Again): Setup<Prepared> =>
   Effect.gen(function* () {
+    const mustStop = restart && (yield* findOwnRunner)
     const missing = missingForBuild(yield* inspectHost)
     if (missing.length > 0) return yield* setupFailed("This computer cannot build the runner.", missing)
     const previous = yield* readConfig
@@ -74,7 +86,14 @@ export const prepareRunner = (guide: Guide, choices: Choices, rebuild: boolean):
     const buildRunner = run("build", "Building the runner. The first time takes a few minutes.", build)
     const startRunner: Setup<string | undefined> = Effect.gen(function* () {
       const started = yield* start(0)
-      if ("already_ready" in started) return started.note.startsWith(FOREIGN_RUNNER) ? FOREIGN_RUNNER : undefined
+      if ("already_ready" in started) {
+        const { service, note } = started
+        if (service.health === "busy_or_hung") return yield* setupFailed("The phone is not READY.", [note], { service })
+        return note.startsWith(FOREIGN_RUNNER) ? FOREIGN_RUNNER : undefined
+      }
+      // A runner that has served and gone silent is not starting, and following its job would only use up five minutes.
+      const { trouble } = started.service.ready ? { trouble: undefined } : yield* examine(started.service)
+      if (trouble !== undefined) return yield* setupFailed("The phone is not READY.", [trouble])
       yield* guide.say(
         `Starting the runner.${config.simulator ? "" : " Keep the phone unlocked, and enter its passcode if it asks."}`
       )
@@ -83,6 +102,10 @@ export const prepareRunner = (guide: Guide, choices: Choices, rebuild: boolean):
       return undefined
     })
 
+    if (mustStop) {
+      yield* Effect.zipRight(guide.say("Stopping the runner."), stopForRestart)
+      done.push("stop")
+    }
     if (previous === undefined || fingerprintOf(previous) !== fingerprintOf(config)) {
       yield* Effect.zipRight(makeWay, saveConfig(config))
       done.push("configure")

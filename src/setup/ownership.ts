@@ -67,25 +67,38 @@ export const verifiedJobs: Checked<ReadonlyArray<Job>> = Effect.flatMap(readReco
 
 export const activeJobs: Checked<ReadonlyArray<Job>> = Effect.map(verifiedJobs, (jobs) => jobs.filter(isActive))
 
-/**
- * Ends the xcodebuild that a crashed worker left behind, which would keep the runner on the phone for ever. The proof is that it
- * is still in that worker's group, and that its command line names this state directory's own build copy.
- */
-export const endOrphans: Checked<void> = Effect.gen(function* () {
-  const stateDir = realpathSync((yield* StateDirectory).path())
-  const ours = new RegExp(` ${patternOf(["-project", join(stateDir, BUILD_COPY, PROJECT)])} `)
+interface Orphan {
+  readonly pid: number
+  readonly group: number
+}
+
+/** The proof is that it is still in its worker's group, and that its command line names this state directory's own build copy. */
+const isOurXcodebuild = ({ pid, group }: Orphan): Checked<boolean> =>
+  Effect.gen(function* () {
+    const project = join(realpathSync((yield* StateDirectory).path()), BUILD_COPY, PROJECT)
+    return new RegExp(` ${patternOf(["-project", project])} `).test((yield* commandOf(pid, group)) ?? "")
+  })
+
+/** Each xcodebuild that a crashed worker left behind, which would keep the runner on the phone for ever. */
+export const orphans: Checked<ReadonlyArray<Orphan>> = Effect.gen(function* () {
+  const left: Array<Orphan> = []
   for (const { state, pid: group } of yield* verifiedJobs) {
     if (state !== "interrupted" || group === undefined || group <= 1) continue
     const members = yield* Effect.orElseSucceed(membersOf(group), (): ReadonlyArray<number> => [])
-    for (const pid of members.includes(group) ? [] : members) {
-      const isOurs = Effect.map(commandOf(pid, group), (command) => ours.test(command ?? ""))
-      if (!(yield* isOurs)) continue
-      yield* signal(pid, "SIGTERM")
-      // A simulator's port is not free until it has gone.
-      yield* Effect.repeat(isOurs, {
-        while: (alive) => alive,
-        schedule: Schedule.upTo(Schedule.spaced("100 millis"), "2 seconds")
-      })
-    }
+    if (!members.includes(group)) left.push(...members.map((pid) => ({ pid, group })))
+  }
+  return yield* Effect.filter(left, isOurXcodebuild)
+})
+
+export const endOrphans: Checked<void> = Effect.gen(function* () {
+  for (const orphan of yield* orphans) {
+    // Seconds may have gone by on the one before it.
+    if (!(yield* isOurXcodebuild(orphan))) continue
+    yield* signal(orphan.pid, "SIGTERM")
+    // A simulator's port is not free until it has gone.
+    yield* Effect.repeat(isOurXcodebuild(orphan), {
+      while: (alive) => alive,
+      schedule: Schedule.upTo(Schedule.spaced("100 millis"), "2 seconds")
+    })
   }
 })
