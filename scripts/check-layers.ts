@@ -13,6 +13,7 @@ const LAYERS = [
   "tools",
   "flows",
   "preview",
+  "selftest",
   "virtual",
   "runtime",
   "library",

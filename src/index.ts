@@ -69,6 +69,7 @@ export {
   StaleObservation,
   StaleViewport,
   StateUnavailable,
+  UnconfirmedTarget,
   UnknownTool,
   WdaError,
   toWire

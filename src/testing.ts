@@ -19,6 +19,6 @@ const temporaryDirectory = Effect.acquireRelease(
 export const layerTest = (
   options?: Virtual.VirtualPhoneOptions
 ): Layer.Layer<IPhone | Virtual.VirtualPhone, InvalidConfiguration | Virtual.VirtualPhoneError> =>
-  Effect.zipWith(Virtual.VirtualPhone, temporaryDirectory, ({ url }, stateDir) =>
-    layerWith({ url, stateDir, virtual: true, env: {} })
+  Effect.zipWith(Virtual.VirtualPhone, temporaryDirectory, ({ url, advance }, stateDir) =>
+    layerWith({ url, stateDir, virtual: true, env: {} }, options?.latency ? undefined : advance)
   ).pipe(Layer.unwrapScoped, Layer.provideMerge(Virtual.layer(options)))

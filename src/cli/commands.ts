@@ -14,6 +14,7 @@ export const COMMANDS: Readonly<Record<string, Entry>> = {
   install: { summary: "Register the server and its skills with an agent", load: () => import("./install.ts") },
   mcp: { summary: "Serve the tools over MCP on stdio", load: () => import("./mcp.ts") },
   run: { summary: "Replay flows, with reports for people and CI", load: () => import("./run.ts") },
+  selftest: { summary: "Try our assumptions on a phone, and store what it needs", load: () => import("./selftest.ts") },
   setup: { summary: "Take a plugged-in iPhone or a simulator to READY", load: () => import("./setup.ts") },
   view: { summary: "Watch and control the phone in a browser", load: () => import("./view.ts") },
   virtual: { summary: "Serve the virtual phone, and print its URL", load: () => import("./virtual.ts") }

@@ -3,17 +3,17 @@ import * as Command from "@effect/cli/Command"
 import * as Options from "@effect/cli/Options"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import { accessSync, constants, mkdirSync, statSync } from "node:fs"
 import { basename, dirname, resolve } from "node:path"
-import { InvalidArgument, type StateUnavailable, toWire } from "../core/errors.ts"
+import { InvalidArgument, toWire } from "../core/errors.ts"
 import { toJunit } from "../flows/junit.ts"
 import { toReport } from "../flows/report.ts"
 import { exitCodeOf, type Progress, runSuite, type SuiteLog, unstarted } from "../flows/suite.ts"
 import { accountOf, accountText, notesOn, seconds, stepLine, tally, totalMillis } from "../flows/wording.ts"
 import { IPhone } from "../runtime/iphone.ts"
 import { layerFor } from "../runtime/virtual.ts"
-import { attempt, filesAt } from "../state/directory.ts"
+import { filesAt } from "../state/directory.ts"
 import { integerOption, jsonOption, phoneOptions, textOption } from "./options.ts"
+import { requireWritable } from "./report-file.ts"
 import { type Subcommand, subcommand } from "./subcommand.ts"
 import { exitWith, print, printable, printError } from "./terminal.ts"
 
@@ -39,15 +39,6 @@ const paramsOf = (pairs: ReadonlyArray<string>): Effect.Effect<Record<string, st
         Object.fromEntries(pairs.map((pair) => [pair.slice(0, pair.indexOf("=")), pair.slice(pair.indexOf("=") + 1)]))
       )
     : Effect.fail(new InvalidArgument("--param takes NAME=VALUE."))
-
-/** Found out before the phone is touched, since a run is not repeated for the sake of its report. */
-const requireWritable = (file: string): Effect.Effect<void, StateUnavailable> =>
-  attempt(`write a report to ${file}`, () => {
-    if (/\.ya?ml$/i.test(file)) throw new Error("that is a flow's name, and the report would replace it.")
-    if (statSync(file, { throwIfNoEntry: false })?.isFile() === false) throw new Error("it is not a plain file.")
-    mkdirSync(dirname(file), { recursive: true })
-    accessSync(dirname(file), constants.W_OK)
-  })
 
 const CLEAR_LINE = "\r\u001b[K"
 

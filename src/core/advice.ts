@@ -62,7 +62,7 @@ export const ADVICE: Readonly<Record<FixedCode | "action_uncertain", Advice> & P
     "Work from a screenshot, or observe with snapshot_max_depth."
   ),
   pua_foreground_unavailable: BAD_REPLY,
-  phone_locked: just("Ask the owner to unlock the phone, then call pua_ready."),
+  phone_locked: just("Ask the owner to unlock the phone, then call pua_ready. In Low Power Mode it locks after 30 s."),
   observation_required: withCall("pua_observe", { mode: "tree" }, "Observe, then do only what is still missing."),
   preview_paused: just("Leave the phone alone until the owner says that they are done."),
   approval_required: just(
@@ -89,6 +89,7 @@ export const ADVICE: Readonly<Record<FixedCode | "action_uncertain", Advice> & P
     "Look at what covers it. Dismiss that, or bring the target clear with pua_scroll_find.",
     "pua_tap"
   ),
+  unconfirmed_target: pictured("coordinates", "If the screenshot shows the target at tap_point, tap that point.", "pua_tap"),
   offscreen_target: pictured("coordinates", "Call pua_scroll_find with through_list.", "pua_swipe"),
   postcondition_failed: pictured("screenshot", "Look at the screen. Do not repeat an action that was sent."),
   not_settable: pictured("screenshot", "Choose a switch, slider, wheel or segmented control, and a value that it has."),

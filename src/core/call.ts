@@ -15,6 +15,10 @@ export interface CallRecord {
   writes: number
   /** Whether the result shows the screen as it was after the last write. */
   showsScreen: boolean
+  /** The call has gone ahead on WebDriverAgent's word that the phone is unlocked, which a read can prove wrong. */
+  countsOnUnlocked: boolean
+  /** How long the pauses were that a virtual phone let this call skip. */
+  skippedMillis: number
 }
 
 export class Call extends Context.Tag("iphone-use/Call")<Call, CallRecord>() {}
@@ -38,7 +42,9 @@ export const beginCall = (tool: string, budgetSeconds: number, byPerson: boolean
     stopAt: arrival + budgetSeconds * 1000 * WORKING_SHARE,
     endAt: arrival + Math.max(budgetSeconds, HOST_LIMIT_SECONDS) * 1000,
     writes: 0,
-    showsScreen: false
+    showsScreen: false,
+    countsOnUnlocked: false,
+    skippedMillis: 0
   }))
 
 /** Whether work that takes this long can still be done within the call's budget. */

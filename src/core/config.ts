@@ -73,6 +73,16 @@ const defaultRoot = (env: Environment): string => {
   return !existsSync(current) && existsSync(join(older, "config.json")) ? older : current
 }
 
+/** A command line that is about this phone, for advice. */
+export const commandFor = ({ root, device, env }: ConfigValues, words: string): string => {
+  const quoted = (word: string): string => (/^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)
+  const options = [
+    ...(device === undefined ? [] : ["--device", device]),
+    ...(root === defaultRoot(env) ? [] : ["--state-dir", root])
+  ]
+  return ["iphone-use", words, ...options.map(quoted)].join(" ")
+}
+
 /** A tuning variable, where a bad value means the default. */
 const tuning = (text: string | undefined, min: number, max: number, fallback: number): number => {
   const value = text?.trim() ? Number(text) : Number.NaN

@@ -133,6 +133,8 @@ export class NoSuchElement extends failure("NoSuchElement", "no_such_element") {
 export class AmbiguousTarget extends failure("AmbiguousTarget", "ambiguous_target") {}
 /** Something lies over the target. */
 export class OccludedTarget extends failure("OccludedTarget", "occluded_target") {}
+/** WebDriverAgent could not look the target up or test it for a hit, so it was not touched. */
+export class UnconfirmedTarget extends failure("UnconfirmedTarget", "unconfirmed_target") {}
 /** The target has to be scrolled to. */
 export class OffscreenTarget extends failure("OffscreenTarget", "offscreen_target") {}
 /** What was expected was not seen in time. The action may still have been sent. */
@@ -187,7 +189,8 @@ export class InvalidFlow extends failure("InvalidFlow", "invalid_flow") {}
 export type ArgumentError = InvalidArgument | InvalidSelector | NewlineRequiresIntent
 
 /** Why a target that is being looked for cannot be touched. */
-export type TargetError = NoSuchElement | AmbiguousTarget | OccludedTarget | OffscreenTarget | StaleObservation | ScreenUnreadable
+export type TargetError =
+  NoSuchElement | AmbiguousTarget | OccludedTarget | UnconfirmedTarget | OffscreenTarget | StaleObservation | ScreenUnreadable
 
 /** Why a list was not scrolled, or not seen to be. */
 export type ScrollError = NoScrollProgress | ScrollContextChanged | ModalRequiresRegion | BlockedScrollRegion
@@ -202,6 +205,7 @@ export type ReadError =
   | ResponseTooLarge
   | WdaError
   | ForegroundUnavailable
+  | PhoneLocked
   | PreviewPaused
   | PolicyDenied
   | StateUnavailable
@@ -222,7 +226,6 @@ export type ToolError =
   | UnknownTool
   | DeviceBusy
   | InternalError
-  | PhoneLocked
   | ApprovalRequired
   | PolicyInvalid
   | StaleViewport

@@ -1,7 +1,8 @@
 import * as Effect from "effect/Effect"
 import { Discretion } from "../core/call.ts"
 import type { PhoneContext } from "../phone/memory.ts"
-import { capture, toJpeg } from "../phone/picture.ts"
+import { capture } from "../phone/capture.ts"
+import { toJpeg } from "../phone/picture.ts"
 import { round, type Size } from "../screen/geometry.ts"
 import { contentOf } from "../screen/node.ts"
 import { isUnreadable, type Screen } from "../screen/screen.ts"
@@ -37,7 +38,7 @@ const SHORT_SIDE = 480
 export const shoot = (exposure: Exposure, screen: Screen | undefined): Effect.Effect<Shot, never, PhoneContext> =>
   Effect.gen(function* () {
     if (mayShowSecret(exposure, screen, (yield* Discretion).mask)) return HIDES_A_SECRET
-    const { png, width, height } = yield* capture
+    const { png, width, height } = yield* capture()
     const scale = Math.min(1, SHORT_SIDE / Math.min(width, height))
     const size = { width: round(width * scale), height: round(height * scale) }
     return { ...size, jpeg: yield* toJpeg(png, size, 70) }

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import { Call } from "../core/call.ts"
 import { NoSuchElement, ScrollContextChanged, type ToolError } from "../core/errors.ts"
-import { requireUnlocked } from "../phone/device.ts"
+import { requireUnlocked } from "../phone/lock-screen.ts"
 import { Memory, type PhoneContext } from "../phone/memory.ts"
 import { failForMiss } from "../phone/miss.ts"
 import { EXPECT_SECONDS } from "../phone/outcome.ts"

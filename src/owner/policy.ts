@@ -5,10 +5,9 @@ import * as Schema from "effect/Schema"
 import { BundleId } from "../core/arguments.ts"
 import { Config } from "../core/config.ts"
 import { PolicyDenied, PolicyInvalid } from "../core/errors.ts"
+import { SPRINGBOARD } from "../screen/screen.ts"
 import { filesAt } from "../state/directory.ts"
 import { readEditedJson } from "../state/edited-json.ts"
-
-export const SPRINGBOARD = "com.apple.springboard"
 
 const FILE = "policy.json"
 

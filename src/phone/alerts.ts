@@ -2,12 +2,12 @@ import * as Effect from "effect/Effect"
 import { AmbiguousTarget, NoSuchElement, type ReadError, type TouchError } from "../core/errors.ts"
 import { spendApproval } from "../owner/approvals.ts"
 import { isHeldLabel } from "../owner/holds.ts"
-import { Policy, SPRINGBOARD } from "../owner/policy.ts"
+import { Policy } from "../owner/policy.ts"
 import { descendants } from "../screen/node.ts"
-import { alertButtonKey, type AlertText, type Screen } from "../screen/screen.ts"
+import { alertButtonKey, type AlertText, type Screen, SPRINGBOARD } from "../screen/screen.ts"
 import { read, refusedWith, write } from "../wda/client.ts"
 import { routes } from "../wda/routes.ts"
-import { activeAppsIfKnown, foregroundApp } from "./device.ts"
+import { appsBeside, foregroundApp } from "./device.ts"
 import { Memory, type PhoneContext } from "./memory.ts"
 
 /** The alert or sheet that is showing, the system's first. It costs the phone two snapshots, and two more if there is one. */
@@ -23,17 +23,14 @@ const isInTree = ({ layout }: Screen, { text, buttons }: AlertText): boolean =>
     return [...text.split("\n"), ...buttons].every((part) => said.includes(part))
   })
 
-/** Whether the list of active apps hints at a system alert that the app's tree would not show. */
-export const hintsAtAlert = (screen: Screen, apps: ReadonlyArray<string>): boolean =>
-  screen.app !== SPRINGBOARD && apps.includes(SPRINGBOARD)
-
 /** Adds an alert that the tree does not show. Unless there is `reason` to expect one, only a cheap sign of it is looked for. */
 export const withSystemAlert = (screen: Screen, reason: boolean): Effect.Effect<Screen, ReadError, PhoneContext> =>
   Effect.gen(function* () {
     const ask =
       (reason && screen.layout.modals.length === 0) ||
-      (screen.app !== SPRINGBOARD && hintsAtAlert(screen, yield* activeAppsIfKnown))
-    const alert = ask ? yield* readAlert : undefined
+      (screen.app !== SPRINGBOARD && ((yield* appsBeside(screen)) ?? [SPRINGBOARD]).includes(SPRINGBOARD))
+    // Looking for an alert takes a snapshot of the app too.
+    const alert = ask && !screen.unread ? yield* readAlert : undefined
     return alert === undefined || isInTree(screen, alert) ? screen : { ...screen, systemAlert: alert }
   })
 

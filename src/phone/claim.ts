@@ -1,11 +1,13 @@
 import * as Effect from "effect/Effect"
 import type { ReadError } from "../core/errors.ts"
 import type { Selector } from "../screen/match.ts"
+import { isStill } from "../screen/motion.ts"
 import { isControl, type ScreenNode } from "../screen/node.ts"
 import {
   anyOf,
   newMatches,
   newNeighbours,
+  placeOf,
   sameShape,
   shapeOf,
   signsOfChange,
@@ -13,8 +15,11 @@ import {
   witnessesFor
 } from "../screen/predicate.ts"
 import { lineAround, type Screen } from "../screen/screen.ts"
-import { findElements, findOnScreen, isHittable, type LiveElement, pairUp } from "./lookup.ts"
+import { isRefusal } from "../wda/client.ts"
+import { hasFailed, noteAssumption } from "../wda/lessons.ts"
+import { findByName, findElements, findOnScreen, isHittable, isStale, type LiveElement, pairUp } from "./lookup.ts"
 import type { PhoneContext } from "./memory.ts"
+import { depthFor, readScreen } from "./read.ts"
 
 /** What a lookup has to find, and what it must not, for a node of an earlier read to be the same thing still. */
 export interface Claim {
@@ -26,6 +31,8 @@ export interface Claim {
   readonly signs: ReadonlyArray<string>
   /** Its value and whether it is enabled have to be as they were read. */
   readonly stateMatters: boolean
+  /** An earlier lookup missed, so this one goes by frames alone and the texts are compared here. */
+  readonly byFrames: boolean
 }
 
 /** What a selector matched on one read. */
@@ -66,6 +73,7 @@ export const claimOn = (matched: Matched, node: ScreenNode): Claim | undefined =
       ...(reused ? newMatches(selector, matches) : []),
       ...(selector.ref === undefined || restless ? [] : newNeighbours(screen, node))
     ],
+    byFrames: restless,
     // Tools go by what the tree says of a control, and a selector may have chosen by it.
     stateMatters: reused || (selector.value ?? selector.enabled) !== undefined
   }
@@ -76,7 +84,9 @@ const lookUp = (
   claims: ReadonlyArray<Claim>
 ): Effect.Effect<ReadonlyArray<LiveElement>, ReadError, PhoneContext> => {
   const wanted = ({ node, witnesses }: Claim): ReadonlyArray<ScreenNode> => [node, ...witnesses]
-  const predicate = anyOf(claims.flatMap((claim) => [...wanted(claim).map(shapeOf), ...wherever(claim.node), ...claim.signs]))
+  const predicate = anyOf(
+    claims.flatMap((claim) => [...wanted(claim).map(claim.byFrames ? placeOf : shapeOf), ...wherever(claim.node), ...claim.signs])
+  )
   // What tells equal rows apart can lie anywhere in their list.
   const amongTwins = claims.some((claim) => lineAround(claim.screen, claim.node)?.twin)
   return amongTwins ? findElements(screen, predicate) : findOnScreen(screen, predicate, claims.flatMap(wanted))
@@ -94,17 +104,48 @@ const VALUE_COMPARED = 100
 const hasSameState = (node: ScreenNode, element: LiveElement): boolean =>
   node.enabled === element.enabled && node.value.slice(0, VALUE_COMPARED) === element.value.slice(0, VALUE_COMPARED)
 
-/** One lookup proves that the node is still there and that nothing around it has changed, and the same of an `earlier` one. */
-export const confirm = (
-  claim: Claim,
-  earlier: Claim | undefined
-): Effect.Effect<LiveElement | undefined, ReadError, PhoneContext> =>
+type Confirming = (claims: ReadonlyArray<Claim>) => Effect.Effect<ReadonlyArray<LiveElement | undefined>, ReadError, PhoneContext>
+
+/** One lookup proves that each node is still there, and that nothing around it has changed. */
+const byPredicate: Confirming = (claims) =>
   Effect.gen(function* () {
-    const found = yield* lookUp(claim.screen, earlier === undefined ? [claim] : [claim, earlier])
-    if (earlier !== undefined) {
-      const other = earlier.screen.app === claim.screen.app ? upheld(earlier, found) : undefined
-      if (other === undefined || !(yield* isHittable(other))) return undefined
-    }
-    const element = upheld(claim, found)
-    return element !== undefined && (!claim.stateMatters || hasSameState(claim.node, element)) ? element : undefined
+    const [first] = claims
+    const found = first === undefined ? [] : yield* lookUp(first.screen, claims)
+    return claims.map((claim) => upheld(claim, found))
   })
+
+/** The slow way: a plain lookup for each element, and a whole new read to show that the screen is as it was. */
+const byReading: Confirming = (claims) =>
+  Effect.gen(function* () {
+    const found = yield* Effect.forEach(claims, ({ screen, node }) => findByName(node, depthFor(screen)))
+    const now = yield* readScreen()
+    return claims.map(({ screen, node, byFrames }, at) => {
+      const again = now.tree.nodes.filter((each) => sameShape(node, each))
+      const [element, double] = (found[at] ?? []).filter((each) => sameShape(node, each))
+      const kinds = ({ lines }: Screen): string =>
+        byFrames ? "" : lines.map(({ node: each, kind }) => (each.type === "StatusBar" ? "" : kind)).join()
+      const same =
+        again.some((each) => lineAround(now, each)?.key === lineAround(screen, node)?.key) && kinds(now) === kinds(screen)
+      return same && now.title === screen.title && isStill(screen, now) && (double === undefined || again.length > 1)
+        ? element
+        : undefined
+    })
+  })
+
+const confirmAll: Confirming = Effect.fnUntraced(function* (claims) {
+  if (yield* hasFailed("predicates")) return yield* byReading(claims)
+  return yield* byPredicate(claims).pipe(
+    Effect.retry({ while: (error) => isRefusal(error) && !isStale(error), times: 1 }),
+    Effect.catchIf(isRefusal, (error) =>
+      Effect.tap(byReading(claims), () => noteAssumption("predicates", isStale(error) ? "doubted" : "failed"))
+    )
+  )
+})
+
+/** The element that a claim's node still is, if it holds, and so does an `earlier` one. */
+export const confirm = Effect.fnUntraced(function* (claim: Claim, earlier: Claim | undefined) {
+  const [element, other] = yield* confirmAll(earlier === undefined ? [claim] : [claim, earlier])
+  if (earlier !== undefined && (earlier.screen.app !== claim.screen.app || other === undefined || !(yield* isHittable(other))))
+    return undefined
+  return element !== undefined && (!claim.stateMatters || hasSameState(claim.node, element)) ? element : undefined
+})

@@ -2,7 +2,8 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
 import { ClipboardUnavailable, type WriteError } from "../core/errors.ts"
-import { requireAllowedApp, SPRINGBOARD } from "../owner/policy.ts"
+import { requireAllowedApp } from "../owner/policy.ts"
+import { SPRINGBOARD } from "../screen/screen.ts"
 import { settingsAs } from "../state/endpoint.ts"
 import { read, refusedWith, write } from "../wda/client.ts"
 import { routes } from "../wda/routes.ts"
@@ -34,11 +35,14 @@ const withRunnerInFront = <A>(use: OnClipboard<A>): OnClipboard<A> =>
     yield* requireAllowedApp(previous)
     const unavailable = (): ClipboardUnavailable =>
       new ClipboardUnavailable(`The clipboard works only with ${runner} in front, and that app did not come forward.`)
-    yield* write(routes.activate, { body: { bundleId: runner } }, { app: runner }).pipe(
+    yield* write(routes.activate, { body: { bundleId: runner }, opens: runner }, { app: runner }).pipe(
       Effect.catchIf(refusedWith("invalid argument"), unavailable)
     )
     const outcome = yield* Effect.either(
-      Effect.zipRight(Effect.catchTag(awaitForeground(runner, 3), "PostconditionFailed", unavailable), use)
+      Effect.zipRight(
+        Effect.catchTags(awaitForeground(runner), { PostconditionFailed: unavailable, OccludedTarget: unavailable }),
+        use
+      )
     )
     // After a write that is in doubt, nothing more may be sent.
     if (previous !== runner && !(Either.isLeft(outcome) && outcome.left.uncertain))

@@ -1,36 +1,42 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { ForegroundUnavailable, PhoneLocked, type ReadError, type StateUnavailable } from "../core/errors.ts"
-import { beginPause } from "../owner/pause.ts"
+import { ForegroundUnavailable, type ReadError, type StateUnavailable } from "../core/errors.ts"
 import { area, sameSize, type Size } from "../screen/geometry.ts"
+import { type Screen, SPRINGBOARD } from "../screen/screen.ts"
 import { StateDirectory } from "../state/directory.ts"
 import { readJournal } from "../state/journal.ts"
-import { activeApps, isRealApp, read, refusedWith } from "../wda/client.ts"
+import { addressedApp, isRealApp, isRefusal, listedApps, read } from "../wda/client.ts"
+import { hasFailed, noteAssumption, readLessons } from "../wda/lessons.ts"
 import { routes, Size as SizeSchema } from "../wda/routes.ts"
 import { Session, type Tuning } from "../wda/session.ts"
 import { loadLastScreen } from "./last-screen.ts"
 import { Memory, type PhoneContext } from "./memory.ts"
 
-/** Asked through the session, it also replaces a dead one before a write could be lost to it. */
-export const requireUnlocked = (throughSession: boolean): Effect.Effect<void, ReadError | PhoneLocked, PhoneContext> =>
-  Effect.gen(function* () {
-    if ((yield* read(throughSession ? routes.locked : routes.lockedWithoutSession)) === false) return
-    yield* Effect.ignore(beginPause("device_locked", "tool"))
-    return yield* new PhoneLocked("The phone is locked.")
-  })
-
-/** The active apps, or none where WebDriverAgent will not list them. */
-export const activeAppsIfKnown: Effect.Effect<ReadonlyArray<string>, ReadError, PhoneContext> = activeApps.pipe(
-  Effect.catchIf(refusedWith("unknown command"), () => Effect.succeed([]))
-)
-
 /** The bundle id of the app in front. Only when several are active does that cost the phone a snapshot. */
 export const foregroundApp: Effect.Effect<string, ReadError, PhoneContext> = Effect.gen(function* () {
-  const apps = yield* activeAppsIfKnown
-  const app = apps.length === 1 && isRealApp(apps[0]) ? apps[0] : (yield* read(routes.foreground)).bundleId
+  const [only, ...others] = (yield* listedApps) ?? []
+  // SpringBoard alone is also what a list that lacks the app would say.
+  const trusted =
+    others.length === 0 && isRealApp(only) && (only !== SPRINGBOARD || (yield* readLessons).assumptions.app_list === "held")
+  const app = trusted ? only : yield* addressedApp()
   if (isRealApp(app)) return app
   return yield* new ForegroundUnavailable("WebDriverAgent cannot tell which app is in front.", { foreground_app: app ?? null })
+})
+
+/**
+ * The processes that are active beside a screen's app: SpringBoard for an alert or a banner, or the one behind a system
+ * sheet. SpringBoard stands in where the list cannot be trusted. `undefined` if the app is no longer in front.
+ */
+export const appsBeside = Effect.fnUntraced(function* ({ app }: Screen) {
+  const listed = yield* listedApps
+  if (listed?.includes(app)) {
+    if (app !== SPRINGBOARD) yield* noteAssumption("app_list", "held")
+    return listed.filter((each) => each !== app)
+  }
+  if ((yield* addressedApp()) !== app) return undefined
+  if (listed !== undefined) yield* noteAssumption("app_list", "failed")
+  return app === SPRINGBOARD ? [] : [SPRINGBOARD]
 })
 
 /** Above this many nodes, the snapshots that WebDriverAgent takes around a gesture cost more than two settings requests. */
@@ -38,7 +44,8 @@ const HEAVY_NODES = 30
 
 /** Settings for a request that needs the app's frame and nothing below it. */
 export const frameOnly: Effect.Effect<Tuning, StateUnavailable, StateDirectory> = Effect.gen(function* () {
-  const heavy = (yield* readJournal).slow === true || ((yield* loadLastScreen)?.nodes ?? 0) > HEAVY_NODES
+  const last = yield* loadLastScreen
+  const heavy = (yield* readJournal).slow === true || last?.unread === true || (last?.nodes ?? 0) > HEAVY_NODES
   return heavy ? { snapshotMaxDepth: 1 } : {}
 })
 
@@ -51,12 +58,21 @@ export const displaySize: Effect.Effect<Size | undefined, ReadError, PhoneContex
   const session = yield* Session
   const known = yield* files.read(DISPLAY_FILE, Display)
   if (known !== undefined && known.session_id === session.id) return known.size
+  if (yield* hasFailed("display_size")) return undefined
   const { screenSize: size } = yield* read(routes.display).pipe(
-    Effect.catchIf(refusedWith("unknown command"), () => Effect.succeed({ screenSize: undefined }))
+    Effect.retry({ while: isRefusal, times: 1 }),
+    Effect.catchIf(isRefusal, () => Effect.succeed({ screenSize: undefined }))
   )
-  if (size === undefined || area(size) > 0) yield* Effect.ignore(files.write(DISPLAY_FILE, { session_id: session.id, size }))
+  if (size === undefined) yield* noteAssumption("display_size", "failed")
+  else if (area(size) > 0) yield* Effect.ignore(files.write(DISPLAY_FILE, { session_id: session.id, size }))
   return size
 })
+
+/** The size of the glass as any session found it, for when the phone cannot be asked. */
+export const lastDisplaySize: Effect.Effect<Size | undefined, never, StateDirectory> = Effect.map(
+  Effect.flatMap(StateDirectory, (files) => files.read(DISPLAY_FILE, Display)),
+  (known) => known?.size
+)
 
 const VIEWPORT_MILLIS = 30_000
 

@@ -8,6 +8,7 @@ import {
   type StateUnavailable,
   type TouchError
 } from "../core/errors.ts"
+import { restUntil } from "../core/pace.ts"
 import { spendApproval } from "../owner/approvals.ts"
 import { type HeldArea, heldAreas, heldTarget } from "../owner/holds.ts"
 import { Policy } from "../owner/policy.ts"
@@ -19,7 +20,8 @@ import { viewportWhere } from "./device.ts"
 import { loadLastScreen, rulesOf } from "./last-screen.ts"
 import type { PhoneContext } from "./memory.ts"
 import { requireFresh } from "./observation.ts"
-import { settledPicture } from "./picture.ts"
+import { settledPicture } from "./capture.ts"
+import { stirredAt } from "./quiet.ts"
 import { settledScreen } from "./settle.ts"
 import type { Target } from "./target.ts"
 import { sendTouch, type Touch } from "./touch.ts"
@@ -70,12 +72,17 @@ const heldAt = (touch: Touch): Effect.Effect<HeldArea | undefined, ReadError, Ph
     return unrefuted ? held : heldAreas(screen, policy).find(({ box }) => couldPress(touch, box))
   })
 
+/** A touch vanishes while an app zooms open, although its tree is whole by then. */
+const OPENING_MILLIS = 800
+
 /** Touches by coordinates, which need no tree. The last screen that any process read says whether the owner must approve. */
 export const touchPoint = (touch: Touch, viewport: Size): Effect.Effect<void, TouchError, PhoneContext> =>
   Effect.gen(function* () {
     const call = yield* Call
+    const stirred = yield* stirredAt
+    if (stirred !== undefined && (yield* readJournal).opens !== undefined) yield* restUntil(stirred + OPENING_MILLIS)
     // No model's turn has passed since the step before, so its transition may still be running.
-    if (call.writes > 0 && (yield* readJournal).unsettled) yield* settledPicture
+    if (stirred !== undefined && call.writes > 0) yield* Effect.orElse(settledPicture, () => settledScreen())
     const held = call.byPerson ? undefined : yield* heldAt(touch)
     if (held !== undefined) yield* spendApproval(held)
     yield* sendTouch(touch, viewport)

@@ -1,9 +1,10 @@
 import * as Effect from "effect/Effect"
 import { PostconditionFailed, type TargetError, type TouchError } from "../core/errors.ts"
 import { bottom } from "../screen/geometry.ts"
-import { longestDrag, pageList, strokeIn } from "../screen/list.ts"
+import { longestDrag, pageList } from "../screen/list.ts"
 import { buttonsIn, type ScreenNode } from "../screen/node.ts"
 import { isUnreadable, type Screen } from "../screen/screen.ts"
+import { strokeIn } from "../screen/stroke.ts"
 import { touchTarget } from "./guarded-touch.ts"
 import type { PhoneContext } from "./memory.ts"
 import { UNREADABLE } from "./observation.ts"
@@ -48,7 +49,7 @@ const dismiss = (
     const { from, to } = strokeIn(screen, list, direction, longestDrag(list, direction) / 2)
     // A keyboard that follows the finger goes only once the finger is well into it.
     const end = direction === "down" ? { x: to.x, y: keyboard.rect.y + keyboard.rect.height * 0.75 } : to
-    yield* sendTouch(scrollTouch(from, end), screen.layout.viewport, { app: screen.app })
+    yield* sendTouch(scrollTouch({ from, to: end }), screen.layout.viewport, { app: screen.app })
   })
 
 /** Hides the keyboard without pressing Return, and gives the screen without it. `sent` is false if there was none. */

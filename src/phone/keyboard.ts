@@ -13,6 +13,7 @@ import {
   type TouchError,
   type WriteError
 } from "../core/errors.ts"
+import { phoneTime, restUntil } from "../core/pace.ts"
 import { spendApproval } from "../owner/approvals.ts"
 import { heldTarget } from "../owner/holds.ts"
 import { beginPause } from "../owner/pause.ts"
@@ -20,14 +21,17 @@ import { Policy } from "../owner/policy.ts"
 import { centre } from "../screen/geometry.ts"
 import type { Selector } from "../screen/match.ts"
 import { buttonsIn, contentOf, descendants, isEditable, isField, type ScreenNode } from "../screen/node.ts"
+import { sameNames, sameShape } from "../screen/predicate.ts"
 import type { Screen } from "../screen/screen.ts"
 import { asSeen } from "../screen/text.ts"
 import type { StateDirectory } from "../state/directory.ts"
-import { read, refusedWith, write } from "../wda/client.ts"
+import { read, write } from "../wda/client.ts"
 import { routes } from "../wda/routes.ts"
 import { touchTarget } from "./guarded-touch.ts"
 import { focusedElement, type LiveElement, textOf } from "./lookup.ts"
 import type { PhoneContext } from "./memory.ts"
+import { poll } from "./poll.ts"
+import { BETWEEN_LOOKS } from "./quiet.ts"
 import { depthOfLastRead } from "./read.ts"
 import { settledScreen } from "./settle.ts"
 import { locate, type Target } from "./target.ts"
@@ -69,17 +73,41 @@ export const fieldFor = (
     return { element, ...(target && { target }) }
   })
 
-/** WebDriverAgent taps a field's centre to focus it. Where that is not the point to touch, the focus is given here first. */
-export const focusOffCentre = ({ target }: Field): Effect.Effect<void, TouchError, PhoneContext> => {
-  const middle = target && centre(target.node.rect)
-  return target === undefined || (middle?.x === target.point.x && middle.y === target.point.y) ? Effect.void : touchTarget(target)
-}
+/** The keyboard has risen by then. */
+const RISING_MILLIS = 500
+const FOCUS_MILLIS = 2000
+
+/** Search bars are replaced as they take the focus. Any other field of the page is no replacement. */
+const standsFor = ({ screen, node, element }: Target, focus: LiveElement): boolean =>
+  focus.id === element.id ||
+  (isField(focus) &&
+    !screen.tree.nodes.some(
+      (other) => other !== node && isField(other) && (sameNames(node, focus) ? sameShape : sameNames)(other, focus)
+    ))
+
+/** Gives a field the focus, and gives the element that then has it. Keys that are sent without one are lost in silence. */
+export const focusField = Effect.fnUntraced(function* ({ element, target }: Field, keepsCaret: boolean) {
+  if (target === undefined) return element
+  const before = target.screen.layout.keyboard !== undefined || keepsCaret ? yield* focusedElement : undefined
+  if (before?.id === element.id) return before
+  yield* touchTarget(target)
+  if (target.screen.layout.keyboard === undefined) yield* restUntil((yield* phoneTime) + RISING_MILLIS)
+  const { last: focus, met } = yield* poll(() => focusedElement, {
+    until: (seen) => seen !== undefined && seen.id !== before?.id && standsFor(target, seen),
+    forMillis: FOCUS_MILLIS,
+    everyMillis: BETWEEN_LOOKS,
+    pastBudget: true
+  })
+  if (!met || focus === undefined)
+    return yield* new NoFocusedField("The field was tapped and did not take the focus, so nothing was typed.")
+  return focus.type === "SecureTextField" && !(yield* Step).secret ? yield* leaveToOwner : focus
+})
 
 /** A lookup's reply may cut a long value short; this does not. */
 export const readValue = (id: string): Effect.Effect<string, ReadError, PhoneContext> =>
   Effect.flatMap(depthOfLastRead, (tuning) => Effect.map(read(routes.value, { element: id, tuning }), textOf))
 
-export const clearField = ({ element }: Field): Effect.Effect<void, WriteError | InputMismatch, PhoneContext> =>
+export const clearField = (element: LiveElement): Effect.Effect<void, WriteError | InputMismatch, PhoneContext> =>
   Effect.gen(function* () {
     if (element.value === "") return
     yield* write(routes.clear, { element: element.id, tuning: yield* depthOfLastRead }, { type: element.type })
@@ -95,15 +123,16 @@ export const clearField = ({ element }: Field): Effect.Effect<void, WriteError |
     }
   })
 
-/** Types at the caret. With `into`, WebDriverAgent first gives that field the focus if it lacks it. */
-export const typeKeys = (text: string, into?: string): Effect.Effect<void, WriteError, PhoneContext> =>
+/** Types at the caret. */
+export const typeKeys = (text: string): Effect.Effect<void, WriteError, PhoneContext> =>
   Effect.gen(function* () {
     const frequency = (yield* Config).typingFrequency
     const seconds = Math.max(routes.keys.seconds, (2 * lengthOf(text)) / frequency + 10)
-    const subject = (yield* Step).secret ? {} : { characters: lengthOf(text) }
-    yield* into === undefined
-      ? write(routes.keys, { body: { value: [text], frequency }, seconds }, subject)
-      : write(routes.setValue, { element: into, body: { text, frequency }, seconds, tuning: yield* depthOfLastRead }, subject)
+    yield* write(
+      routes.keys,
+      { body: { value: [text], frequency }, seconds },
+      (yield* Step).secret ? {} : { characters: lengthOf(text) }
+    )
   })
 
 /** Enough of a text to know it by. */
@@ -120,27 +149,6 @@ export const requireFocus = (element: string, typed: string): Effect.Effect<void
     const tail = asSeen(typed).slice(-TAIL_LENGTH)
     if (focus !== undefined && tail !== "" && asSeen(yield* readValue(focus.id)).includes(tail)) return
     return yield* new NoFocusedField("The field lost the keyboard focus, so no more was typed and nothing was submitted.")
-  })
-
-/** Return gives a line feed, whichever way the text spelled it. */
-const asTyped = (text: string): string => text.replace(/\r\n?/g, "\n")
-
-/** Reads a field back, and fails unless it holds just that text. */
-export const verifyText = (element: string, expected: string): Effect.Effect<void, ReadError | InputMismatch, PhoneContext> =>
-  Effect.gen(function* () {
-    // Some apps swap the field for another as it takes the focus.
-    const value = yield* Effect.catchIf(readValue(element), refusedWith("stale element reference"), (error) =>
-      Effect.flatMap(focusedElement, (focus) => (focus === undefined ? Effect.fail(error) : readValue(focus.id)))
-    )
-    const [actual, wanted] = [Array.from(asTyped(value)), Array.from(asTyped(expected))]
-    if (asTyped(value) === asTyped(expected)) return
-    const differs = wanted.findIndex((character, at) => character !== actual[at])
-    const first_difference = differs < 0 ? wanted.length : differs
-    return yield* new InputMismatch(`The field differs from the text from character ${first_difference + 1} on.`, {
-      expected_length: lengthOf(expected),
-      actual_length: lengthOf(value),
-      first_difference
-    })
   })
 
 /** Return can be labelled "Send", which the owner may have asked to hold. */

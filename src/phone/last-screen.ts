@@ -5,7 +5,7 @@ import { Discretion } from "../core/call.ts"
 import { heldAreas } from "../owner/holds.ts"
 import { Policy, type PolicyRules } from "../owner/policy.ts"
 import { digest, type Line } from "../screen/refs.ts"
-import { isUnreadable, type Screen } from "../screen/screen.ts"
+import { isLockScreen, isUnreadable, type Screen } from "../screen/screen.ts"
 import { type Sighting, sightingsOf } from "../screen/whereabouts.ts"
 import { SCREEN_FILES } from "../state/artifacts.ts"
 import { StateDirectory } from "../state/directory.ts"
@@ -14,6 +14,9 @@ import { Rect } from "../wda/routes.ts"
 const LastScreen = Schema.Struct({
   writes: Schema.Number,
   nodes: Schema.Number,
+  app: Schema.optional(Schema.String),
+  locked: Schema.optional(Schema.Boolean),
+  unread: Schema.optional(Schema.Boolean),
   /** A digest of the labels that the policy held when `held` was worked out. */
   rules: Schema.String,
   held: Schema.Array(Schema.Struct({ app: Schema.String, label: Schema.String, control: Schema.String, box: Rect }))
@@ -34,10 +37,13 @@ export const saveLastScreen = (screen: Screen, writes: number): Effect.Effect<vo
   Effect.gen(function* () {
     const policy = yield* Policy
     const files = yield* StateDirectory
-    if (isUnreadable(screen) && (yield* loadLastScreen)?.writes === writes) return
+    if (isUnreadable(screen) && !screen.unread && (yield* loadLastScreen)?.writes === writes) return
     const text = JSON.stringify({
       writes,
       nodes: screen.tree.nodes.length,
+      app: screen.app,
+      locked: isLockScreen(screen) || undefined,
+      unread: screen.unread,
       rules: rulesOf(policy),
       held: (yield* Discretion).mask(heldAreas(screen, policy))
     } satisfies LastScreen)

@@ -1,13 +1,12 @@
 import * as Effect from "effect/Effect"
-import { channelFault } from "../core/advice.ts"
 import { InvalidResponse, type ReadError } from "../core/errors.ts"
 import { childrenInPlay } from "../screen/list.ts"
 import { matchNodes, type Selector } from "../screen/match.ts"
 import { type ScreenNode, TYPE_PREFIX } from "../screen/node.ts"
-import { sameShape, type Shape } from "../screen/predicate.ts"
+import { sameNames, sameShape, type Shape } from "../screen/predicate.ts"
 import type { Screen } from "../screen/screen.ts"
 import { isSameThing } from "../screen/whereabouts.ts"
-import { read, refusedWith } from "../wda/client.ts"
+import { isRefusal, read, refusedWith } from "../wda/client.ts"
 import { type ElementReply, routes } from "../wda/routes.ts"
 import { distrustSettings, isSessionGone, type Tuning } from "../wda/session.ts"
 import { sightingsWith } from "./last-screen.ts"
@@ -59,21 +58,39 @@ const withOurFields = (
     return yield* new InvalidResponse("WebDriverAgent does not report the element fields that its settings ask for.")
   })
 
+export const isStale = refusedWith("stale element reference")
+
+/** A lookup fails as a whole when one of its matches goes while it runs, so it is made once more. */
+const find = (
+  using: string,
+  value: string,
+  settings: Tuning
+): Effect.Effect<ReadonlyArray<LiveElement>, ReadError, PhoneContext> =>
+  withOurFields(settings, (tuning) =>
+    Effect.retry(read(routes.find, { body: { using, value }, tuning }), {
+      while: (error) => isRefusal(error) && isStale(error),
+      times: 1
+    })
+  )
+
 export const findElements = (
   screen: Screen,
   predicate: string,
   snapshotMaxChildren?: number
 ): Effect.Effect<ReadonlyArray<LiveElement>, ReadError, PhoneContext> =>
-  withOurFields({ ...depthFor(screen), snapshotMaxChildren }, (tuning) =>
-    read(routes.find, { body: { using: "predicate string", value: predicate }, tuning })
-  )
+  find("predicate string", predicate, { ...depthFor(screen), snapshotMaxChildren })
+
+/** Finds the like of a node with no predicate: by its name, or else by its type. */
+export const findByName = Effect.fnUntraced(function* (like: Omit<Shape, "rect">, tuning: Tuning) {
+  const ofType = find("class name", TYPE_PREFIX + like.type, tuning)
+  const named = like.name === "" ? [] : yield* find("accessibility id", like.name, tuning)
+  return (named.length > 0 ? named : yield* ofType).filter((element) => sameNames(like, element))
+})
 
 /** The phone's own hit test. `undefined` if the element is no longer there. */
 export const isHittable = ({ id, tuning }: LiveElement): Effect.Effect<boolean | undefined, ReadError, PhoneContext> =>
   Effect.catchTag(Effect.map(read(routes.hittable, { element: id, tuning }), isTrue), "WdaError", (error) =>
-    (error.code === "stale element reference" && channelFault(error) === undefined) || isSessionGone(error)
-      ? Effect.succeed(undefined)
-      : Effect.fail(error)
+    (isStale(error) && isRefusal(error)) || isSessionGone(error) ? Effect.succeed(undefined) : Effect.fail(error)
   )
 
 /** Looks among what is on screen, which spares the phone a long list's far rows; and everywhere if that misses a `wanted` node. */
@@ -116,7 +133,8 @@ export const pairUp = (
   for (const node of screen.tree.nodes) places.get(placeOf(node))?.push(node)
   const pairs = new Map<ScreenNode, LiveElement>()
   for (const element of elements) {
-    const node = places.get(placeOf(element))?.find((each) => !pairs.has(each) && sameShape(each, element))
+    const isIt = (each: ScreenNode): boolean => !pairs.has(each) && sameShape(each, element)
+    const node = places.get(placeOf(element))?.find(isIt) ?? screen.tree.nodes.find(isIt)
     if (node === undefined) return undefined
     pairs.set(node, element)
   }

@@ -37,6 +37,8 @@ export interface Recording {
 export interface Recollection {
   /** The last whole read, and how many writes the phone had had by then. */
   last: { readonly screen: Screen; readonly writes: number } | undefined
+  /** Until this `phoneTime`, finding something where the last read had it does not show that it is at rest. */
+  quietAt: number
   viewport: { readonly size: Size; readonly at: number } | undefined
   /** The outline that the caller has, which a diff is made against. */
   shown: { readonly lines: ReadonlyArray<string>; readonly note: string } | undefined
@@ -57,6 +59,7 @@ export class Memory extends Context.Tag("iphone-use/Memory")<Memory, Recollectio
 
 export const blankMemory = (): Recollection => ({
   last: undefined,
+  quietAt: 0,
   viewport: undefined,
   shown: undefined,
   pictureSettledAt: undefined,

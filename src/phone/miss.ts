@@ -8,15 +8,17 @@ import {
   type ReadError,
   StaleObservation,
   type TargetError,
+  UnconfirmedTarget,
   withDetails
 } from "../core/errors.ts"
-import { centre, round, toTuple } from "../screen/geometry.ts"
+import { centre, type Point, round, toTuple } from "../screen/geometry.ts"
 import type { Selector } from "../screen/match.ts"
 import type { ScreenNode } from "../screen/node.ts"
 import { describeElement } from "../screen/node-view.ts"
 import { describeNearest } from "../screen/outline.ts"
 import { anyOf, shapeOf } from "../screen/predicate.ts"
 import { isUnreadable, type Screen } from "../screen/screen.ts"
+import { isRefusal } from "../wda/client.ts"
 import { withSystemAlert } from "./alerts.ts"
 import { findElements, isHittable, pairUp } from "./lookup.ts"
 import type { PhoneContext } from "./memory.ts"
@@ -24,24 +26,29 @@ import { present, UNREADABLE } from "./observation.ts"
 
 /** A look that found nothing to touch. `changed` means that the screen was no longer as it had been read. */
 export interface Miss {
-  readonly miss: "none" | "offscreen" | "ambiguous" | "covered" | "changed"
+  readonly miss: "none" | "offscreen" | "ambiguous" | "covered" | "changed" | "unconfirmed"
   readonly screen: Screen
   readonly matches: ReadonlyArray<ScreenNode>
   /** The matches that the verdict is about. */
   readonly among?: ReadonlyArray<ScreenNode>
   readonly coveredBy?: string | undefined
+  /** For a target that WebDriverAgent could not be asked about: where it would have been touched, and what went wrong. */
+  readonly point?: Point
+  readonly reason?: string
 }
+
+export const BANNER = "a notification's banner"
 
 const MAX_CANDIDATES = 8
 
-const whereabouts = ({ screen, matches, among = [] }: Miss): Details => {
+const whereabouts = ({ screen, matches, among = [], point }: Miss): Details => {
   const [only] = among
   const viewport = { ...screen.layout.viewport, units: "iPhone points" }
   const candidates = among
     .slice(0, MAX_CANDIDATES)
     .map((node) => describeElement(screen, node, Math.max(0, matches.indexOf(node))))
   if (only === undefined) return { viewport }
-  const { x, y } = centre(only.rect)
+  const { x, y } = point ?? centre(only.rect)
   return {
     viewport,
     target_rect: toTuple(only.rect),
@@ -53,11 +60,13 @@ const whereabouts = ({ screen, matches, among = [] }: Miss): Details => {
 const ambiguous = ({ screen, matches, among = [] }: Miss): Effect.Effect<AmbiguousTarget, ReadError, PhoneContext> =>
   Effect.gen(function* () {
     const listed = among.slice(0, MAX_CANDIDATES)
-    const live = pairUp(screen, yield* findElements(screen, anyOf(listed.map(shapeOf))))
-    const hittable = yield* Effect.forEach(listed, (node) => {
-      const element = live?.get(node)
-      return element === undefined ? Effect.succeed(undefined) : isHittable(element)
-    })
+    const hittable = yield* Effect.flatMap(findElements(screen, anyOf(listed.map(shapeOf))), (elements) => {
+      const live = pairUp(screen, elements)
+      return Effect.forEach(listed, (node) => {
+        const element = live?.get(node)
+        return element === undefined ? Effect.succeed(undefined) : isHittable(element)
+      })
+    }).pipe(Effect.catchIf(isRefusal, () => Effect.succeed([])))
     return new AmbiguousTarget(`${among.length} things on screen match. Choose one by its ref or index.`, {
       matches: matches.length,
       candidates: listed.map((node, at) => describeElement(screen, node, matches.indexOf(node), hittable[at])),
@@ -103,6 +112,11 @@ export const keptChanging = (message: string): StaleObservation =>
 const errorFor = (selector: Selector, found: Miss): Effect.Effect<TargetError, ReadError, PhoneContext> =>
   Effect.gen(function* () {
     if (found.miss === "ambiguous") return yield* ambiguous(found)
+    if (found.miss === "unconfirmed")
+      return new UnconfirmedTarget(
+        `WebDriverAgent could not confirm the target, so it was not touched: ${found.reason?.slice(0, 200)}`,
+        whereabouts(found)
+      )
     if (found.miss === "offscreen")
       return new OffscreenTarget("The target is off screen. Scroll to it with pua_scroll_find.", whereabouts(found))
     const explained = found.screen.systemAlert !== undefined || found.coveredBy !== undefined

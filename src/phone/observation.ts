@@ -1,6 +1,6 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import { Call } from "../core/call.ts"
+import { Call, Discretion } from "../core/call.ts"
 import { Config } from "../core/config.ts"
 import { type ReadError, StaleObservation, type ToolError, withDetails } from "../core/errors.ts"
 import { randomHex } from "../core/ids.ts"
@@ -11,12 +11,14 @@ import { outline } from "../screen/outline.ts"
 import { isUnreadable, type Screen } from "../screen/screen.ts"
 import { readJournal } from "../state/journal.ts"
 import { read } from "../wda/client.ts"
+import { isQueueBlocked } from "../wda/queue.ts"
 import { routes } from "../wda/routes.ts"
 import { foregroundApp, freshViewport } from "./device.ts"
 import { saveSightings } from "./last-screen.ts"
 import { Memory, type PhoneContext } from "./memory.ts"
-import { capture, type Image, savePicture, settledPicture } from "./picture.ts"
-import { DEEPEST, isCutByDepth } from "./read.ts"
+import { capture, settledPicture } from "./capture.ts"
+import { type Image, savePicture } from "./picture.ts"
+import { appTooSlow, DEEPEST, isCutByDepth } from "./read.ts"
 
 /** The screen at one moment. */
 export interface Observation {
@@ -53,6 +55,9 @@ export const DEFAULT_LINES = 200
 
 export const UNREADABLE =
   "The screen's tree is empty or unreadable, which proves nothing about what is on it. Take a screenshot and use coordinates."
+
+const TOO_SLOW =
+  "Reading this app blocks the phone, so its tree is left unread for ten minutes. Use the screenshot and coordinates, or observe with snapshot_max_depth."
 
 const STILL_MOVING = "The screen never stopped moving."
 
@@ -98,14 +103,15 @@ const outlineFields = (
 export const present = (screen: Screen, how: Presentation = {}): Effect.Effect<Observation, ReadError, PhoneContext> =>
   Effect.gen(function* () {
     const { format = (yield* Config).format, maxLines = DEFAULT_LINES, includeHidden = false, extra } = how
-    const saved = how.withPicture ? yield* Effect.flatMap(capture, savePicture) : undefined
+    const pictured = how.withPicture || (screen.unread && (yield* Discretion).savesPictures)
+    const saved = pictured ? yield* savePicture(yield* capture(), screen.unread) : undefined
     const nodes = (): ReadonlyArray<NodeView> =>
       listedNodes(screen, includeHidden)
         .slice(0, maxLines)
         .map((node) => viewOf(screen, node))
     const total = format === "nodes" ? listedNodes(screen, includeHidden).length : 0
     const warnings = [
-      ...(isUnreadable(screen) ? [UNREADABLE] : []),
+      ...(screen.unread ? [TOO_SLOW] : isUnreadable(screen) ? [UNREADABLE] : []),
       ...(isCutByDepth(screen) ? [`The tree reaches the depth limit of ${DEEPEST}, so it may be incomplete.`] : []),
       ...(extra?.settled === false ? [STILL_MOVING] : []),
       ...(extra?.warnings ?? [])
@@ -140,9 +146,10 @@ export const presentPicture = (wait: boolean): Effect.Effect<Observation & { rea
   Effect.gen(function* () {
     // A screenshot can overtake a write that is still queued, so a request that cannot goes first.
     if ((yield* readJournal).unconfirmed !== undefined) yield* read(routes.locked)
-    const { picture, settled } = wait ? yield* settledPicture : { picture: yield* capture, settled: true }
-    const { image, viewport } = yield* savePicture(picture)
-    const observation = yield* stamp(yield* foregroundApp, viewport)
+    const { picture, settled } = wait ? yield* settledPicture : { picture: yield* capture(), settled: true }
+    const blocked = yield* isQueueBlocked
+    const { image, viewport } = yield* savePicture(picture, blocked || (yield* appTooSlow) !== undefined)
+    const observation = yield* stamp(blocked ? "unknown" : yield* foregroundApp, viewport)
     const call = yield* Call
     call.showsScreen = true
     return { ...observation, ...(!settled && { settled: false, warnings: [STILL_MOVING] }), image }

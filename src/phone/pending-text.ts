@@ -8,6 +8,7 @@ import { honours, issueTicket, ticketFields } from "./continuation.ts"
 import { foregroundApp } from "./device.ts"
 import { focusedElement } from "./lookup.ts"
 import type { PhoneContext } from "./memory.ts"
+import { TypedField } from "./read-back.ts"
 
 const { name: FILE, millis: LIFETIME } = SCREEN_FILES.pendingText
 
@@ -16,9 +17,9 @@ const Typing = Schema.Struct({
   input: Schema.Unknown,
   /** How many chunks have been typed. */
   chunks: Schema.Number,
-  /** What the field held before, when the text is appended and has to be verified. */
+  /** What the field held before, when the text is appended and has to be read back. */
   oldText: Schema.String,
-  element: Schema.String
+  field: TypedField
 })
 
 export type Typing = typeof Typing.Type
@@ -55,7 +56,7 @@ export const resumeTyping = (token: string): Effect.Effect<Typing, InputContinua
     )
     if (pending.session !== (yield* Session).id) return yield* expired("session_changed", "WebDriverAgent has a new session")
     if (app !== pending.app) return yield* expired("app_changed", "another app is in front")
-    return focus?.id === pending.typing.element
+    return focus?.id === pending.typing.field.id
       ? pending.typing
       : yield* expired("focus_changed", "the field no longer has the focus")
   })

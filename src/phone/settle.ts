@@ -1,24 +1,17 @@
-import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import { Call, hasTimeFor } from "../core/call.ts"
 import { Config } from "../core/config.ts"
 import type { ReadError } from "../core/errors.ts"
+import { phoneTime, restUntil } from "../core/pace.ts"
 import { wentFullWay } from "../screen/join.ts"
 import { isStill, isUnchanged, looksMidTransition, movements } from "../screen/motion.ts"
-import type { Screen } from "../screen/screen.ts"
+import { isUnreadable, type Screen } from "../screen/screen.ts"
 import { noteSettled, readJournal } from "../state/journal.ts"
+import { lessonsOf, noteApp, noteAssumption } from "../wda/lessons.ts"
+import { capture, lookAlike, stillPicture } from "./capture.ts"
+import { loadLastScreen } from "./last-screen.ts"
 import { Memory, type PhoneContext } from "./memory.ts"
+import { BETWEEN_LOOKS, QUIET_MILLIS, stirredAt, untilQuiet } from "./quiet.ts"
 import { type ReadOptions, readScreen } from "./read.ts"
-
-export const SETTLE_MILLIS = 2000
-/** The same wait, as WebDriverAgent is told it. */
-export const COOL_OFF_SECONDS = SETTLE_MILLIS / 1000
-const BETWEEN_READS = "100 millis"
-/** An app that shows no change this soon after a touch is given a moment more. */
-const REACTION_MILLIS = 1000
-const FOR_A_REACTION = "250 millis"
-/** A read of this many nodes takes seconds, so it is repeated only when the tree itself shows movement. */
-const SLOW_NODES = 1000
 
 export interface SettledScreen {
   readonly screen: Screen
@@ -26,47 +19,81 @@ export interface SettledScreen {
   readonly settled: boolean
 }
 
-export interface SettleOptions extends Omit<ReadOptions, "coolOff"> {
+export interface SettleOptions extends ReadOptions {
   /** The last write was a drag of this length, so content that has moved just that far is at rest. */
   readonly dragged?: number | undefined
-  /** The caller proves for itself that what it needs holds still. */
+  /** The caller will ask the phone about its target once the quiet period is over, which stands in for a second read. */
   readonly confirms?: boolean
 }
 
-const mayBeMoving = (before: Screen | undefined, screen: Screen, waited: number, dragged: number | undefined): boolean => {
-  if (looksMidTransition(screen)) return true
-  if (screen.tree.nodes.length >= SLOW_NODES) return false
-  const moved = before === undefined ? [] : movements(before, screen)
-  const asDragged = dragged !== undefined && moved.some(({ x, y }) => wentFullWay(dragged, Math.abs(x + y)))
-  return waited >= SETTLE_MILLIS || (moved.length > 0 && !asDragged)
-}
+/** Some apps take 20 s to fail a screenshot. */
+const CLOCK_SECONDS = 3
+
+/** Where a read takes seconds, pictures tell when to make it, and that nothing moved meanwhile. */
+const pictureAsClock = Effect.fnUntraced(function* (quietMillis: number) {
+  const app = (yield* readJournal).opens || (yield* loadLastScreen)?.app
+  const { heavy, screenshots_fail } = yield* lessonsOf(app)
+  if (app === undefined || !heavy || screenshots_fail) return undefined
+  return yield* stillPicture(quietMillis, CLOCK_SECONDS).pipe(
+    Effect.map(({ picture, settled }) => (settled ? picture : undefined)),
+    Effect.catchAll((error) =>
+      Effect.as(error._tag === "PuaTimeout" ? noteApp(app, { screenshots_fail: true }) : Effect.void, undefined)
+    )
+  )
+})
 
 /**
- * Reads the screen once it has stopped after the last write, whichever process made that. WebDriverAgent does the
- * waiting, and reads are compared only on a sign that it has not waited long enough.
+ * Reads the screen once it has stopped after the last write, whichever process made that. WebDriverAgent's own wait is
+ * never used: after a drag it runs its full two seconds.
  */
 export const settledScreen = (options: SettleOptions = {}): Effect.Effect<SettledScreen, ReadError, PhoneContext> =>
   Effect.gen(function* () {
-    const { unsettled: afterWrite = false, answered_at: answeredAt = 0 } = yield* readJournal
-    const before = afterWrite && options.limits === undefined ? (yield* Memory).last?.screen : undefined
-    const { pauseSeconds } = yield* Config
-    if (afterWrite && pauseSeconds > 0) yield* Effect.sleep(pauseSeconds * 1000)
-    const startedAt = yield* Clock.currentTimeMillis
-    const elapsed = Effect.map(Clock.currentTimeMillis, (now) => now - startedAt)
-    let screen = yield* readScreen({ ...options, coolOff: afterWrite ? COOL_OFF_SECONDS : undefined })
-    const early =
-      startedAt - answeredAt < REACTION_MILLIS && options.dragged === undefined && screen.tree.nodes.length < SLOW_NODES
-    const unanswered = early && before !== undefined && isUnchanged(before, screen)
-    // Another process has only just acted, and there is no earlier read in which to see the signs of movement.
-    const blind = early && afterWrite && before === undefined && !options.confirms && (yield* Call).writes === 0
-    let settled = !unanswered && !blind && !mayBeMoving(before, screen, afterWrite ? yield* elapsed : 0, options.dragged)
-    for (let reads = 1; !settled && (reads < 2 || (yield* elapsed) < SETTLE_MILLIS) && (yield* hasTimeFor(0)); reads++) {
-      const awaitsReaction = unanswered && reads === 1
-      yield* Effect.sleep(awaitsReaction ? FOR_A_REACTION : BETWEEN_READS)
-      const next = yield* readScreen({ ...options, coolOff: awaitsReaction ? COOL_OFF_SECONDS : undefined })
-      settled = isStill(screen, next)
-      screen = next
+    const { dragged, confirms = false, limits } = options
+    const memory = yield* Memory
+    const journal = yield* readJournal
+    const before =
+      journal.unsettled && limits === undefined && memory.last?.writes === journal.writes - 1 ? memory.last.screen : undefined
+    const stirred = yield* stirredAt
+    const quietMillis = stirred === undefined || dragged !== undefined ? BETWEEN_LOOKS : QUIET_MILLIS
+    // An earlier read would mostly catch a transition. By then a page that has not reacted has been quiet for long enough.
+    if (stirred !== undefined)
+      yield* restUntil(stirred + (dragged === undefined ? QUIET_MILLIS : 0) + (yield* Config).pauseSeconds * 1000)
+    const picture = stirred === undefined ? undefined : yield* pictureAsClock(quietMillis)
+    const look = Effect.gen(function* () {
+      const screen = yield* readScreen(options)
+      const now = picture && (yield* Effect.orElseSucceed(capture(CLOCK_SECONDS), () => undefined))
+      return { screen, pictured: picture !== undefined && now !== undefined && (yield* lookAlike(picture, now)) }
+    })
+    const isAtRest = ({ screen, pictured }: Effect.Effect.Success<typeof look>, nth: number): boolean => {
+      if (pictured || screen.unread) return true
+      if (nth > 1 || looksMidTransition(screen)) return false
+      if (stirred === undefined || before === undefined) return stirred === undefined
+      return dragged === undefined && before.title === screen.title && isStill(before, screen)
     }
-    if (settled && afterWrite && options.limits === undefined) yield* noteSettled
+    const wentAsDragged = (screen: Screen): boolean =>
+      before !== undefined &&
+      dragged !== undefined &&
+      movements(before, screen).some(({ x, y }) => wentFullWay(dragged, Math.abs(x + y)))
+    let proven = true
+    const { seen, quietAt } = yield* untilQuiet({
+      look,
+      quietMillis,
+      agree: (earlier, later) => isStill(earlier.screen, later.screen),
+      moving: ({ screen }) => looksMidTransition(screen),
+      suffices: (each, nth) => {
+        if (isAtRest(each, nth)) return true
+        proven = !(
+          (nth === 1 && wentAsDragged(each.screen)) ||
+          (confirms && dragged === undefined && !looksMidTransition(each.screen))
+        )
+        return !proven
+      }
+    })
+    const { screen } = seen
+    if (journal.shallow && before !== undefined && !isUnreadable(screen))
+      yield* noteAssumption("shallow_gestures", isUnchanged(before, screen) ? "doubted" : "held")
+    memory.quietAt = proven ? 0 : (quietAt ?? (yield* phoneTime))
+    const settled = quietAt !== undefined && (proven || dragged !== undefined)
+    if (settled && journal.unsettled && limits === undefined) yield* noteSettled
     return { screen, settled }
   })

@@ -2,23 +2,26 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import { hasTimeFor, Step } from "../core/call.ts"
 import type { ReadError, TargetError } from "../core/errors.ts"
-import { aimAt, touchedNode } from "../screen/aim.ts"
+import { phoneTime, restUntil } from "../core/pace.ts"
+import { aimAt, holderOf, touchedNode } from "../screen/aim.ts"
 import { type Choice, chooseAmong } from "../screen/choose.ts"
-import type { Point } from "../screen/geometry.ts"
+import { centre, type Point } from "../screen/geometry.ts"
 import { isOnScreen } from "../screen/layout.ts"
 import type { Selector } from "../screen/match.ts"
-import type { ScreenNode } from "../screen/node.ts"
-import type { Screen } from "../screen/screen.ts"
-import { isRealApp } from "../wda/client.ts"
+import { type ScreenNode, slackOf } from "../screen/node.ts"
+import { type Screen, SPRINGBOARD } from "../screen/screen.ts"
+import { addressedApp, isRealApp, isRefusal } from "../wda/client.ts"
+import { hasFailed, noteAssumption } from "../wda/lessons.ts"
 import { Session } from "../wda/session.ts"
-import { hintsAtAlert, withSystemAlert } from "./alerts.ts"
+import { withSystemAlert } from "./alerts.ts"
 import { type Claim, claimOn, confirm, type Matched } from "./claim.ts"
-import { activeAppsIfKnown, displaySize } from "./device.ts"
+import { appsBeside, displaySize } from "./device.ts"
 import { isHittable, type LiveElement, matchesOn } from "./lookup.ts"
 import { Memory, type PhoneContext } from "./memory.ts"
-import { failForMiss, type Miss } from "./miss.ts"
+import { BANNER, failForMiss, type Miss } from "./miss.ts"
 import { rememberedScreen } from "./read.ts"
-import { SETTLE_MILLIS, settledScreen } from "./settle.ts"
+import { BETWEEN_LOOKS, SETTLE_MILLIS } from "./quiet.ts"
+import { settledScreen } from "./settle.ts"
 
 /** Something that WebDriverAgent has just confirmed to be where the tree has it, and hittable. */
 export interface Target {
@@ -47,29 +50,48 @@ export interface Seeking {
 type Circumstances = Partial<Pick<Matched, "reused" | "restless">>
 
 type Probe =
-  | { readonly found: "changed" }
-  | { readonly found: "unhittable" }
-  | { readonly found: "alert"; readonly screen: Screen }
+  | { readonly found: "changed" | "unhittable" }
+  | { readonly found: "unconfirmed"; readonly reason: string }
+  | { readonly found: "cover"; readonly screen: Screen; readonly coveredBy: string }
   | { readonly found: "element"; readonly element: LiveElement }
 
-/** Asks the phone whether a touch on a claim's node would reach it now. */
-const probe = (claim: Claim, earlier: Claim | undefined, reused: boolean): Effect.Effect<Probe, ReadError, PhoneContext> =>
+/** WebDriverAgent calls an element hittable under anything that another process draws: an alert, a banner or a system sheet. */
+const foreignCover = Effect.fnUntraced(function* (screen: Screen, { x, y }: Point) {
+  const others = yield* appsBeside(screen)
+  if (others === undefined) return { found: "changed" } as const
+  if (others.length === 0) return undefined
+  const now = others.includes(SPRINGBOARD) ? yield* withSystemAlert(screen, true) : screen
+  if (now.systemAlert !== undefined) return { found: "cover", screen: now, coveredBy: "Alert" } as const
+  const owner = yield* addressedApp({ activeAppDetectionPoint: `${x},${y}` })
+  if (owner === screen.app || !isRealApp(owner)) return undefined
+  return { found: "cover", screen, coveredBy: owner === SPRINGBOARD ? BANNER : owner } as const
+})
+
+/** Asks the phone whether a touch at a point of a claim's node would reach it now. */
+const probe = (claim: Claim, point: Point, earlier: Claim | undefined): Effect.Effect<Probe, ReadError, PhoneContext> =>
   Effect.gen(function* () {
-    const { screen } = claim
+    yield* restUntil((yield* Memory).quietAt)
     const element = yield* confirm(claim, earlier)
-    if (element === undefined) return { found: "changed" }
+    if (element === undefined) return { found: "changed" } as const
     const { id: foundIn } = yield* Session
     const hittable = yield* isHittable(element)
-    if (hittable === undefined) return { found: "changed" }
-    if (!hittable) return { found: "unhittable" }
-    // WebDriverAgent calls an element hittable under a system alert, which belongs to another process.
-    const apps = yield* activeAppsIfKnown
-    const inFront = apps.includes(screen.app) || (!reused && (apps.length === 0 || !apps.every(isRealApp)))
+    if (!hittable) return { found: hittable === undefined ? "changed" : "unhittable" } as const
+    const cover = yield* foreignCover(claim.screen, point)
     // An element's id means nothing in the session that has replaced its own.
-    if (!inFront || (yield* Session).id !== foundIn) return { found: "changed" }
-    const now = hintsAtAlert(screen, apps) ? yield* withSystemAlert(screen, true) : screen
-    return now.systemAlert === undefined ? { found: "element", element } : { found: "alert", screen: now }
-  })
+    return cover ?? ((yield* Session).id === foundIn ? ({ found: "element", element } as const) : ({ found: "changed" } as const))
+  }).pipe(Effect.catchIf(isRefusal, ({ message }) => Effect.succeed({ found: "unconfirmed", reason: message } as const)))
+
+/** Where iOS calls a text unhittable, its row or button is asked about, and the text only has to be in its place. */
+const probeText = Effect.fnUntraced(function* (claim: Claim, point: Point, earlier: Claim | undefined) {
+  const holder = holderOf(claim.screen, claim.node, point)
+  const known = holder !== undefined && (yield* hasFailed("text_hittable"))
+  const own = known ? undefined : yield* probe(claim, point, earlier)
+  if (own !== undefined && (own.found !== "unhittable" || holder === undefined)) return { live: own, claim }
+  const wider = { ...claim, node: holder ?? claim.node, witnesses: [claim.node, ...claim.witnesses] }
+  const live = yield* probe(wider, point, earlier)
+  if (live.found === "element") yield* noteAssumption("text_hittable", "failed")
+  return { live, claim: wider }
+})
 
 /** Looks for a target on one read. */
 export const seekOn = (
@@ -95,12 +117,14 @@ export const seekOn = (
         coveredBy ??= aim.coveredBy
         continue
       }
-      const claim = claimOn({ screen, selector, matches, reused, restless }, node)
-      if (claim === undefined) return { miss: "changed", screen, matches }
-      const live = yield* probe(claim, seeking.alongWith?.claim, reused)
+      const own = claimOn({ screen, selector, matches, reused, restless }, node)
+      if (own === undefined) return { miss: "changed", screen, matches }
+      const { live, claim } = yield* probeText(own, aim.point, seeking.alongWith?.claim)
       if (live.found === "unhittable") continue
-      if (live.found === "changed") return { miss: "changed", screen, matches }
-      if (live.found === "alert") return { miss: "covered", screen: live.screen, matches, among, coveredBy: "Alert" }
+      if (live.found === "cover") return { miss: "covered", screen: live.screen, matches, among, coveredBy: live.coveredBy }
+      if (live.found === "unconfirmed")
+        return { miss: "unconfirmed", screen, matches, among: [node], point: aim.point, reason: live.reason }
+      if (live.found !== "element") return { miss: "changed", screen, matches }
       const { resolved } = yield* Memory
       resolved.push({ selector, screen, node: meant })
       const index = Math.max(0, matches.indexOf(match))
@@ -108,7 +132,8 @@ export const seekOn = (
         screen,
         node,
         element: live.element,
-        point: aim.point,
+        // The page source can misplace a keyboard, so a key is touched where the lookup has it.
+        point: slackOf(node) === Infinity ? centre(live.element.rect) : aim.point,
         matches: matches.length,
         index,
         chosen: choice.reason,
@@ -120,7 +145,8 @@ export const seekOn = (
 
 export const isMiss = (found: Target | Miss): found is Miss => "miss" in found
 
-const BETWEEN_LOOKS = "200 millis"
+/** A banner goes by itself after about five seconds. */
+const BANNER_MILLIS = 8000
 
 /** Looks until the target holds still. A step of a batch or flow also gives it time to arrive, or to be uncovered. */
 export const seek = (selector: Selector, seeking: Seeking = {}): Effect.Effect<Target | Miss, ReadError, PhoneContext> =>
@@ -133,13 +159,17 @@ export const seek = (selector: Selector, seeking: Seeking = {}): Effect.Effect<T
     const patience = (yield* Step).targetWaitSeconds * 1000
     const startedAt = yield* Clock.currentTimeMillis
     for (let looks = 1; ; looks++) {
-      const found = yield* seekOn((yield* settledScreen({ confirms: true })).screen, selector, seeking, { restless: looks > 1 })
+      const { screen, settled } = yield* settledScreen({ confirms: looks === 1 })
+      const found = yield* seekOn(screen, selector, seeking, { restless: looks > 1 })
       if (!isMiss(found)) return found
+      // The page may not have finished loading.
+      const early = looks === 1 && !settled
       const waited = (yield* Clock.currentTimeMillis) - startedAt
       const moving = found.miss === "changed" && (looks < 2 || waited < Math.max(patience, SETTLE_MILLIS))
       const due = (found.miss === "none" || (found.miss === "covered" && found.coveredBy === undefined)) && waited < patience
-      if (!(moving || due) || !(yield* hasTimeFor(0))) return found
-      yield* Effect.sleep(BETWEEN_LOOKS)
+      const passing = found.coveredBy === BANNER && waited < BANNER_MILLIS
+      if (!(early || moving || due || passing) || !(yield* hasTimeFor(0))) return found
+      yield* early ? restUntil((yield* phoneTime) + BETWEEN_LOOKS) : Effect.sleep(BETWEEN_LOOKS)
     }
   })
 

@@ -31,7 +31,7 @@ import type { ScreenNode } from "../screen/node.ts"
 import type { Screen } from "../screen/screen.ts"
 import type { PhoneContext } from "./memory.ts"
 import { readScreen } from "./read.ts"
-import { dragList } from "./scroll.ts"
+import { scrollList } from "./scroll.ts"
 import { isMiss, seekOn } from "./target.ts"
 
 export interface RowsWanted {
@@ -65,18 +65,13 @@ export const firstView = (screen: Screen, wanted: RowsWanted): ListView | undefi
   )
 
 const sameListOn = (screen: Screen, was: ListView, wanted: RowsWanted): ListView | undefined =>
-  contextChanges(was.screen, screen).length > 0 ? undefined : viewOf(screen, listAgain(screen, was.list, wanted.region), wanted)
+  contextChanges(was.screen, screen).length > 0 ? undefined : viewOf(screen, listAgain(screen, was.list), wanted)
 
 /** The list after a drag; or the screen alone, if it no longer shows that list. */
-const viewAfter = (
-  view: ListView,
-  { direction, distance }: Drag,
-  wanted: RowsWanted
-): Effect.Effect<ListView | { readonly screen: Screen }, WriteError, PhoneContext> =>
-  Effect.map(
-    dragList(view.screen, view.list, direction, distance),
-    ({ screen }) => sameListOn(screen, view, wanted) ?? { screen }
-  )
+const viewAfter = Effect.fnUntraced(function* (view: ListView, { direction, distance }: Drag, wanted: RowsWanted) {
+  const { screen, loose } = yield* scrollList(view.screen, view.list, direction, distance, direction === "up")
+  return { ...(sameListOn(screen, view, wanted) ?? { screen }), loose }
+})
 
 /** Too short to pull a list into refreshing, and not a whole number of rows. */
 const PROBE = 37
@@ -174,7 +169,7 @@ export const walkList = (
         return stop("scroll_context_changed", next.screen)
       }
       shift = shiftOfWholeList(view.list, view.rows, next.rows)
-      joining = absorb(joining, next.page, drag, shift)
+      joining = absorb(joining, next.page, { ...drag, loose: next.loose }, shift)
       if (forwards && !joining.ended && joining.measuring === undefined) rowsSeen.push(next.page.length)
       const stood = forwards && (joining.ended || joining.measuring !== undefined)
       const latest = stood ? yield* afterLoading(next, wanted) : next

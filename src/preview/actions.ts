@@ -13,12 +13,13 @@ import { answerHold } from "../owner/approvals.ts"
 import { currentPause, liftPause, pausedError } from "../owner/pause.ts"
 import { loadPolicy, Policy } from "../owner/policy.ts"
 import { goHome } from "../phone/apps.ts"
-import { freshViewport, requireUnlocked } from "../phone/device.ts"
+import { freshViewport } from "../phone/device.ts"
+import { requireUnlocked } from "../phone/lock-screen.ts"
 import { touchPoint } from "../phone/guarded-touch.ts"
 import { LiveView } from "../phone/live-view.ts"
 import type { PhoneContext } from "../phone/memory.ts"
 import { SENT } from "../phone/outcome.ts"
-import { asPicture } from "../phone/picture.ts"
+import { asPicture } from "../phone/capture.ts"
 import type { Touch } from "../phone/touch.ts"
 import { frameOf, holds, sameSize, type Size } from "../screen/geometry.ts"
 import { runCommand } from "../setup/command.ts"
@@ -140,7 +141,10 @@ export const perform = (asked: Action, key: string | undefined): Done =>
       case "drag": {
         const { x, y, to_x, to_y, duration } = asked
         return locking(
-          touchAimed({ kind: "drag", at: { x, y }, to: { x: to_x, y: to_y }, millis: Math.round(duration * 1000) }, asked)
+          touchAimed(
+            { kind: "drag", at: { x, y }, to: { x: to_x, y: to_y }, millis: Math.round(duration * 1000), pace: "flick" },
+            asked
+          )
         )
       }
     }

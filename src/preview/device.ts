@@ -13,6 +13,7 @@ const Settings = Schema.Struct({
   udid: Schema.optional(Schema.NonEmptyString),
   simulator: Schema.optional(Schema.Boolean),
   local_port: Schema.optional(Port),
+  device_port: Schema.optional(Port),
   mjpeg_device_port: Schema.optional(Port)
 })
 

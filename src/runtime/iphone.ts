@@ -7,6 +7,7 @@ import { advised } from "../core/advice.ts"
 import * as Config from "../core/config.ts"
 import { type ArgumentError, type InvalidConfiguration, type ToolError, UnknownTool } from "../core/errors.ts"
 import * as Metrics from "../core/metrics.ts"
+import { FastForward } from "../core/pace.ts"
 import * as LiveView from "../phone/live-view.ts"
 import * as Memory from "../phone/memory.ts"
 import * as StateDirectory from "../state/directory.ts"
@@ -89,10 +90,21 @@ const make: Effect.Effect<IPhoneService, never, Unopened | Scope.Scope> = Effect
   }
 })
 
-export const layerWith = (options: Parameters<typeof Config.layer>[0]): Layer.Layer<IPhone, InvalidConfiguration> =>
+export const layerWith = (
+  options: Parameters<typeof Config.layer>[0],
+  fastForward?: (millis: number) => void
+): Layer.Layer<IPhone, InvalidConfiguration> =>
   Layer.scoped(IPhone, make).pipe(
     Layer.provide(
-      Layer.mergeAll(configLayer(options), Transport.layer, Session.layer, Memory.layer, Metrics.layer, LiveView.layer)
+      Layer.mergeAll(
+        configLayer(options),
+        Transport.layer,
+        Session.layer,
+        Memory.layer,
+        Metrics.layer,
+        LiveView.layer,
+        Layer.succeed(FastForward, fastForward)
+      )
     )
   )
 

@@ -9,7 +9,7 @@ export const layerVirtual = (options: Omit<Options, "url" | "device"> = {}): Lay
   Effect.promise(() => import("../virtual/virtual-phone.ts")).pipe(
     Effect.flatMap(({ make }) => make()),
     Effect.mapError(({ message }) => new InvalidConfiguration(message)),
-    Effect.map(({ url }) => layerWith({ ...options, url, virtual: true })),
+    Effect.map(({ url, advance }) => layerWith({ ...options, url, virtual: true }, advance)),
     Layer.unwrapScoped
   )
 

@@ -1,6 +1,7 @@
 import { centre, clearOf, encloses, holds, intersect, type Point, type Rect, right } from "./geometry.ts"
-import { coversOver, modalOver, uncoveredPart } from "./layout.ts"
-import { descendants, isControl, isSwitch, isWithin, type ScreenNode } from "./node.ts"
+import { coversOver, modalOver } from "./layout.ts"
+import { marginsOver, touchablePart } from "./margins.ts"
+import { closest, descendants, isControl, isSwitch, isWithin, type ScreenNode } from "./node.ts"
 import type { Screen } from "./screen.ts"
 import { isRightToLeft } from "./text.ts"
 
@@ -36,6 +37,14 @@ const rivals = ({ layout, tree, lineOf }: Screen, node: ScreenNode, region: Rect
 const isRoomy = (part: Rect | undefined, whole: Rect): part is Rect =>
   part !== undefined && part.width >= Math.min(MIN_STRIP, whole.width) && part.height >= Math.min(MIN_STRIP, whole.height)
 
+/** A wide SwiftUI row takes taps only where it draws something, so one with a blank middle is touched on its first text. */
+const wordsIn = ({ layout }: Screen, node: ScreenNode, middle: Point): Rect | undefined => {
+  if ((node.type !== "Button" && node.type !== "Cell") || node.rect.width < layout.viewport.width * 0.8) return undefined
+  const drawn = descendants(node).filter((each) => each.children.length === 0 && each.type !== "Other")
+  if (drawn.some((each) => holds(each.rect, middle))) return undefined
+  return drawn.find((each) => each.type === "StaticText" && each.visible !== false && encloses(node.rect, each.rect))?.rect
+}
+
 export type Aim = { readonly point: Point } | { readonly coveredBy: string }
 
 /** Picks the point to touch: the centre if that is clear, or else the middle of a part that is. */
@@ -44,14 +53,34 @@ export const aimAt = (screen: Screen, node: ScreenNode): Aim => {
   const modal = screen.systemAlert === undefined ? modalOver(layout, node)?.type : "Alert"
   if (modal !== undefined) return { coveredBy: modal }
   const whole = knobOf(node) ?? node.rect
-  const open = intersect(uncoveredPart(layout, node), whole)
-  if (!isRoomy(open, whole)) return { coveredBy: coversOver(layout, node)[0]?.node.type ?? "the edge of its list" }
+  const open = intersect(touchablePart(layout, node), whole)
+  if (!isRoomy(open, whole))
+    return { coveredBy: [...coversOver(layout, node), ...marginsOver(layout, node)][0]?.node.type ?? "the edge of its list" }
   const middle = centre(whole)
   const margin = Math.min(MIN_STRIP, whole.width, whole.height) / 2
   const finger = { x: middle.x - margin, y: middle.y - margin, width: margin * 2, height: margin * 2 }
   const point = encloses(open, finger) ? middle : centre(open)
   const others = rivals(screen, node, open)
-  if (!others.some((other) => holds(other, point))) return { point }
+  const words = intersect(wordsIn(screen, node, point), open)
+  const free = [...(isRoomy(words, whole) ? [centre(words)] : []), point].find(
+    (each) => !others.some((other) => holds(other, each))
+  )
+  if (free !== undefined) return { point: free }
   const clear = clearOf(open, others)
   return { point: isRoomy(clear, whole) ? centre(clear) : point }
+}
+
+/**
+ * The row or button whose hit test can stand for a text's, since iOS calls some texts unhittable that a finger gets to.
+ * There is none if something else lies over `point` and leaves the row's middle free: that would explain both verdicts.
+ */
+export const holderOf = (screen: Screen, text: ScreenNode, point: Point): ScreenNode | undefined => {
+  const holder = isControl(text) ? undefined : closest(text.parent, (each) => isControl(each) || each.type === "Cell")
+  if (holder === undefined || text.type === "Cell") return undefined
+  const covered = screen.tree.nodes.some((other) => {
+    const { box } = screen.layout.place(other)
+    if (box === undefined || !holds(box, point) || isWithin(text, other) || isWithin(other, text)) return false
+    return isWithin(other, holder) ? isControl(other) && other.enabled : !holds(box, centre(holder.rect))
+  })
+  return covered ? undefined : holder
 }

@@ -19,7 +19,8 @@ export const centre = (rect: Rect): Point => ({ x: rect.x + rect.width / 2, y: r
 export const frameOf = (size: Size): Rect => ({ x: 0, y: 0, width: size.width, height: size.height })
 
 export const sameSize = (a: Size, b: Size): boolean => a.width === b.width && a.height === b.height
-export const sameRect = (a: Rect, b: Rect): boolean => a.x === b.x && a.y === b.y && sameSize(a, b)
+export const sameRect = (a: Rect, b: Rect, tolerance = 0): boolean =>
+  Math.max(Math.abs(a.x - b.x), Math.abs(a.y - b.y), Math.abs(a.width - b.width), Math.abs(a.height - b.height)) <= tolerance
 
 export const holds = (rect: Rect, point: Point): boolean =>
   point.x >= rect.x && point.x < right(rect) && point.y >= rect.y && point.y < bottom(rect)

@@ -53,7 +53,7 @@ export const samePage = (a: Page, b: Page): boolean =>
   a.length === b.length && a.every((row, at) => row.key === b[at]?.key && Math.abs(row.y - (b[at]?.y ?? 0)) <= ROUNDING)
 
 /** The rows that `rows` and `page` share if the page was read at `offset`; `undefined` if they disagree anywhere. */
-const overlapAt = (rows: Page, page: Page, offset: number): Page | undefined => {
+export const overlapAt = (rows: Page, page: Page, offset: number): Page | undefined => {
   const top = Math.max(rows[0]?.y ?? 0, (page[0]?.y ?? 0) + offset) - ROUNDING
   const end = Math.min(rows.at(-1)?.y ?? 0, (page.at(-1)?.y ?? 0) + offset) + ROUNDING
   const ours = rows.filter(({ y }) => y >= top && y <= end)
@@ -135,6 +135,8 @@ export const forwardDrag = (page: Page, top: number, longest: number): number =>
 export interface Drag {
   readonly direction: "up" | "down"
   readonly distance: number
+  /** The list did not keep to the finger, so the distance says nothing about where it is. */
+  readonly loose?: boolean
 }
 
 /** `top` is where the uncovered part of the list begins, and `longest` how far a finger can go in it. */
@@ -197,29 +199,30 @@ const afterGap = (joining: Joining, page: Page): Joining => {
   return { ...place(joining, page, offset, true), page, fellShort: false }
 }
 
-const forward = (before: Joining, page: Page, drag: number, knownShift: number | undefined): Joining => {
+const forward = (before: Joining, page: Page, drag: number, knownShift: number | undefined, loose = false): Joining => {
   // The list has moved on, so the drag before this one did not run into its end.
   const joining = before.doubt === undefined ? before : place(before, before.page, before.doubt.offset, !before.doubt.full)
   const { rows, offset } = joining
   const found = fits(rows, page, offset, Infinity)
   const known = found.filter((at) => Math.abs(at - offset - (knownShift ?? Infinity)) <= ROUNDING)
-  const reachable = found.filter((at) => at - offset <= drag + ROUNDING + 1)
+  const reachable = found.filter((at) => loose || at - offset <= drag + ROUNDING + 1)
   const candidates = known.length > 0 ? known : reachable.length > 0 ? reachable : found
-  const full = candidates.filter((at) => wentFullWay(drag, at - offset))
+  const full = candidates.filter((at) => !loose && wentFullWay(drag, at - offset))
   const best = full[0] ?? candidates.at(-1)
   if (best === undefined) return afterGap(joining, page)
   const varied = new Set(overlapAt(rows.slice(-2 * page.length), page, best)?.map((row) => row.key)).size > 1
-  const fellShort = best - offset < drag && full.length === 0
+  const fellShort = !loose && best - offset < drag && full.length === 0
   const certain = candidates.length === 1 && (known.length > 0 || full.length > 0 || varied)
   if (certain) return { ...place(joining, page, best, false), page, fellShort }
   return { ...joining, page, fellShort, doubt: { offset: best, full: full.length === 1, reach: drag } }
 }
 
 /** Adds the page that a drag brought. `knownShift` is how far the list moved, where the tree shows that by itself. */
-export const absorb = (joining: Joining, page: Page, { distance }: Drag, knownShift?: number): Joining => {
+export const absorb = (joining: Joining, page: Page, { distance, loose }: Drag, knownShift?: number): Joining => {
+  if (joining.measuring !== undefined && loose) return stopJoining(joining)
   if (joining.measuring !== undefined) return backward(joining, page, distance, joining.measuring)
   const still = (knownShift ?? 0) === 0 && samePage(joining.page, page)
-  return still ? stoodStill(joining, distance, knownShift) : forward(joining, page, distance, knownShift)
+  return still ? stoodStill(joining, distance, knownShift) : forward(joining, page, distance, knownShift, loose)
 }
 
 /** Goes on with a list that had stopped and has since grown. `page` is what it shows now, where it stood. */

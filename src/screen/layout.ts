@@ -1,5 +1,5 @@
 import { bottom, centre, clearOf, frameOf, holds, intersect, type Rect, type Size, union } from "./geometry.ts"
-import { closest, isModal, isScroller, isWithin, type ScreenNode, type Tree } from "./node.ts"
+import { closest, descendants, isModal, isScroller, isWithin, type ScreenNode, type Tree } from "./node.ts"
 
 /** What floats over content, from the lowest to the highest. Document order says nothing about that. */
 const LAYERS: Readonly<Record<string, number>> = {
@@ -30,6 +30,8 @@ export interface Cover {
   readonly node: ScreenNode
   readonly box: Rect
   readonly layer: number
+  /** Sheets that lie over a bar's own page. It covers nothing in them. */
+  readonly behind?: ReadonlyArray<ScreenNode>
 }
 
 /** What can be told from geometry alone. It cannot see an app's own overlay, so it may refuse a touch but never permit one. */
@@ -39,6 +41,8 @@ export interface Layout {
   readonly covers: ReadonlyArray<Cover>
   /** Alerts and sheets on screen, the topmost last. */
   readonly modals: ReadonlyArray<ScreenNode>
+  /** Tab bars and toolbars on screen, those that only hold floating controls included. */
+  readonly bars: ReadonlyArray<ScreenNode>
   readonly keyboard: Cover | undefined
 }
 
@@ -70,6 +74,28 @@ const fewEnough = (covers: ReadonlyArray<Cover>): ReadonlyArray<Cover> => {
   return kept
 }
 
+/**
+ * The pages that come after a bar's own and take the same place, as a sheet does. Order alone proves nothing, since a bar
+ * also comes before the list that it covers. So the bar has to have a page of its own, with content where the other lies.
+ */
+export const pagesOver = (
+  bar: ScreenNode,
+  { place, viewport }: Pick<Layout, "place" | "viewport">
+): ReadonlyArray<ScreenNode> => {
+  const isPage = (node: ScreenNode): boolean =>
+    node.rect.width >= viewport.width * 0.9 && node.rect.height >= viewport.height / 4 && place(node).layer === 0
+  const pages: Array<ScreenNode> = []
+  for (let own = bar.parent; own?.parent !== undefined; own = own.parent) {
+    const { order } = own
+    const later = isPage(own)
+      ? own.parent.children.filter((each) => each.order > order && isPage(each)).slice(-COVERS_OF_A_TYPE)
+      : []
+    const content = later.length === 0 ? [] : descendants(own).filter((each) => each.label !== "" && place(each).layer === 0)
+    pages.push(...later.filter((page) => content.some((each) => intersect(place(each).box, page.rect) !== undefined)))
+  }
+  return pages
+}
+
 const NOWHERE: Placement = { box: undefined, layer: 0, scroller: undefined }
 
 export const layOut = (tree: Tree, viewport: Size): Layout => {
@@ -94,14 +120,20 @@ export const layOut = (tree: Tree, viewport: Size): Layout => {
       own > 0 && box !== undefined && node.visible !== false ? intersect(footprint(node, screen), screen) : undefined
     if (covered !== undefined) covers.push({ node, box: covered, layer })
   }
+  const place: Layout["place"] = (node) => placements[node.order] ?? NOWHERE
   return {
     viewport,
-    place: (node) => placements[node.order] ?? NOWHERE,
-    covers: fewEnough(covers),
+    place,
+    covers: fewEnough(covers).map((cover) =>
+      cover.layer === 1 ? { ...cover, behind: pagesOver(cover.node, { place, viewport }) } : cover
+    ),
     modals: covers
       .filter((cover) => isModal(cover.node))
       .toSorted((a, b) => a.layer - b.layer)
       .map((cover) => cover.node),
+    bars: tree.nodes
+      .filter((node) => (node.type === "TabBar" || node.type === "Toolbar") && place(node).box)
+      .slice(0, COVERS_OF_A_TYPE),
     keyboard: covers.find((cover) => cover.node.type === "Keyboard")
   }
 }
@@ -109,7 +141,10 @@ export const layOut = (tree: Tree, viewport: Size): Layout => {
 /** The bars, keyboards, sheets and alerts that lie over some part of a node. */
 export const coversOver = (layout: Layout, node: ScreenNode): ReadonlyArray<Cover> => {
   const { box, layer } = layout.place(node)
-  return layout.covers.filter((cover) => cover.layer > layer && intersect(cover.box, box) !== undefined)
+  return layout.covers.filter(
+    (cover) =>
+      cover.layer > layer && intersect(cover.box, box) !== undefined && !cover.behind?.some((page) => isWithin(node, page))
+  )
 }
 
 /** A large part of the node that nothing known covers. */

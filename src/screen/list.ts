@@ -1,7 +1,8 @@
-import { area, bottom, centre, clearOf, frameOf, holds, intersect, type Point, type Rect } from "./geometry.ts"
+import { area, bottom, centre, clearOf, frameOf, intersect, type Rect } from "./geometry.ts"
 import { drawnTexts, holdsState } from "./items.ts"
 import { type PageRow, type RowData, SLOP } from "./join.ts"
-import { modalOver, uncoveredPart } from "./layout.ts"
+import { modalOver } from "./layout.ts"
+import { touchablePart } from "./margins.ts"
 import { type Direction, HEADINGS } from "./motion.ts"
 import { closest, descendants, isControl, isScroller, type ScreenNode } from "./node.ts"
 import { stateOf } from "./outline.ts"
@@ -16,6 +17,8 @@ export interface List {
   readonly frame: Rect
   /** Where a finger can drag it. */
   readonly open: Rect
+  /** The part of the screen that the caller limited it to. */
+  readonly region: Rect | undefined
 }
 
 /** A drag that starts at the top or bottom edge belongs to the system. */
@@ -32,9 +35,9 @@ export const listIn = ({ layout }: Screen, scroller: ScreenNode | undefined, reg
           screen,
           layout.covers.map((cover) => cover.box)
         )
-      : uncoveredPart(layout, scroller)
+      : touchablePart(layout, scroller)
   const open = intersect(intersect(uncovered, frame), safe)
-  return frame && open && { scroller, frame, open }
+  return frame && open && { scroller, frame, open, region }
 }
 
 /** The list that shows most of `members`, within `region` if there is one. */
@@ -62,7 +65,7 @@ export const pageList = (screen: Screen): List | undefined =>
   )
 
 /** The same list in a later read. Its top may have moved, as a large title shrinks. */
-export const listAgain = (screen: Screen, { scroller: was }: List, region?: Rect): List | undefined => {
+export const listAgain = (screen: Screen, { scroller: was, region }: List): List | undefined => {
   if (was === undefined) return listIn(screen, undefined, region)
   const [now] = screen.tree.nodes
     .filter(
@@ -198,29 +201,3 @@ export const longestDrag = ({ open }: List, direction: Direction): number =>
 /** The drag up that brings the last of what the tree has of a list into sight. Any further and the list may bounce. */
 export const dragToEnd = ({ scroller, frame }: List): number =>
   (scroller?.children ?? []).reduce((lowest, { rect }) => Math.max(lowest, bottom(rect)), 0) - bottom(frame) + SLOP
-
-/** A drag along the list that starts on no control, so that it cannot press or slide one. */
-export const strokeIn = (
-  screen: Screen,
-  list: List,
-  direction: Direction,
-  distance: number
-): { readonly from: Point; readonly to: Point } => {
-  const { open } = list
-  const heading = HEADINGS[direction]
-  const longest = longestDrag(list, direction)
-  const length = Math.min(distance, longest)
-  const controls = screen.lines.flatMap(({ node }) => (isControl(node) ? (screen.layout.place(node).box ?? []) : []))
-  const starts = [0, 0.5, 1].flatMap((along) =>
-    [0, -0.25, 0.25, -0.48, 0.48].map((across) => {
-      const back = longest / 2 - along * (longest - length)
-      const { x, y } = centre(open)
-      return {
-        x: Math.round(x - heading.x * back + Math.abs(heading.y) * across * open.width),
-        y: Math.round(y - heading.y * back + Math.abs(heading.x) * across * open.height)
-      }
-    })
-  )
-  const from = starts.find((start) => !controls.some((box) => holds(box, start))) ?? starts[0] ?? centre(open)
-  return { from, to: { x: from.x + heading.x * Math.round(length), y: from.y + heading.y * Math.round(length) } }
-}

@@ -1,10 +1,12 @@
 import { bottom, centre, holds, type Point, type Rect, sameRect, sameSize } from "./geometry.ts"
-import { isScroller, type ScreenNode } from "./node.ts"
+import { isScroller, type ScreenNode, slackOf } from "./node.ts"
 import type { Line } from "./refs.ts"
 import { drawnLines, type Screen } from "./screen.ts"
 
 /** The way that the finger moves. */
 export type Direction = "up" | "down" | "left" | "right"
+
+export const OPPOSITE: Readonly<Record<Direction, Direction>> = { up: "down", down: "up", left: "right", right: "left" }
 
 export const HEADINGS: Readonly<Record<Direction, Point>> = {
   up: { x: 0, y: -1 },
@@ -18,7 +20,10 @@ const inPlay = (screen: Screen): ReadonlyArray<Line> => drawnLines(screen).filte
 
 const sameCovers = (a: Screen, b: Screen): boolean =>
   a.layout.covers.length === b.layout.covers.length &&
-  a.layout.covers.every((cover, at) => sameRect(cover.box, b.layout.covers[at]?.box ?? cover.box))
+  a.layout.covers.every((cover, at) => sameRect(cover.box, b.layout.covers[at]?.box ?? cover.box, 1))
+
+const withinSlack = (node: ScreenNode, distance: number): boolean =>
+  distance === 0 || Math.abs(distance) <= Math.min(1, slackOf(node))
 
 const agree = (a: Screen, b: Screen, test: (one: Line, other: Line) => boolean): boolean => {
   const [these, those] = [inPlay(a), inPlay(b)]
@@ -32,7 +37,8 @@ export const isStill = (a: Screen, b: Screen): boolean =>
     a,
     b,
     ({ node }, other) =>
-      node.rect.y === other.node.rect.y && (node.rect.x === other.node.rect.x || node.label !== other.node.label)
+      withinSlack(node, node.rect.y - other.node.rect.y) &&
+      (withinSlack(node, node.rect.x - other.node.rect.x) || node.label !== other.node.label)
   )
 
 /** Nothing that a person would notice differs. */
@@ -43,7 +49,7 @@ export const isUnchanged = (a: Screen, b: Screen): boolean =>
     b,
     ({ key, node }, { key: otherKey, node: other }) =>
       key === otherKey &&
-      sameRect(node.rect, other.rect) &&
+      sameRect(node.rect, other.rect, 1) &&
       node.value === other.value &&
       node.enabled === other.enabled &&
       node.selected === other.selected

@@ -89,3 +89,15 @@ export const descendants = (node: ScreenNode, found: Array<ScreenNode> = []): Re
 
 export const buttonsIn = (node: ScreenNode): ReadonlyArray<ScreenNode> =>
   descendants(node).filter(({ type }) => type === "Button")
+
+/**
+ * How many points two reports of a node at rest can differ by. Glass controls wobble by one. A list must not move at all,
+ * since a tap on one that creeps only stops it. The page source and a lookup can put a keyboard in different places.
+ */
+export const slackOf = (node: ScreenNode): number => {
+  const around = closest(
+    node,
+    (each) => each.type === "Keyboard" || each.name === "inputView" || (each !== node && isScroller(each))
+  )
+  return around === undefined ? 1 : isScroller(around) ? 0 : Infinity
+}

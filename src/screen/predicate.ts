@@ -1,7 +1,7 @@
 import { bottom, holds, type Rect, right, sameRect } from "./geometry.ts"
 import { COVER_TYPES, navigationBar } from "./layout.ts"
 import type { Selector } from "./match.ts"
-import { closest, isField, isModal, type ScreenNode, TYPE_PREFIX } from "./node.ts"
+import { closest, isField, isModal, type ScreenNode, slackOf, TYPE_PREFIX } from "./node.ts"
 import type { Line } from "./refs.ts"
 import { lineAround, type Screen } from "./screen.ts"
 import { unicodeEscape } from "./text.ts"
@@ -22,11 +22,11 @@ export type Shape = Pick<ScreenNode, "type" | "label" | "name" | "rect">
 /** The page source drops characters that XML cannot hold, which a lookup's reply still has. */
 const asInSource = (text: string): string => text.replace(/[^\P{Cc}\t\n\r]|[\ufffe\uffff]/gu, "")
 
-export const sameShape = (a: Shape, b: Shape): boolean =>
-  a.type === b.type &&
-  sameRect(a.rect, b.rect) &&
-  asInSource(a.label) === asInSource(b.label) &&
-  asInSource(a.name) === asInSource(b.name)
+export const sameNames = (a: Omit<Shape, "rect">, b: Omit<Shape, "rect">): boolean =>
+  a.type === b.type && asInSource(a.label) === asInSource(b.label) && asInSource(a.name) === asInSource(b.name)
+
+export const sameShape = (node: ScreenNode, other: Shape): boolean =>
+  sameNames(node, other) && sameRect(node.rect, other.rect, slackOf(node))
 
 const calledAs = ({ label, name }: Shape): string | false =>
   label === "" ? name !== "" && `name == ${literal(name)}` : `label == ${literal(label)}`
@@ -34,13 +34,22 @@ const calledAs = ({ label, name }: Shape): string | false =>
 const startsIn = (region: Rect): string =>
   `rect.x >= ${region.x} AND rect.x < ${right(region)} AND rect.y >= ${region.y} AND rect.y < ${bottom(region)}`
 
-/** Matches a node only while it is exactly where, and what, the page source said. */
-export const shapeOf = (shape: Shape): string =>
-  all(
-    `type == ${literal(TYPE_PREFIX + shape.type)}`,
-    ...(["x", "y", "width", "height"] as const).map((side) => `rect.${side} == ${shape.rect[side]}`),
-    calledAs(shape)
+const placedAs = (node: ScreenNode): ReadonlyArray<string> => {
+  const slack = slackOf(node)
+  return (slack === Infinity ? [] : (["x", "y", "width", "height"] as const)).map((side) =>
+    slack === 0
+      ? `rect.${side} == ${node.rect[side]}`
+      : `rect.${side} >= ${node.rect[side] - slack} AND rect.${side} <= ${node.rect[side] + slack}`
   )
+}
+
+/** Matches a node only while it is where, and what, the page source said. */
+export const shapeOf = (node: ScreenNode): string =>
+  all(`type == ${literal(TYPE_PREFIX + node.type)}`, ...placedAs(node), calledAs(node))
+
+/** Matches whatever of a node's type is in its place. Its label can hold characters that the page source has dropped. */
+export const placeOf = (node: ScreenNode): string =>
+  slackOf(node) === Infinity ? shapeOf(node) : all(`type == ${literal(TYPE_PREFIX + node.type)}`, ...placedAs(node))
 
 /**
  * WebDriverAgent runs the lookup that found an element again whenever its id is used. A field can move or grow as it takes

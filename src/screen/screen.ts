@@ -22,6 +22,8 @@ export interface Screen {
   readonly lineOf: (node: ScreenNode) => Line | undefined
   /** An alert that lies over the app and is not in its tree. */
   readonly systemAlert?: AlertText | undefined
+  /** The app's reads are known to take too long, so none was made and the tree is empty. */
+  readonly unread?: true
 }
 
 export const toScreen = (tree: Tree, viewport: Size, app: string): Screen => {
@@ -46,3 +48,9 @@ export const drawnLines = ({ lines, layout }: Screen): ReadonlyArray<Line> =>
 export const isUnreadable = (screen: Screen): boolean => screen.lines.every(({ node }) => node.type === "StatusBar")
 
 export const alertButtonKey = (alert: AlertText, button: string): string => digest("alert", alert.text, button)
+
+export const SPRINGBOARD = "com.apple.springboard"
+
+/** By its padlock or its passcode pad, which Notification Centre lacks although WebDriverAgent calls that locked too. */
+export const isLockScreen = ({ app, tree }: Screen): boolean =>
+  app === SPRINGBOARD && tree.nodes.some(({ name }) => name === "proud-lock" || name === "passcode-view")

@@ -18,5 +18,28 @@ export const asSeen = (text: string): string =>
 /** A text as it is seen, for comparing without regard to case. */
 export const caseless = (text: string): string => asSeen(text).toLowerCase()
 
+/** A keyboard can curl the quotes and join the hyphens that are typed, and Return gives a line feed however it was spelled. */
+export const asTyped = (text: string): string =>
+  text
+    .replace(/\r\n?/g, "\n")
+    .replace(/[‘’‚]/g, "'")
+    .replace(/[“”„«»]/g, '"')
+    .replaceAll("—", "--")
+    .replaceAll("…", "...")
+
+/** What a field adds by itself as it formats a number: spaces, brackets, dashes, a currency sign, and marks between thousands. */
+const FORMATTING = /^(?:[\s()/\p{Pd}\p{Sc}\p{Cf}]|[,.'](?=\d{3}(?!\d)))/u
+
+/** Whether a field shows every character of a text, in order, with nothing more than its own formatting. */
+export const showsText = (shown: string, text: string): boolean => {
+  const [have = "", want = ""] = [shown, text].map((each) => asTyped(each).normalize("NFC").toLowerCase().trim())
+  let matched = 0
+  for (let at = 0; at < have.length; at++) {
+    if (have[at] === want[matched]) matched++
+    else if (!FORMATTING.test(have.slice(at, at + 5))) return false
+  }
+  return matched === want.length
+}
+
 /** A row's label often joins its texts with commas. */
 export const partsOf = (label: string): ReadonlyArray<string> => label.split(/, |，/)

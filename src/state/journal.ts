@@ -1,7 +1,8 @@
-import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import type { Call } from "../core/call.ts"
 import type { StateUnavailable } from "../core/errors.ts"
+import { phoneTime } from "../core/pace.ts"
 import { StateDirectory } from "./directory.ts"
 
 const FILE = "writes.json"
@@ -18,7 +19,13 @@ const Entry = Schema.Struct({
   /** When the last write was answered, in epoch milliseconds. */
   answered_at: Schema.optional(Schema.Number),
   /** Reading this screen in full ran out of time. */
-  slow: Schema.optional(Schema.Boolean)
+  slow: Schema.optional(Schema.Boolean),
+  /** The last write may have begun to open an app. It holds the bundle id, or nothing if that is not known. */
+  opens: Schema.optional(Schema.String),
+  /** The last write was a touch that WebDriverAgent made with a snapshot of the app's frame alone. */
+  shallow: Schema.optional(Schema.Boolean),
+  /** A request was given up on and may still be running. This counts the times that the queue has not answered since. */
+  stalls: Schema.optional(Schema.Number)
 })
 
 export type Journal = typeof Entry.Type
@@ -42,8 +49,11 @@ const update = (change: (journal: Journal) => Journal): Effect.Effect<void, Stat
     if (changed !== journal) yield* (yield* StateDirectory).write(FILE, changed)
   })
 
-export const noteWrite = (description: string): Effect.Effect<void, StateUnavailable, StateDirectory> =>
-  update(({ writes, unreported }) => ({ writes: writes + 1, unconfirmed: description, unreported, unsettled: true }))
+export const noteWrite = (
+  description: string,
+  traits: Pick<Journal, "opens" | "shallow">
+): Effect.Effect<void, StateUnavailable, StateDirectory> =>
+  update(({ writes, unreported }) => ({ writes: writes + 1, unconfirmed: description, unreported, unsettled: true, ...traits }))
 
 /** For the next holder of the lock: what a killed or cancelled call did is in doubt, even if the phone answered it. */
 export const doubtUnreported: Effect.Effect<void, StateUnavailable, StateDirectory> = update((journal) =>
@@ -55,8 +65,8 @@ export const doubtUnreported: Effect.Effect<void, StateUnavailable, StateDirecto
 // Failing to record any of the following leaves the journal on the cautious side, so the call goes on.
 
 /** WebDriverAgent has accepted the last write, or it is certain that it did not act on it. */
-export const noteAnswer = (accepted: boolean): Effect.Effect<void, never, StateDirectory> =>
-  Effect.flatMap(Clock.currentTimeMillis, (now) =>
+export const noteAnswer = (accepted: boolean): Effect.Effect<void, never, StateDirectory | Call> =>
+  Effect.flatMap(phoneTime, (now) =>
     update(({ unconfirmed, ...journal }) => ({ ...journal, ...(accepted && { unreported: unconfirmed }), answered_at: now }))
   ).pipe(Effect.ignore)
 
@@ -76,3 +86,6 @@ export const noteSettled: Effect.Effect<void, never, StateDirectory> = Effect.ig
 
 export const noteSlow = (slow: boolean): Effect.Effect<void, never, StateDirectory> =>
   Effect.ignore(update((journal) => ({ ...journal, slow })))
+
+export const noteStalls = (stalls: number | undefined): Effect.Effect<void, never, StateDirectory> =>
+  Effect.ignore(update((journal) => ({ ...journal, stalls })))

@@ -1,22 +1,20 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { withDetails, type WriteError } from "../core/errors.ts"
-import { SPRINGBOARD } from "../owner/policy.ts"
+import { SPRINGBOARD } from "../screen/screen.ts"
 import { goHome } from "../phone/apps.ts"
 import type { PhoneContext } from "../phone/memory.ts"
 import { act, type ActionResult, SENT } from "../phone/outcome.ts"
 import { write } from "../wda/client.ts"
 import { routes } from "../wda/routes.ts"
 import { flag, followUpFields } from "./fields.ts"
-import { type Switched, UNVERIFIED, verifiedInFront } from "./launch-app.ts"
+import { arrival, type Switched } from "./launch-app.ts"
 import { defineTool } from "./tool.ts"
 
 const pressHome = (verify: boolean): Switched =>
   Effect.zipRight(
     goHome,
-    verify
-      ? Effect.mapError(verifiedInFront(SPRINGBOARD, 2), (error) => withDetails(error, { home_foreground_verified: false }))
-      : UNVERIFIED
+    Effect.mapError(arrival(SPRINGBOARD, verify), (error) => withDetails(error, { home_foreground_verified: false }))
   )
 
 const pressVolume = (name: string): Switched => Effect.as(write(routes.pressButton, { body: { name } }), { result: SENT })

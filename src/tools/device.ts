@@ -8,7 +8,6 @@ import { forgetViewport, freshViewport } from "../phone/device.ts"
 import { hideKeyboard } from "../phone/hide-keyboard.ts"
 import type { PhoneContext } from "../phone/memory.ts"
 import { act, type Acted, type ActionResult, SENT, VERIFIED } from "../phone/outcome.ts"
-import { COOL_OFF_SECONDS } from "../phone/settle.ts"
 import { isWide, type Size } from "../screen/geometry.ts"
 import { wouldNotRotate, write } from "../wda/client.ts"
 import { routes } from "../wda/routes.ts"
@@ -61,7 +60,7 @@ const rotate = (orientation: string): Done =>
   Effect.gen(function* () {
     yield* forgetViewport
     // WebDriverAgent gives the app only its cool-off time to turn.
-    yield* write(routes.rotate, { body: { orientation }, tuning: { animationCoolOffTimeout: COOL_OFF_SECONDS } }).pipe(
+    yield* write(routes.rotate, { body: { orientation }, tuning: { animationCoolOffTimeout: 2 } }).pipe(
       Effect.catchIf(
         wouldNotRotate,
         () => new PostconditionFailed("The app in front does not turn that way.", { action_executed: true })
@@ -84,7 +83,7 @@ const terminate = (bundleId: string): Done =>
 const perform = ({ action, url, bundle_id: bundleId = "", orientation = "portrait", text: content = "" }: Args): Done => {
   switch (action) {
     case "open_url":
-      return Effect.as(Effect.zipRight(forgetViewport, write(routes.openUrl, { body: { url } })), { result: SENT })
+      return Effect.as(Effect.zipRight(forgetViewport, write(routes.openUrl, { body: { url }, opens: "" })), { result: SENT })
     case "terminate_app":
       return terminate(bundleId)
     case "rotate":

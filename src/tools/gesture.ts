@@ -2,17 +2,14 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { number, optional, rule } from "../core/arguments.ts"
 import { InvalidArgument } from "../core/errors.ts"
+import { swipeBack } from "../phone/back.ts"
 import { fillsDisplay } from "../phone/device.ts"
 import { touchPoint, touchTarget, viewportAround } from "../phone/guarded-touch.ts"
 import { act, SENT } from "../phone/outcome.ts"
-import { settledScreen } from "../phone/settle.ts"
 import { locate } from "../phone/target.ts"
-import { sendTouch, type Touch } from "../phone/touch.ts"
+import type { Touch } from "../phone/touch.ts"
 import { centre, frameOf, type Point, type Rect, right } from "../screen/geometry.ts"
-import { navigationBar, uncoveredPart } from "../screen/layout.ts"
-import { buttonsIn } from "../screen/node.ts"
-import type { Screen } from "../screen/screen.ts"
-import { isRightToLeft } from "../screen/text.ts"
+import { uncoveredPart } from "../screen/layout.ts"
 import { BriefSelector, Coordinate, fieldsProblem, followUpFields, placeProblem } from "./fields.ts"
 import { defineTool } from "./tool.ts"
 
@@ -66,32 +63,20 @@ const touchOf = ({ kind, duration, scale = 1, selector }: Args, at: Point, to: P
     case "long_press":
       return { kind, at, millis: (duration ?? 1) * 1000 }
     case "drag":
-      return { kind, at, to, millis: (duration ?? 0.5) * 1000, holdMillis: selector === undefined ? 0 : LIFT_MILLIS }
+      return {
+        kind,
+        at,
+        to,
+        pace: "steady",
+        millis: (duration ?? 0.5) * 1000,
+        holdMillis: selector === undefined ? 0 : LIFT_MILLIS
+      }
     case "pinch":
       return { kind, at, scale, reach: 0.8 * Math.min(at.x - room.x, right(room) - at.x, 200) }
     default:
       return { kind: "double_tap", at }
   }
 }
-
-/** In a right-to-left app the back button is on the right, and so is the edge. A wrong guess could swipe a row away. */
-const isMirrored = ({ layout }: Screen): boolean => {
-  const bar = navigationBar(layout)
-  const [leading] = bar === undefined ? [] : buttonsIn(bar)
-  if (leading === undefined || centre(leading.rect).x < layout.viewport.width / 2) return false
-  return leading.name === "BackButton" || isRightToLeft(leading.label)
-}
-
-const swipeBack = Effect.gen(function* () {
-  const { screen } = yield* settledScreen()
-  const { width, height } = screen.layout.viewport
-  const [from, to] = isMirrored(screen) ? [width - 2, width * 0.2] : [2, width * 0.8]
-  yield* sendTouch(
-    { kind: "drag", at: { x: from, y: height * 0.4 }, to: { x: to, y: height * 0.4 }, millis: 250 },
-    screen.layout.viewport,
-    { app: screen.app }
-  )
-})
 
 const pointAt = (x: number | undefined, y: number | undefined): Point | undefined =>
   x === undefined || y === undefined ? undefined : { x, y }

@@ -1,27 +1,31 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { BundleId } from "../core/arguments.ts"
-import type { PostconditionFailed, WriteError } from "../core/errors.ts"
-import { activateApp, awaitForeground } from "../phone/apps.ts"
+import type { OccludedTarget, PostconditionFailed, WriteError } from "../core/errors.ts"
+import { awaitForeground, launchApp as launch } from "../phone/apps.ts"
 import type { PhoneContext } from "../phone/memory.ts"
 import { act, type Acted, type ActionResult, SENT, VERIFIED } from "../phone/outcome.ts"
 import { flag, followUpFields } from "./fields.ts"
 import { defineTool } from "./tool.ts"
 
-/** What `launchApp` and `pressButton` give. The app in front is checked only with `verify`. */
+/** What `launchApp` and `pressButton` give. It counts as verified only with `verify`. */
 export interface LaunchResult extends ActionResult {
   readonly foreground_verified?: boolean
   readonly foreground_app?: string
   readonly verification_scope?: string
+  readonly next_step?: string
 }
 
-export type Switched = Effect.Effect<Acted<LaunchResult>, WriteError | PostconditionFailed, PhoneContext>
+const SHEET = "A privacy notice of the system's lies over the app. Observe it, and go on as the task calls for."
 
-export const UNVERIFIED: Switched = Effect.succeed({ result: { ...SENT, foreground_verified: false } })
+export type Switched = Effect.Effect<Acted<LaunchResult>, WriteError | PostconditionFailed | OccludedTarget, PhoneContext>
 
-export const verifiedInFront = (bundleId: string, seconds: number): Switched =>
-  Effect.as(awaitForeground(bundleId, seconds), {
-    result: { ...VERIFIED, foreground_verified: true, foreground_app: bundleId, verification_scope: "the app is in front" }
+/** The phone reports success even where nothing has happened, so the app in front is always looked at. */
+export const arrival = (bundleId: string, verify: boolean): Switched =>
+  Effect.map(awaitForeground(bundleId), (app): Acted<LaunchResult> => {
+    if (app !== bundleId) return { result: { ...SENT, foreground_verified: false, foreground_app: app, next_step: SHEET } }
+    const seen = { ...VERIFIED, foreground_verified: true, foreground_app: app, verification_scope: "the app is in front" }
+    return { result: verify ? seen : { ...SENT, foreground_verified: false } }
   })
 
 export const launchApp = defineTool({
@@ -30,6 +34,5 @@ export const launchApp = defineTool({
   character: "destructive",
   access: "acts",
   arguments: Schema.Struct({ bundle_id: BundleId, verify: flag(), ...followUpFields }),
-  run: (args) =>
-    act(args, Effect.zipRight(activateApp(args.bundle_id), args.verify ? verifiedInFront(args.bundle_id, 5) : UNVERIFIED))
+  run: (args) => act(args, Effect.zipRight(launch(args.bundle_id), arrival(args.bundle_id, args.verify)))
 })

@@ -5,6 +5,7 @@ import type { ReadError } from "../core/errors.ts"
 import { withSystemAlert } from "../phone/alerts.ts"
 import type { PhoneContext } from "../phone/memory.ts"
 import { DEFAULT_LINES, type Observation, present, type Presentation, presentPicture } from "../phone/observation.ts"
+import { appTooSlow } from "../phone/read.ts"
 import { type SettledScreen, settledScreen } from "../phone/settle.ts"
 import { isUnreadable } from "../screen/screen.ts"
 import { noteSlow, readJournal } from "../state/journal.ts"
@@ -47,7 +48,8 @@ const withVisibility: Reading = settledScreen({ visibility: true }).pipe(
 
 const whole = (visibility: boolean): Reading =>
   Effect.gen(function* () {
-    if (!(yield* readJournal).slow) return yield* visibility ? withVisibility : settledScreen()
+    if (!(yield* readJournal).slow || (yield* appTooSlow) !== undefined)
+      return yield* visibility ? withVisibility : settledScreen()
     const cheaper = yield* bounded(
       AFTER_A_TIMEOUT,
       false,

@@ -13,13 +13,15 @@ import {
   withDetails
 } from "../core/errors.ts"
 import { currentPause, liftPause } from "../owner/pause.ts"
-import { displaySize, requireUnlocked } from "../phone/device.ts"
+import { displaySize } from "../phone/device.ts"
+import { requireUnlocked } from "../phone/lock-screen.ts"
 import { blankMemory, Memory, type PhoneContext } from "../phone/memory.ts"
 import type { Observation } from "../phone/observation.ts"
 import type { Job } from "../setup/job-record.ts"
 import { SCREEN_FILES } from "../state/artifacts.ts"
 import { StateDirectory } from "../state/directory.ts"
 import { read } from "../wda/client.ts"
+import { reviewLessons } from "../wda/lessons.ts"
 import { routes } from "../wda/routes.ts"
 import { dropSession } from "../wda/session.ts"
 import { observeScreen } from "./observe.ts"
@@ -78,6 +80,7 @@ const attempt = (screenshot: boolean): Effect.Effect<Ready, AttemptError, PhoneC
     const pauseBefore = yield* currentPause
     const status = yield* read(routes.status)
     if (status.ready !== true) return yield* new NotReady("WebDriverAgent answers, and says that it is not ready.")
+    yield* reviewLessons
     yield* requireUnlocked(false)
     const observation = yield* observeScreen({ withPicture: screenshot })
     if (observation.unreadable && !(yield* Config).virtual) yield* requireNoMirroring
@@ -175,7 +178,7 @@ const afterFailure = (error: AttemptError, args: Arguments, retried: boolean): R
   Effect.gen(function* () {
     // A busy phone is no broken one, so a timeout never leads to a restart.
     if (error.code === "pua_timeout" || error.details.transport_error === "pua_timeout") {
-      const recovery = { ...recoveryFor(error), next_tool: "pua_ready", next_arguments: args }
+      const recovery = error.details.recovery ?? { ...recoveryFor(error), next_tool: "pua_ready", next_arguments: args }
       return yield* Effect.fail(withDetails(error, { ready: false, initialization_required: false, recovery }))
     }
     const fault = faultOf(error, retried)

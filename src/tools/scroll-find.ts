@@ -3,7 +3,6 @@ import * as Schema from "effect/Schema"
 import { integer, optional } from "../core/arguments.ts"
 import { type Call, hasTimeFor } from "../core/call.ts"
 import {
-  type NoScrollProgress,
   type ReadError,
   ScrollContextChanged,
   type ScrollError,
@@ -13,24 +12,22 @@ import {
   withDetails
 } from "../core/errors.ts"
 import { withSystemAlert } from "../phone/alerts.ts"
-import { touchPoint } from "../phone/guarded-touch.ts"
 import { saveSightings } from "../phone/last-screen.ts"
 import type { PhoneContext } from "../phone/memory.ts"
 import { failForMiss, type Miss } from "../phone/miss.ts"
 import { failShowing } from "../phone/observation.ts"
-import { defaultRegion, dragList, modalInTheWay, settledScreenWithAlert, strokeAcross } from "../phone/scroll.ts"
+import { modalInTheWay, type Scrolled, scrollList, settledScreenWithAlert, swipeAcross } from "../phone/scroll.ts"
 import { settledScreen } from "../phone/settle.ts"
 import { isMiss, seekOn, type Target } from "../phone/target.ts"
-import { scrollTouch } from "../phone/touch.ts"
 import { encloses, intersect } from "../screen/geometry.ts"
-import { uncoveredPart } from "../screen/layout.ts"
-import { listAgain } from "../screen/list.ts"
+import { touchablePart } from "../screen/margins.ts"
 import type { Selector } from "../screen/match.ts"
 import { contextChanges, type Direction as Heading } from "../screen/motion.ts"
 import { type DescribedElement, describeElement } from "../screen/node-view.ts"
 import { describeNearest } from "../screen/outline.ts"
 import { drawnLines, lineAround, type Screen } from "../screen/screen.ts"
-import { progressOf, searchDrag, type SearchDrag } from "../screen/search.ts"
+import { searchDrag, type SearchDrag } from "../screen/search.ts"
+import { defaultRegion } from "../screen/stroke.ts"
 import { BriefSelector, Direction, flag } from "./fields.ts"
 import { defineTool } from "./tool.ts"
 
@@ -42,7 +39,7 @@ export interface ScrollFindResult {
   readonly target: DescribedElement
 }
 
-type SearchError = TouchError | TargetError | SearchExhausted | Exclude<ScrollError, NoScrollProgress>
+type SearchError = TouchError | TargetError | SearchExhausted | ScrollError
 
 interface Search {
   readonly selector: Selector
@@ -93,8 +90,7 @@ const searchOnce = Effect.fnUntraced(function* (search: Search) {
     const { layout, systemAlert } = yield* withSystemAlert(seen.screen, false)
     // A drag across an alert could press one of its buttons.
     if (systemAlert === undefined && !layout.modals.some((modal) => modal.type === "Alert")) {
-      const { from, to, length } = strokeAcross(defaultRegion(layout.viewport), direction)
-      yield* touchPoint(scrollTouch(from, to), layout.viewport)
+      const length = yield* swipeAcross(defaultRegion(layout.viewport), direction, layout.viewport, seen.screen)
       search.swipes++
       seen = yield* look(selector, (yield* settledScreen({ dragged: length })).screen)
     }
@@ -108,7 +104,7 @@ const searchOnce = Effect.fnUntraced(function* (search: Search) {
 const isPartlyHidden = ({ screen, node }: Target): boolean => {
   const row = lineAround(screen, node)?.row?.node ?? node
   const { scroller } = screen.layout.place(row)
-  const open = scroller && uncoveredPart(screen.layout, scroller)
+  const open = scroller && touchablePart(screen.layout, scroller)
   const across = open && intersect(row.rect, { ...open, y: row.rect.y, height: row.rect.height })
   return open !== undefined && across !== undefined && row.rect.height < open.height / 2 && !encloses(open, across, 1)
 }
@@ -144,16 +140,8 @@ const dragForMiss = Effect.fnUntraced(function* (
   return limit === undefined ? drag : yield* giveUp(selector, miss, limit, inWords(limit, drag.direction))
 })
 
-/** Whether a drag left the list where it was. It fails if the screen is no longer that list. */
-const stoodStill = (
-  before: Screen,
-  { list, direction }: SearchDrag,
-  after: Screen
-): Effect.Effect<boolean, ScrollContextChanged | ReadError, PhoneContext> => {
-  const listAfter = listAgain(after, list)
-  const progress = listAfter === undefined ? "other" : progressOf(before, list, after, listAfter, direction)
+const listLeft = (before: Screen, after: Screen): Effect.Effect<never, ScrollContextChanged | ReadError, PhoneContext> => {
   const changes = contextChanges(before, after)
-  if (changes.length === 0 && progress !== "other") return Effect.succeed(progress === "still")
   const reasons = changes.length > 0 ? changes : ["page_changed"]
   return failShowing(
     new ScrollContextChanged("The screen stopped being the list that was searched.", { reasons, verified: false }),
@@ -174,9 +162,11 @@ const searchThrough = Effect.fnUntraced(function* (search: Search) {
       drag = limit === undefined && isPartlyHidden(seen) ? searchDrag(seen.screen, seen.node, search.direction) : undefined
       if (drag === undefined) return yield* found(seen, search)
     }
-    screen = (yield* dragList(seen.screen, drag.list, drag.direction, drag.distance)).screen
+    const scrolled: Scrolled = yield* scrollList(seen.screen, drag.list, drag.direction, drag.distance, true)
+    screen = scrolled.screen
     search.swipes++
-    ended = yield* stoodStill(seen.screen, drag, screen)
+    ended = scrolled.progress === "still"
+    if (scrolled.progress === "other") return yield* listLeft(seen.screen, screen)
   }
 })
 

@@ -10,7 +10,7 @@ import {
   withDetails
 } from "../core/errors.ts"
 import { noteStep } from "../owner/activity.ts"
-import { requireUnlocked } from "../phone/device.ts"
+import { requireUnlocked } from "../phone/lock-screen.ts"
 import { Memory, type PhoneContext, type Resolved } from "../phone/memory.ts"
 import { presentPicture } from "../phone/observation.ts"
 import { isControl } from "../screen/node.ts"

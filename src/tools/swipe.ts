@@ -4,15 +4,16 @@ import { defaulted, integer, optional, text } from "../core/arguments.ts"
 import { Call } from "../core/call.ts"
 import { NoScrollProgress, type ReadError, ScrollContextChanged, type ScrollError, withDetails } from "../core/errors.ts"
 import { withSystemAlert } from "../phone/alerts.ts"
-import { touchPoint, viewportAround } from "../phone/guarded-touch.ts"
+import { viewportAround } from "../phone/guarded-touch.ts"
 import type { PhoneContext } from "../phone/memory.ts"
 import { failShowing } from "../phone/observation.ts"
 import { act, type ActionResult, type ObserveMode, SENT, VERIFIED, wantsTree } from "../phone/outcome.ts"
-import { defaultRegion, modalInTheWay, settledScreenWithAlert, strokeAcross } from "../phone/scroll.ts"
+import { rememberedScreen } from "../phone/read.ts"
+import { modalInTheWay, settledScreenWithAlert, swipeAcross } from "../phone/scroll.ts"
 import { settledScreen } from "../phone/settle.ts"
-import { scrollTouch } from "../phone/touch.ts"
-import { contextChanges, scrolledIn } from "../screen/motion.ts"
+import { contextChanges, HEADINGS, scrolledIn } from "../screen/motion.ts"
 import type { Screen } from "../screen/screen.ts"
+import { defaultRegion } from "../screen/stroke.ts"
 import { Direction, flag, followUpFields, Region } from "./fields.ts"
 import { defineTool } from "./tool.ts"
 
@@ -53,8 +54,12 @@ const swipeOnce = Effect.fnUntraced(function* ({
   const region = given ?? defaultRegion(viewport)
   const blocked = before && modalInTheWay(before, region, given !== undefined)
   if (before !== undefined && blocked !== undefined) return yield* stop(blocked, before, observe)
-  const { from, to, length } = strokeAcross(region, direction)
-  yield* touchPoint(scrollTouch(from, to), viewport)
+  const length = yield* swipeAcross(
+    region,
+    direction,
+    viewport,
+    before ?? (HEADINGS[direction].x === 0 ? yield* rememberedScreen() : undefined)
+  )
   const sent: SwipeResult = { ...SENT, strategy: "short_drag", attempts: 1, progress_verified: false }
   if (before === undefined) return { result: sent, dragged: length }
   const after = yield* settledScreen({ dragged: length })

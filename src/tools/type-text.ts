@@ -14,21 +14,12 @@ import {
 } from "../core/errors.ts"
 import { chunksOf } from "../phone/chunks.ts"
 import { countedMatches } from "../phone/expectation.ts"
-import {
-  clearField,
-  fieldFor,
-  focusOffCentre,
-  pressReturn,
-  readValue,
-  requireFocus,
-  typeKeys,
-  verifyText
-} from "../phone/keyboard.ts"
+import { clearField, fieldFor, focusField, pressReturn, requireFocus, typeKeys } from "../phone/keyboard.ts"
 import type { PhoneContext } from "../phone/memory.ts"
 import { act, type ActionResult, SENT, VERIFIED } from "../phone/outcome.ts"
 import { resumeTyping, suspendTyping, type Typing } from "../phone/pending-text.ts"
+import { contentNow, requireArrived, verifyText } from "../phone/read-back.ts"
 import { settledScreen } from "../phone/settle.ts"
-import { contentOf } from "../screen/node.ts"
 import { BriefSelector, ContinueToken, followUpFields } from "./fields.ts"
 import { defineTool } from "./tool.ts"
 
@@ -46,6 +37,8 @@ export interface TypeResult extends ActionResult {
   readonly continue_token?: string
   readonly next_step?: string
 }
+
+const NEWLINE = /\r\n?|\n/
 
 // No field has a default here, so that a continuation can be told to have nothing but its token.
 const Fields = Schema.Struct({
@@ -73,17 +66,26 @@ const Arguments = Fields.pipe(
   }),
   rule(
     ({ text = "", allow_newlines }: Args) =>
-      /[\r\n]/.test(text) && !allow_newlines ? "has a newline in text, without allow_newlines" : undefined,
+      NEWLINE.test(text) && !allow_newlines ? "has a newline in text, without allow_newlines" : undefined,
     NewlineRequiresIntent
   )
 )
 
-type Typed = Effect.Effect<TypeResult, TouchError | NoFocusedField | InputMismatch | PostconditionFailed, PhoneContext>
+type Typed = Effect.Effect<
+  TypeResult,
+  TouchError | NoFocusedField | NewlineUnsafe | InputMismatch | PostconditionFailed,
+  PhoneContext
+>
 
-const submitTyped = ({ text = "", expect, observe = "none" }: Args, element: string, typed: TypeResult): Typed =>
+const submitTyped = (
+  { text = "", expect, observe = "none", verify }: Args,
+  { field, oldText }: Typing,
+  typed: TypeResult
+): Typed =>
   Effect.gen(function* () {
     const before = expect && (yield* countedMatches((yield* settledScreen()).screen, expect, "on_screen"))
-    yield* requireFocus(element, text)
+    yield* requireFocus(field.id, text)
+    if (!verify) yield* requireArrived(field, oldText, text)
     const result = yield* act({ expect, observe }, Effect.as(pressReturn, { result: typed }))
     // What was on screen already says nothing about the submission, unless there is more of it now.
     if ((result.postcondition?.matches ?? 0) > (before?.length ?? Infinity)) return { ...result, submission_verified: true }
@@ -96,12 +98,12 @@ const submitTyped = ({ text = "", expect, observe = "none" }: Args, element: str
     }
   })
 
-const finish = (args: Args, { element, oldText }: Typing): Typed =>
+const finish = (args: Args, typing: Typing): Typed =>
   Effect.gen(function* () {
     const { text = "", verify = false, submit = false, expect, observe = "none" } = args
-    if (verify) yield* verifyText(element, oldText + text)
-    const typed = { ...(verify ? VERIFIED : SENT), exact_readback: verify, characters: lengthOf(text), submitted: submit }
-    return yield* submit ? submitTyped(args, element, typed) : act({ expect, observe }, Effect.succeed({ result: typed }))
+    const exact_readback = verify && (yield* verifyText(typing.field, typing.oldText + text))
+    const typed = { ...(verify ? VERIFIED : SENT), exact_readback, characters: lengthOf(text), submitted: submit }
+    return yield* submit ? submitTyped(args, typing, typed) : act({ expect, observe }, Effect.succeed({ result: typed }))
   })
 
 const unfinished = (characters: number, total: number, continue_token: string): TypeResult => ({
@@ -115,8 +117,23 @@ const unfinished = (characters: number, total: number, continue_token: string): 
   next_step: "Call pua_type_text with only continue_token."
 })
 
+/** Some composers send on a newline. So the first one is typed by itself, after a read-back, and has to stay in the field. */
+const typeWithCare = Effect.fnUntraced(function* ({ field, oldText }: Typing, soFar: string, chunk: string) {
+  const { index, 0: newline = "" } = NEWLINE.exec(chunk) ?? {}
+  if (index === undefined) return yield* typeKeys(chunk)
+  const [line, rest] = [chunk.slice(0, index), chunk.slice(index + newline.length)]
+  if (line !== "") yield* typeKeys(line)
+  if (soFar + line !== "") yield* requireArrived(field, oldText, soFar + line)
+  yield* typeKeys(newline)
+  if (!NEWLINE.test((yield* contentNow(field)).value))
+    return yield* new NewlineUnsafe(
+      "The field did not keep the newline, so it may have sent what came before. The rest was not typed."
+    )
+  if (rest !== "") yield* typeKeys(rest)
+})
+
 /** Types the chunks that are left, for as long as the call has time. It always types one, so that every call gets further. */
-const typeChunks = (args: Args, typing: Typing, focusFirst: boolean): Typed =>
+const typeChunks = (args: Args, typing: Typing): Typed =>
   Effect.gen(function* () {
     const { text = "" } = args
     const { typingFrequency } = yield* Config
@@ -127,8 +144,8 @@ const typeChunks = (args: Args, typing: Typing, focusFirst: boolean): Typed =>
       const isFirst = at === typing.chunks
       if (!isFirst && !(yield* hasTimeFor((lengthOf(chunk) / typingFrequency) * 1000)))
         return unfinished(lengthOf(soFar), total, yield* suspendTyping({ ...typing, chunks: at }))
-      const focus = isFirst ? Effect.void : requireFocus(typing.element, soFar)
-      yield* Effect.zipRight(focus, typeKeys(chunk, at === 0 && focusFirst ? typing.element : undefined)).pipe(
+      const focus = isFirst ? Effect.void : requireFocus(typing.field.id, soFar)
+      yield* Effect.zipRight(focus, NEWLINE.test(soFar) ? typeKeys(chunk) : typeWithCare(typing, soFar, chunk)).pipe(
         Effect.mapError((error) => withDetails(error, { characters_confirmed: lengthOf(soFar), characters_total: total }))
       )
     }
@@ -136,20 +153,23 @@ const typeChunks = (args: Args, typing: Typing, focusFirst: boolean): Typed =>
   })
 
 const begin = Effect.fnUntraced(function* (args: Args) {
-  const { text = "", selector, replace = true, verify } = args
+  const { text = "", selector, replace = true, verify, submit } = args
   const field = yield* fieldFor(selector)
   const { element } = field
-  if (/[\r\n]/.test(text) && element.type !== "TextView")
+  if (NEWLINE.test(text) && element.type !== "TextView")
     return yield* new NewlineUnsafe(`A newline in a ${element.type} would submit it.`)
-  const oldText = verify && !replace ? contentOf({ ...element, value: yield* readValue(element.id) }) : ""
-  yield* focusOffCentre(field)
-  if (replace) yield* clearField(field)
-  return yield* typeChunks(args, { input: args, chunks: 0, oldText, element: element.id }, selector !== undefined)
+  const focused = yield* focusField(field, !replace)
+  const { id, type, label, name, placeholder } = focused
+  const typed = { id, type, label, name, placeholder }
+  if (NEWLINE.test(text) && type !== "TextView") return yield* new NewlineUnsafe(`A newline in a ${type} would submit it.`)
+  const oldText = !replace && (verify || submit || NEWLINE.test(text)) ? (yield* contentNow(typed)).content : ""
+  if (replace) yield* clearField(focused)
+  return yield* typeChunks(args, { input: args, chunks: 0, oldText, field: typed })
 })
 
 const resume = Effect.fnUntraced(function* (token: string) {
   const typing = yield* resumeTyping(token)
-  return yield* typeChunks(yield* decodeArguments(Arguments, typing.input, ["arguments"]), typing, false)
+  return yield* typeChunks(yield* decodeArguments(Arguments, typing.input, ["arguments"]), typing)
 })
 
 export const typeText = defineTool({

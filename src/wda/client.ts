@@ -1,5 +1,6 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
+import { channelFault } from "../core/advice.ts"
 import { Call } from "../core/call.ts"
 import {
   ActionUncertain,
@@ -15,18 +16,32 @@ import {
 import { audit, type WriteSubject } from "../owner/audit.ts"
 import { requireNotPaused } from "../owner/pause.ts"
 import { Policy, requireAllowedApp, requireWritable, restrictsApps } from "../owner/policy.ts"
+import { SPRINGBOARD } from "../screen/screen.ts"
 import type { StateDirectory } from "../state/directory.ts"
 import { wdaUrl } from "../state/endpoint.ts"
-import { noteAnswer, noteWrite, readJournal } from "../state/journal.ts"
+import { noteAnswer, noteStalls, noteWrite, readJournal } from "../state/journal.ts"
 import { exchange, type FailedExchange, type Message } from "./exchange.ts"
+import { hasFailed, lessonsOf, noteApp, noteAssumption } from "./lessons.ts"
+import { awaitQueue, stalled } from "./queue.ts"
 import { endpointOf, type Route, routes } from "./routes.ts"
-import { dropSession, ensureSession, isSessionGone, Session, type SessionContext, type Tuning } from "./session.ts"
+import {
+  dropSession,
+  endSession,
+  ensureSession,
+  isSessionGone,
+  preferApp,
+  Session,
+  type SessionContext,
+  type Tuning
+} from "./session.ts"
 
 export type WdaContext = SessionContext | Policy
 
 export interface Request extends Message {
   /** Settings to have in force for this request. */
   readonly tuning?: Tuning
+  /** A write that may begin to open an app: its bundle id, or nothing if that is not known. */
+  readonly opens?: string | undefined
 }
 
 /** Tests for one of WebDriverAgent's own refusals, such as `no such alert`. */
@@ -35,13 +50,34 @@ export const refusedWith =
   (error: ToolError): boolean =>
     error._tag === "WdaError" && error.code === code
 
-export const bundleIdsOf = (apps: ReadonlyArray<{ readonly bundleId?: string | null | undefined }>): ReadonlyArray<string> =>
-  apps.flatMap(({ bundleId }) => (bundleId ? [bundleId] : []))
+/** A request that WebDriverAgent could not serve, although its session and its link to XCTest are sound. */
+export const isRefusal = (error: ToolError): boolean =>
+  error._tag === "WdaError" && !isSessionGone(error) && channelFault(error) === undefined
 
-/** The bundle ids of the active apps. More than one is a sign of a system alert. It costs the phone no snapshot. */
-export const activeApps: Effect.Effect<ReadonlyArray<string>, ReadError, WdaContext> = Effect.suspend(() =>
-  Effect.map(read(routes.activeApps), bundleIdsOf)
-)
+/** Siri's glow around the screen. It is listed as an active app although nobody can see it, and cannot be read. */
+const OVERLAY = /^com\.apple\.siri\.IntelligentLight$/
+
+export const bundleIdsOf = (apps: ReadonlyArray<{ readonly bundleId?: string | null | undefined }>): ReadonlyArray<string> =>
+  apps.flatMap(({ bundleId }) => (bundleId && !OVERLAY.test(bundleId) ? [bundleId] : []))
+
+/** The app that WebDriverAgent addresses. It costs the phone a snapshot. */
+export const addressedApp = (tuning: Tuning = {}): Effect.Effect<string | undefined, ReadError, WdaContext> =>
+  Effect.map(read(routes.foregroundInSession, { tuning: { snapshotMaxDepth: 1, ...tuning } }), (app) => app.bundleId ?? undefined)
+
+/** The active apps, at no snapshot. `undefined` where WebDriverAgent's list cannot be had, or has proved wrong. */
+export const listedApps: Effect.Effect<ReadonlyArray<string> | undefined, ReadError, WdaContext> = Effect.gen(function* () {
+  if (yield* hasFailed("app_list")) return undefined
+  return yield* read(routes.activeApps).pipe(
+    Effect.map(bundleIdsOf),
+    Effect.catchIf(isRefusal, () => Effect.as(noteAssumption("app_list", "doubted"), undefined))
+  )
+})
+
+/** The bundle ids of the active apps, or else of the one in front. */
+const activeApps: Effect.Effect<ReadonlyArray<string>, ReadError, WdaContext> = Effect.gen(function* () {
+  const listed = yield* listedApps
+  return listed?.length ? listed : [(yield* addressedApp()) ?? "unknown"]
+})
 
 /** WebDriverAgent has two ways of saying that it could not identify an app. */
 export const isRealApp = (bundleId: string | null | undefined): bundleId is string =>
@@ -64,6 +100,35 @@ const requireAllowedScreen: Effect.Effect<void, ReadError, WdaContext> = Effect.
   restrictsApps(policy) ? Effect.flatMap(activeApps, requireAllowedApps) : Effect.void
 )
 
+/** Which app ran a read out of time can be asked only once the queue is free again. */
+const blameSlowRead: Effect.Effect<void, ReadError, WdaContext> = Effect.gen(function* () {
+  const app = (yield* readJournal).slow
+    ? (yield* listedApps)?.find((each, _, all) => each !== SPRINGBOARD || all.length === 1)
+    : undefined
+  if (app === undefined) return
+  const timeouts = ((yield* lessonsOf(app)).timeouts ?? 0) + 1
+  yield* noteApp(app, { heavy: true, timeouts, timed_out_at: yield* Clock.currentTimeMillis })
+})
+
+const addressesApp = (route: Route): boolean =>
+  !route.sessionless && (route.onScreen || route === routes.windowSize || route === routes.foregroundInSession)
+
+/**
+ * Steers WebDriverAgent past an invisible overlay, which `failure` may name, to the app under it. Says whether there is
+ * one. That can hide a system alert from the page source, so it is undone as soon as the overlay has gone.
+ */
+const nameRealApp = (failure: string): Effect.Effect<boolean, ReadError, WdaContext> =>
+  Effect.gen(function* () {
+    const all = (yield* read(routes.activeApps)).flatMap(({ bundleId }) => bundleId ?? [])
+    const real = all.filter((app) => !OVERLAY.test(app) && !failure.includes(app))
+    const app = real.length === all.length ? undefined : (real.find((each) => each !== SPRINGBOARD) ?? real[0])
+    if (app === undefined && failure === "" && all.includes((yield* Session).resting.defaultActiveApplication) && all.length > 1)
+      return true
+    yield* preferApp(app ?? "auto")
+    if (app !== undefined || failure === "") yield* noteAssumption("active_app", app === undefined ? "held" : "failed")
+    return app !== undefined
+  })
+
 /** Everything that has to hold before a request goes out. Gives the address and the session to send it to. */
 const clearToSend = (
   route: Route,
@@ -72,12 +137,20 @@ const clearToSend = (
   Effect.gen(function* () {
     yield* requireNotPaused
     const url = yield* wdaUrl
+    if (!route.skipsQueue && (yield* awaitQueue)) yield* blameSlowRead
+    if (addressesApp(route) && (yield* hasFailed("active_app"))) yield* nameRealApp("")
     if (route.onScreen) yield* requireAllowedScreen
     const session = yield* Session
     // Settings that an earlier call left changed are put back before anything else is asked of the phone.
-    const leftChanged = session.restorePending && session.inForce === undefined && route !== routes.status
+    const leftChanged =
+      session.restorePending &&
+      session.inForce === undefined &&
+      route !== routes.status &&
+      (yield* readJournal).stalls === undefined
     if (route.sessionless && !leftChanged) return [url, undefined] as const
-    const sessionId = yield* ensureSession(url, tuning ?? (route.onScreen ? {} : undefined))
+    const sessionId = yield* ensureSession(url, tuning ?? (route.onScreen || addressesApp(route) ? {} : undefined)).pipe(
+      Effect.catchTag("PuaTimeout", stalled)
+    )
     // The owner may have paused while the session was being prepared.
     yield* requireNotPaused
     return [url, sessionId] as const
@@ -90,19 +163,35 @@ const readOnce = <Reply>(route: Route<"read", Reply>, request: Request): Effect.
     const send = Effect.flatMap(Clock.currentTimeMillis, (now) =>
       Effect.mapError(exchange(url, sessionId, route, { ...request, seconds: (endAt - now) / 1000 }), ({ error }) => error)
     )
+    const abandon = route.skipsQueue ? Effect.void : noteStalls(0)
     // Never after a timeout: the first request is still in WebDriverAgent's queue, and a second would wait behind it.
     const reply = yield* send.pipe(
       Effect.catchTags({ PuaUnreachable: () => send, PuaTransportError: () => send }),
-      Effect.tapError((error) => (isSessionGone(error) ? dropSession : Effect.void))
+      Effect.tapError((error) => (isSessionGone(error) ? dropSession : Effect.void)),
+      Effect.catchTag("PuaTimeout", (error) =>
+        route.path === routes.locked.path ? stalled(error) : Effect.zipRight(abandon, error)
+      ),
+      Effect.onInterrupt(() => abandon)
     )
     // What was read while the owner began to sign in, or a blocked app came forward, is not passed on.
     if (route.onScreen) yield* Effect.zipRight(requireNotPaused, requireAllowedScreen)
     return reply
   })
 
-/** Sends a request that changes nothing. It is repeated once after a broken connection, and once in a new session. */
+const lostTheApp = (error: ToolError): boolean =>
+  isRefusal(error) && error.code === "stale element reference" && /application|kAXErrorServerNotFound/i.test(error.message)
+
+/** Sends a request that changes nothing. It is repeated once after a broken connection, in a new session, or past an overlay. */
 export const read = <Reply>(route: Route<"read", Reply>, request: Request = {}): Effect.Effect<Reply, ReadError, WdaContext> =>
-  Effect.retry(readOnce(route, request), { while: (error) => isSessionGone(error) && request.element === undefined, times: 1 })
+  Effect.retry(readOnce(route, request), {
+    while: (error) => isSessionGone(error) && request.element === undefined,
+    times: 1
+  }).pipe(
+    Effect.catchIf(
+      (error) => addressesApp(route) && request.element === undefined && lostTheApp(error),
+      (error) => Effect.flatMap(nameRealApp(error.message), (named) => (named ? readOnce(route, request) : Effect.fail(error)))
+    )
+  )
 
 /** Fails if nothing may be sent that changes the phone. */
 export const requireWritesAllowed: Effect.Effect<
@@ -136,9 +225,14 @@ const BAD_TARGETS = new Set([
 /** An app that keeps to one orientation is reported as a server error, after WebDriverAgent has waited for it to turn. */
 export const wouldNotRotate = (error: ToolError): boolean => error._tag === "WdaError" && /unable to rotate/i.test(error.message)
 
+/** iOS would not open the app: it is missing, the phone is locked, or a sheet of the system's has come up in its place. */
+export const wouldNotLaunch = (error: ToolError): boolean =>
+  error._tag === "WdaError" && /failed to launch|could not open/i.test(error.message)
+
 const judge = (route: Route, { error, delivered }: FailedExchange): WriteError => {
   const refused =
     (route === routes.rotate && wouldNotRotate(error)) ||
+    (route === routes.launch && wouldNotLaunch(error)) ||
     BAD_REQUESTS.has(error.code) ||
     (BAD_TARGETS.has(error.code) && !route.manySteps)
   if (!delivered || refused) return error
@@ -169,13 +263,18 @@ export const write = <Reply>(
     }
     const logged = { tool: call.tool, request: endpointOf(route) }
     yield* audit({ event: "write", ...logged, by: call.byPerson ? "person" : "agent", subject })
-    yield* noteWrite(`${call.tool} (${logged.request})`)
+    yield* noteWrite(`${call.tool} (${logged.request})`, {
+      opens: request.opens,
+      shallow: request.tuning?.snapshotMaxDepth === 1 || undefined
+    })
     call.showsScreen = false
     const reply = yield* Effect.catchAll(exchange(url, sessionId, route, request), (failed) =>
       Effect.gen(function* () {
         const error = judge(route, failed)
         if (isSessionGone(failed.error)) yield* dropSession
         if (!error.uncertain) yield* noteAnswer(false)
+        if (error.uncertain && failed.error._tag === "PuaTimeout") yield* noteStalls(0)
+        if (error.uncertain && "transport_error" in error.details && !route.sessionless) yield* endSession(url, sessionId ?? "")
         yield* Effect.ignore(audit({ event: "write_failed", ...logged, code: error.code, uncertain: error.uncertain }))
         return yield* Effect.fail(error)
       })

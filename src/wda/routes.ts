@@ -10,7 +10,7 @@ export type RouteKind = "read" | "write" | "upkeep"
 
 export interface Route<Kind extends RouteKind = RouteKind, Reply = unknown> {
   readonly kind: Kind
-  readonly method: "GET" | "POST"
+  readonly method: "GET" | "POST" | "DELETE"
   /** Without the session prefix. `:id` stands for an element. */
   readonly path: string
   readonly decode: (value: unknown) => Option.Option<Reply>
@@ -20,9 +20,11 @@ export interface Route<Kind extends RouteKind = RouteKind, Reply = unknown> {
   readonly onScreen: boolean
   /** WebDriverAgent takes several steps for it, and can report a refusal after the first has had its effect. */
   readonly manySteps: boolean
+  /** WebDriverAgent answers it at once, whatever is waiting in its one queue. */
+  readonly skipsQueue: boolean
 }
 
-type Traits = Partial<Pick<Route, "seconds" | "sessionless" | "onScreen" | "manySteps">>
+type Traits = Partial<Pick<Route, "seconds" | "sessionless" | "onScreen" | "manySteps" | "skipsQueue">>
 
 const route = <Kind extends RouteKind, Reply, Encoded>(
   kind: Kind,
@@ -40,6 +42,7 @@ const route = <Kind extends RouteKind, Reply, Encoded>(
   sessionless: false,
   onScreen: false,
   manySteps: false,
+  skipsQueue: false,
   ...traits
 })
 
@@ -73,11 +76,15 @@ export const SnapshotLimits = Schema.Struct({
   snapshotMaxChildren: Schema.optional(Limit)
 })
 
+const Words = Schema.optionalWith(Schema.String, { nullable: true })
+
 const Status = Schema.Struct({
   ready: Schema.optional(Schema.Unknown),
   virtual: Schema.optional(Schema.Unknown),
   mjpeg_port: Schema.optional(Schema.Unknown),
-  build: Schema.optional(Schema.Struct({ productBundleIdentifier: Schema.optional(Schema.String) }))
+  build: Schema.optional(Schema.Struct({ productBundleIdentifier: Words, version: Words, time: Words })),
+  os: Schema.optional(Schema.Struct({ version: Words })),
+  ios: Schema.optional(Schema.Struct({ ip: Words }))
 })
 
 const App = Schema.Struct({ bundleId: Schema.optional(Schema.NullOr(Schema.String)) })
@@ -87,12 +94,12 @@ const onScreen = { onScreen: true }
 
 /** Every request that this program can send to the phone. */
 export const routes = {
-  status: route("read", "GET", "/status", Status, sessionless),
+  status: route("read", "GET", "/status", Status, { ...sessionless, skipsQueue: true }),
   lockedWithoutSession: route("read", "GET", "/wda/locked", Anything, sessionless),
   locked: route("read", "GET", "/wda/locked", Anything),
   settings: route("read", "GET", "/appium/settings", SnapshotLimits),
   source: route("read", "GET", "/source", Schema.String, onScreen),
-  screenshot: route("read", "GET", "/screenshot", Schema.String, { ...sessionless, ...onScreen }),
+  screenshot: route("read", "GET", "/screenshot", Schema.String, { ...sessionless, ...onScreen, skipsQueue: true }),
   windowSize: route("read", "GET", "/window/size", Size),
   display: route(
     "read",
@@ -101,6 +108,8 @@ export const routes = {
     Schema.Struct({ screenSize: Schema.optional(Size), scale: Schema.optional(Schema.Positive) })
   ),
   foreground: route("read", "GET", "/wda/activeAppInfo", App, sessionless),
+  // Only a session's requests heed `defaultActiveApplication`.
+  foregroundInSession: route("read", "GET", "/wda/activeAppInfo", App),
   activeApps: route("read", "GET", "/wda/apps/list", Schema.Array(App)),
   find: route("read", "POST", "/elements", Schema.Array(Element), onScreen),
   focused: route("read", "GET", "/element/active", Element, onScreen),
@@ -119,6 +128,7 @@ export const routes = {
   ),
 
   createSession: route("upkeep", "POST", "/session", Schema.Struct({ sessionId: SessionId }), { ...sessionless, seconds: 30 }),
+  endSession: route("upkeep", "DELETE", "", Anything, { seconds: 2, skipsQueue: true }),
   applySettings: route("upkeep", "POST", "/appium/settings", Anything),
 
   actions: route("write", "POST", "/actions", Anything, onScreen),
@@ -126,6 +136,7 @@ export const routes = {
   doubleTap: route("write", "POST", "/wda/doubleTap", Anything, onScreen),
   longPress: route("write", "POST", "/wda/touchAndHold", Anything, onScreen),
   drag: route("write", "POST", "/wda/pressAndDragWithVelocity", Anything, onScreen),
+  exactDrag: route("write", "POST", "/wda/dragfromtoforduration", Anything, onScreen),
   pinch: route("write", "POST", "/wda/pinch", Anything, onScreen),
   setValue: route("write", "POST", "/element/:id/value", Anything, { ...onScreen, manySteps: true }),
   clear: route("write", "POST", "/element/:id/clear", Anything, { ...onScreen, manySteps: true }),
@@ -135,6 +146,7 @@ export const routes = {
   rotate: route("write", "POST", "/orientation", Anything, onScreen),
   home: route("write", "POST", "/wda/homescreen", Anything, sessionless),
   pressButton: route("write", "POST", "/wda/pressButton", Anything),
+  launch: route("write", "POST", "/wda/apps/launchUnattached", Anything, sessionless),
   activate: route("write", "POST", "/wda/apps/activate", Anything, { seconds: 45 }),
   terminate: route("write", "POST", "/wda/apps/terminate", Anything),
   openUrl: route("write", "POST", "/url", Anything),

@@ -9,6 +9,7 @@ import type { Metrics } from "../core/metrics.ts"
 import { StateDirectory } from "../state/directory.ts"
 import { wdaUrl } from "../state/endpoint.ts"
 import { type ChannelError, exchange } from "./exchange.ts"
+import { reviewLessons } from "./lessons.ts"
 import { routes, SessionId, SnapshotLimits } from "./routes.ts"
 import type { Transport } from "./transport.ts"
 
@@ -18,12 +19,22 @@ export type Limits = typeof SnapshotLimits.Type
 
 /** Settings that are changed for a request or two, and put back before the call ends. */
 export interface Tuning extends Limits {
-  readonly animationCoolOffTimeout?: number | undefined
+  /** Only 0 or 2: anything in between has stalled a read for 18 s. */
+  readonly animationCoolOffTimeout?: 0 | 2 | undefined
+  /** Among several active apps, WebDriverAgent addresses the one that owns this point. */
+  readonly activeAppDetectionPoint?: string | undefined
 }
 
 export const DEFAULT_DEPTH = 50
 
-const RESTING = { animationCoolOffTimeout: 0, snapshotMaxDepth: DEFAULT_DEPTH, snapshotMaxChildren: 2_147_483_647 }
+const RESTING = {
+  animationCoolOffTimeout: 0,
+  snapshotMaxDepth: DEFAULT_DEPTH,
+  snapshotMaxChildren: 2_147_483_647,
+  // On every phone either way up, and below a notification's banner, which would make SpringBoard the app in front.
+  activeAppDetectionPoint: "160,300",
+  defaultActiveApplication: "auto"
+}
 type Tunable = typeof RESTING
 
 const SETTINGS = {
@@ -31,7 +42,10 @@ const SETTINGS = {
   shouldUseCompactResponses: false,
   elementResponseAttributes: "type,label,rect,enabled,attribute/name,attribute/value,attribute/placeholderValue",
   // Captures as PNG, which is what the reply holds, so the phone converts nothing.
-  screenshotQuality: 0
+  screenshotQuality: 0,
+  // A stream that is scaled or turned takes so much of the processor that iOS kills the runner.
+  mjpegScalingFactor: 100,
+  mjpegFixOrientation: false
 }
 
 const Stored = Schema.Struct({ url: Schema.String, session_id: SessionId, settings_restore: Schema.optional(SnapshotLimits) })
@@ -65,6 +79,8 @@ const save = (url: string, restorePending: boolean): Effect.Effect<void, StateUn
   })
 
 const tuned = (resting: Tunable, tuning: Tuning): Tunable => ({
+  ...resting,
+  activeAppDetectionPoint: tuning.activeAppDetectionPoint ?? resting.activeAppDetectionPoint,
   animationCoolOffTimeout: tuning.animationCoolOffTimeout ?? resting.animationCoolOffTimeout,
   snapshotMaxDepth: tuning.snapshotMaxDepth ?? resting.snapshotMaxDepth,
   snapshotMaxChildren: tuning.snapshotMaxChildren ?? resting.snapshotMaxChildren
@@ -91,7 +107,7 @@ export const adoptSession: Effect.Effect<void, InvalidConfiguration, Session | C
   }
 )
 
-/** Forgets the session, here and on disk. WebDriverAgent is never asked to end one. */
+/** Forgets the session, here and on disk. */
 export const dropSession: Effect.Effect<void, never, Session | StateDirectory> = Effect.gen(function* () {
   Object.assign(yield* Session, noSession())
   yield* Effect.ignore((yield* StateDirectory).remove(SESSION_FILE))
@@ -109,12 +125,20 @@ const create = (url: string): Effect.Effect<void, ChannelError, SessionContext> 
     )
     Object.assign(yield* Session, noSession(), { id: sessionId })
     yield* Effect.ignore(save(url, false))
+    yield* reviewLessons
   })
 
-const same = (a: Tunable, b: Tunable): boolean =>
-  a.animationCoolOffTimeout === b.animationCoolOffTimeout &&
-  a.snapshotMaxDepth === b.snapshotMaxDepth &&
-  a.snapshotMaxChildren === b.snapshotMaxChildren
+/** Ending the session is the only way to take back a request that still waits in the queue, where a touch could land late. */
+export const endSession = (url: string, sessionId: string): Effect.Effect<void, never, SessionContext> =>
+  Effect.zipRight(Effect.ignore(exchange(url, sessionId, routes.endSession, {})), dropSession)
+
+/** Names the app that WebDriverAgent is to address while that is in front, or with `auto`, leaves the choice to it. */
+export const preferApp = (bundleId: string): Effect.Effect<void, never, Session> =>
+  Effect.map(Session, (session) => {
+    session.resting = { ...session.resting, defaultActiveApplication: bundleId }
+  })
+
+const same = (a: Tunable, b: Tunable): boolean => JSON.stringify(a) === JSON.stringify(b)
 
 const apply = (
   url: string,

@@ -8,7 +8,8 @@ import { contextChanges, isStill, movements } from "../../src/screen/motion.ts"
 import { outline } from "../../src/screen/outline.ts"
 import { signsOfChange } from "../../src/screen/predicate.ts"
 import type { Screen } from "../../src/screen/screen.ts"
-import { progressOf, searchDrag } from "../../src/screen/search.ts"
+import { searchDrag } from "../../src/screen/search.ts"
+import { travelOf } from "../../src/screen/travel.ts"
 import { screenOf } from "../support/source.ts"
 import { mcp, succeed } from "./callers.ts"
 import { type Findings, fixed, median, table, times } from "./figures.ts"
@@ -66,7 +67,7 @@ const WORK: Record<string, (source: string, screen: Screen) => unknown> = {
     return [
       [isStill(screen, screen), movements(screen, screen), contextChanges(screen, screen)],
       joining && absorb(joining, view.page.slice(1), nextDrag(joining, view.list.open.y, view.list.open.height)),
-      search && progressOf(screen, search.list, screen, search.list, "up")
+      search && travelOf(screen, search.list, screen, "up", search.distance)
     ]
   }
 }

@@ -48,7 +48,7 @@ const trial = async (action: Action, seed: number) => {
   const { phone, device } = rig
   const roll = dice(seed)
   const { model, changes, style } = makeModel(phone, device, roll, action.control)
-  const stage = openStage(phone.url)
+  const stage = openStage(phone)
   const observer = stage.library()
   const shown = lines(await observer("pua_observe"))
   const before = rowsInTree(model.items)

@@ -14,7 +14,7 @@ let course: Array<boolean>
 
 beforeAll(async () => {
   const { phone, close } = await openPhone()
-  const stage = openStage(phone.url)
+  const stage = openStage(phone)
   phone.show(FORM)
   phone.clearLogs()
   expect((await stage.library()("pua_batch", ERRAND)).complete).toBe(true)

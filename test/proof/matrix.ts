@@ -65,7 +65,7 @@ const openMatrix = async () => {
   /** Runs a scenario from a phone as good as new, and hands over what came of it before anything is cleaned up. */
   const play = async <A>(name: string, arm: (stage: Stage) => () => void, inspect: (played: any) => Promise<A> | A) => {
     const { tool, input, before, env } = SCENARIOS[name]!
-    const stage = openStage(phone.url, env)
+    const stage = openStage(phone, env)
     try {
       phone.restart()
       Object.assign(phone.state, structuredClone(initial))

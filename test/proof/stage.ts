@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os"
 import { dirname, join } from "node:path"
 import { onTestFinished } from "vitest"
-import { layer, reply } from "../../src/runtime/iphone.ts"
+import { layerWith, reply } from "../../src/runtime/iphone.ts"
 import type { Device } from "../../src/virtual/device/device.ts"
 import * as Virtual from "../../src/virtual/virtual-phone.ts"
 import { routes } from "../../src/wda/routes.ts"
@@ -51,13 +51,13 @@ export const openPhone = async (size = { width: 320, height: 568 }) => {
 }
 
 /** A new state directory, and as many runtimes on it as a trial wants. They all go by one warped clock. */
-export const openStage = (url: string, env: Record<string, string> = {}) => {
+export const openStage = ({ url, advance }: Phone, env: Record<string, string> = {}) => {
   const stateDir = mkdtempSync(join(tmpdir(), "iphone-use-proof-"))
   const { clock, expire } = warpedClock()
   const runtimes: Array<{ dispose: () => Promise<void> }> = []
   const library = () => {
     const runtime = ManagedRuntime.make(
-      layer({ url, stateDir, env: { HOME: stateDir, PATH: stateDir, WDA_IMAGE: "original", ...env } })
+      layerWith({ url, stateDir, env: { HOME: stateDir, PATH: stateDir, WDA_IMAGE: "original", ...env } }, advance)
     )
     runtimes.push(runtime)
     const run = <A, E>(effect: Parameters<typeof runtime.runPromise<A, E>>[0]) =>
@@ -85,7 +85,7 @@ export const openStage = (url: string, env: Record<string, string> = {}) => {
 /** A phone that shows a page, and a runtime on it, for the length of a test. */
 export const staged = async (page: Virtual.Page) => {
   const { phone, device, close } = await openPhone()
-  const stage = openStage(phone.url)
+  const stage = openStage(phone)
   onTestFinished(() => stage.close().then(close))
   phone.show(page)
   phone.clearLogs()

@@ -6,7 +6,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { onTestFinished } from "vitest"
-import { layer, reply } from "../../src/runtime/iphone.ts"
+import { layerWith, reply } from "../../src/runtime/iphone.ts"
 import * as Virtual from "../../src/virtual/virtual-phone.ts"
 
 export const LAUNCHER = join(import.meta.dirname, "../../bin/iphone-use.cjs")
@@ -79,11 +79,11 @@ export const startPhone = async (options: Virtual.VirtualPhoneOptions = {}) => {
 }
 
 /** The three ways in to the WebDriverAgent at `url`, sharing one state directory. Each gives the JSON that a caller would see. */
-export const attach = (url: string, env: Env = {}) => {
+export const attach = (url: string, env: Env = {}, fastForward?: (millis: number) => void) => {
   const stateDir = join(scratch(), "state")
   const where = ["--url", url, "--state-dir", stateDir]
   const library = () => {
-    const runtime = ManagedRuntime.make(layer({ url, stateDir, env }))
+    const runtime = ManagedRuntime.make(layerWith({ url, stateDir, env }, fastForward))
     onTestFinished(() => runtime.dispose())
     const call = (name: string, input: any = {}, options?: { signal?: AbortSignal }): Promise<any> =>
       runtime.runPromise(
@@ -112,7 +112,7 @@ export const rig = async ({ env, ...options }: Virtual.VirtualPhoneOptions & { e
   const phone = await startPhone(options)
   const writes = () => phone.requests.filter((request) => request.write)
   const routes = () => phone.requests.map((request) => request.route)
-  return { phone, writes, routes, ...attach(phone.url, env) }
+  return { phone, writes, routes, ...attach(phone.url, env, options.latency ? undefined : phone.advance) }
 }
 
 export const lines = (observation: any): Array<string> => observation.outline.split("\n")

@@ -1,0 +1,179 @@
+// Tries what iphone-use assumes of a phone, in Settings and on the Home Screen, and stores the ways out that it needs.
+import * as Effect from "effect/Effect"
+import { connect } from "node:net"
+import { NotReady, type ToolError } from "../core/errors.ts"
+import { awaitForeground, goHome, launchApp } from "../phone/apps.ts"
+import { capture, lookAlike } from "../phone/capture.ts"
+import { appsBeside, displaySize, foregroundApp } from "../phone/device.ts"
+import { requireUnlocked } from "../phone/lock-screen.ts"
+import type { PhoneContext } from "../phone/memory.ts"
+import { settledScreen } from "../phone/settle.ts"
+import { configuredPhone } from "../preview/device.ts"
+import { findStream, readStream } from "../preview/mjpeg.ts"
+import { isUnreadable, type Screen, SPRINGBOARD } from "../screen/screen.ts"
+import { wdaUrl } from "../state/endpoint.ts"
+import type { Plan } from "../tools/tool.ts"
+import { read, requireWritesAllowed } from "../wda/client.ts"
+import { type Assumption, hasFailed, readLessons, setAssumptions, WAYS_OUT } from "../wda/lessons.ts"
+import { routes } from "../wda/routes.ts"
+import { type Check, runTrials, type Skipped, type Trial } from "./check.ts"
+import { LOOKUP_TRIALS, pageTrials, SCROLL_TRIALS, SETTINGS, TYPING_TRIAL } from "./gestures.ts"
+
+export interface SelfTest {
+  readonly ok: boolean
+  readonly checks: ReadonlyArray<Check>
+  /** What could not be tried on this phone as it was. */
+  readonly skipped: ReadonlyArray<Skipped>
+  /** The assumptions whose slower way is now used for this phone. */
+  readonly fallbacks: ReadonlyArray<string>
+  readonly versions: { readonly wda?: string | undefined; readonly ios?: string | undefined }
+  /** Why the run ended early. */
+  readonly error?: ToolError
+}
+
+/** The last fifth of it is kept for putting things back. */
+export const SELFTEST_SECONDS = 110
+
+const held = (assumption: Assumption): Effect.Effect<boolean, never, PhoneContext> => Effect.negate(hasFailed(assumption))
+
+/** Makes a switch of apps. One that was seen not to happen has stored its way out, which is then taken. */
+const switchTo = (bundleId: string) => {
+  const once = Effect.zipRight(bundleId === SPRINGBOARD ? goHome : launchApp(bundleId), awaitForeground(bundleId))
+  return Effect.catchTag(once, "PostconditionFailed", () => once)
+}
+
+const accepts = (host: string, port: number): Effect.Effect<boolean> =>
+  Effect.async((resume) => {
+    const socket = connect({ host, port, timeout: 1500 })
+    const end = (open: boolean) => (): void => resume(Effect.sync(() => (socket.destroy(), open)))
+    socket.on("connect", end(true)).on("error", end(false)).on("timeout", end(false))
+    return Effect.sync(() => socket.destroy())
+  })
+
+const closedPorts = Effect.gen(function* () {
+  const [host, phone] = [(yield* read(routes.status)).ios?.ip, yield* configuredPhone]
+  if (!host || phone?.simulator === true) return { untried: "The phone has no address on a network." }
+  const ports = [phone?.device_port ?? 8100, phone?.mjpeg_device_port ?? 9100]
+  return !(yield* Effect.forEach(ports, (port) => accepts(host, port), { concurrency: 2 })).includes(true)
+})
+
+const stream = Effect.gen(function* () {
+  const address = yield* findStream(yield* wdaUrl, yield* read(routes.status))
+  if (address === undefined) return { untried: "It is not known where this runner's stream is." }
+  const frame = yield* Effect.makeLatch()
+  return yield* Effect.race(
+    Effect.as(frame.await, true),
+    Effect.as(
+      readStream(address, () => frame.unsafeOpen()),
+      false
+    )
+  )
+})
+
+const trials = (): ReadonlyArray<Trial> => {
+  let startedIn = SPRINGBOARD
+  let settings: Screen | undefined
+  return [
+    {
+      name: "runner",
+      claim: "The runner is ready, and its queue answers",
+      run: Effect.gen(function* () {
+        if ((yield* read(routes.status)).ready !== true) return yield* new NotReady("WebDriverAgent says that it is not ready.")
+        return yield* Effect.as(read(routes.locked), true)
+      })
+    },
+    {
+      name: "unlocked",
+      claim: "The phone is unlocked, by WebDriverAgent's word and by its screen",
+      otherwise: "Unlock it, and run this again.",
+      run: Effect.gen(function* () {
+        yield* Effect.all([requireWritesAllowed, requireUnlocked(true)])
+        startedIn = yield* foregroundApp
+        // The owner's own app is not read.
+        if (startedIn === SPRINGBOARD) yield* settledScreen()
+        return true
+      })
+    },
+    {
+      name: "launch",
+      claim: "Settings opens without being waited for",
+      run: Effect.zipRight(switchTo(SETTINGS), held("launch"))
+    },
+    {
+      name: "source",
+      claim: "Its page can be read",
+      run: Effect.map(settledScreen(), ({ screen }) => !isUnreadable((settings = screen)) && screen.app === SETTINGS)
+    },
+    { name: "active_app", claim: "No invisible overlay is taken for the app in front", run: held("active_app") },
+    {
+      name: "app_list",
+      claim: "The list of active apps holds the app in front",
+      run: Effect.flatMap(settledScreen(), ({ screen }) =>
+        Effect.zipRight(Effect.repeatN(appsBeside(screen), 1), held("app_list"))
+      )
+    },
+    { name: "display_size", claim: "The display's size can be read", run: Effect.map(displaySize, (size) => size !== undefined) },
+    {
+      name: "screenshots",
+      claim: "Two pictures of a still screen are alike",
+      otherwise: "Heavy pages take two reads to settle.",
+      run: Effect.flatMap(Effect.all([capture(), capture()]), ([one, other]) => lookAlike(one, other))
+    },
+    ...LOOKUP_TRIALS,
+    ...SCROLL_TRIALS,
+    ...pageTrials(),
+    TYPING_TRIAL,
+    {
+      name: "settings_restored",
+      claim: "Settings is on the page where it was",
+      tidies: true,
+      run: Effect.map(
+        settledScreen(),
+        ({ screen }) => screen.title === settings?.title && !screen.layout.keyboard === !settings.layout.keyboard
+      )
+    },
+    { name: "home", claim: "Home leaves the app", tidies: true, run: Effect.zipRight(switchTo(SPRINGBOARD), held("home")) },
+    {
+      name: "app_restored",
+      claim: "What was in front is in front again",
+      tidies: true,
+      run: Effect.gen(function* () {
+        return (startedIn === SPRINGBOARD ? yield* foregroundApp : yield* switchTo(startedIn)) === startedIn
+      })
+    },
+    { name: "stream", claim: "The screen's stream gives a picture", otherwise: "The preview uses screenshots.", run: stream },
+    {
+      name: "closed_ports",
+      claim: "Neither of the runner's ports can be reached from this computer over the network",
+      otherwise: "Anyone on that network can watch and drive the phone. Run: iphone-use setup --loopback-only",
+      run: closedPorts
+    }
+  ]
+}
+
+const selfTest = Effect.fnUntraced(function* (onCheck: (check: Check | Skipped) => Effect.Effect<void>) {
+  const { assumptions: before } = yield* readLessons
+  yield* setAssumptions({})
+  const { checks, skipped, stoppedBy } = yield* runTrials(trials(), onCheck)
+  // What was not tried stays as it was known.
+  const untried = Object.entries(before).filter(([name]) => !checks.some((check) => check.name === name))
+  const assumptions = { ...(yield* readLessons).assumptions, ...Object.fromEntries(untried) }
+  yield* setAssumptions(assumptions)
+  const status = stoppedBy === undefined ? yield* Effect.orElseSucceed(read(routes.status), () => undefined) : undefined
+  return {
+    ok: checks.every(({ ok }) => ok),
+    checks,
+    skipped,
+    fallbacks: Object.keys(WAYS_OUT).filter((name) => assumptions[name] === "failed"),
+    versions: { wda: status?.build?.version, ios: status?.os?.version },
+    ...(stoppedBy && { error: stoppedBy })
+  } satisfies SelfTest
+})
+
+export const planSelfTest = (onCheck: (check: Check | Skipped) => Effect.Effect<void>): Plan<SelfTest, never> => ({
+  tool: "selftest",
+  appOnly: false,
+  input: {},
+  access: "reads",
+  run: selfTest(onCheck)
+})

@@ -1,0 +1,105 @@
+// What this phone has shown about our assumptions. It holds for one runner on one iOS, and is tried afresh after that.
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { StateDirectory } from "../state/directory.ts"
+import { wdaUrl } from "../state/endpoint.ts"
+import { exchange } from "./exchange.ts"
+import { routes } from "./routes.ts"
+
+const FILE = "lessons.json"
+const APPS_KEPT = 100
+
+/** Each assumption that has a slower, safe way round it. */
+export const WAYS_OUT = {
+  predicates: "targets are found by name, and the screen is read again before a touch",
+  text_hittable: "a text is judged by its row or button",
+  display_size: "touches take the routes that WebDriverAgent rescales",
+  app_list: "the app in front and system alerts are asked about one by one",
+  active_app: "WebDriverAgent is told which app is in front",
+  actions: "touches take WebDriverAgent's own gesture routes",
+  shallow_gestures: "touches are made with a whole snapshot",
+  glide: "lists are scrolled with the exact drag",
+  launch: "apps are activated, which waits for them",
+  home: "Home is pressed as a button"
+} as const
+
+export type Assumption = keyof typeof WAYS_OUT
+
+const AppLessons = Schema.Struct({
+  /** `exact` where a glide overshot or did nothing, and `short` where the exact drag overshot too. */
+  drag: Schema.optional(Schema.Literal("exact", "short")),
+  /** Some page of it takes seconds to read. */
+  heavy: Schema.optional(Schema.Boolean),
+  /** How many reads have run out of time since the last whole one, and when the latest did. */
+  timeouts: Schema.optional(Schema.Number),
+  timed_out_at: Schema.optional(Schema.Number),
+  screenshots_fail: Schema.optional(Schema.Boolean)
+})
+
+export type AppLessons = typeof AppLessons.Type
+
+const Lessons = Schema.Struct({
+  runner: Schema.optional(Schema.String),
+  assumptions: Schema.Record({ key: Schema.String, value: Schema.Literal("held", "doubted", "failed") }),
+  apps: Schema.Record({ key: Schema.String, value: AppLessons })
+})
+
+export type Lessons = typeof Lessons.Type
+
+export const readLessons = Effect.map(
+  Effect.flatMap(StateDirectory, (files) => files.read(FILE, Lessons)),
+  (lessons): Lessons => lessons ?? { assumptions: {}, apps: {} }
+)
+
+export const forgetLessons = Effect.flatMap(StateDirectory, (files) => Effect.ignore(files.remove(FILE)))
+
+const runnerInUse = wdaUrl.pipe(
+  Effect.flatMap((url) => exchange(url, undefined, routes.status, { seconds: 2 })),
+  Effect.map(({ build, os }) => `WebDriverAgent ${build?.version} (${build?.time}) on iOS ${os?.version}`),
+  Effect.orElseSucceed(() => undefined)
+)
+
+/** For a new session, since neither the runner nor iOS can change without one. */
+export const reviewLessons = Effect.gen(function* () {
+  const { runner, assumptions, apps } = yield* readLessons
+  if (Object.keys({ ...assumptions, ...apps }).length > 0 && ((yield* runnerInUse) ?? runner) !== runner) yield* forgetLessons
+})
+
+// A lesson that cannot be saved is only learnt again.
+const learn = Effect.fnUntraced(function* (change: (known: Lessons) => Lessons) {
+  const known = yield* readLessons
+  const changed = change(known)
+  if (JSON.stringify(changed) === JSON.stringify(known)) return
+  yield* Effect.ignore((yield* StateDirectory).write(FILE, { ...changed, runner: known.runner ?? (yield* runnerInUse) }))
+})
+
+export const hasFailed = (assumption: Assumption): Effect.Effect<boolean, never, StateDirectory> =>
+  Effect.map(readLessons, ({ assumptions }) => assumptions[assumption] === "failed")
+
+/** `doubted` is for a sign that could have another cause: it takes two, and counts for nothing once the assumption has held. */
+export const noteAssumption = Effect.fnUntraced(function* (assumption: Assumption, seen: Lessons["assumptions"][string]) {
+  yield* learn((known) => {
+    const before = known.assumptions[assumption]
+    const verdict = seen !== "doubted" || before === undefined ? seen : before === "held" ? before : "failed"
+    return { ...known, assumptions: { ...known.assumptions, [assumption]: verdict } }
+  })
+})
+
+export const clearDoubt = Effect.fnUntraced(function* (assumption: Assumption) {
+  if ((yield* readLessons).assumptions[assumption] === "doubted") yield* noteAssumption(assumption, "held")
+})
+
+export const setAssumptions = Effect.fnUntraced(function* (assumptions: Lessons["assumptions"]) {
+  yield* learn((known) => ({ ...known, assumptions }))
+})
+
+export const lessonsOf = (app: string | undefined): Effect.Effect<AppLessons, never, StateDirectory> =>
+  Effect.map(readLessons, ({ apps }) => (app !== undefined && Object.hasOwn(apps, app) ? apps[app] : undefined) ?? {})
+
+export const noteApp = Effect.fnUntraced(function* (app: string, lesson: AppLessons) {
+  const all = { ...(yield* lessonsOf(app)), ...lesson }
+  yield* learn((known) => ({
+    ...known,
+    apps: Object.fromEntries(Object.entries({ ...known.apps, [app]: all }).slice(-APPS_KEPT))
+  }))
+})

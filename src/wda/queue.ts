@@ -1,0 +1,54 @@
+// WebDriverAgent runs one request at a time, and goes on with one whose sender has given up. Whatever is sent meanwhile
+// piles up behind it, which has blocked a phone for 21 minutes. So after a timeout only a trivial request is sent.
+import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
+import { commandFor, Config } from "../core/config.ts"
+import { PuaTimeout, withDetails } from "../core/errors.ts"
+import { wdaUrl } from "../state/endpoint.ts"
+import { noteStalls, readJournal } from "../state/journal.ts"
+import { exchange } from "./exchange.ts"
+import { routes } from "./routes.ts"
+
+const PROBE_SECONDS = 10
+/** A busy runner looks like a hung one, so it is called hung only after this many unanswered requests. */
+const STALLS_OF_A_HANG = 3
+
+const probe = Effect.fnUntraced(function* (seconds: number) {
+  const outcome = yield* Effect.either(exchange(yield* wdaUrl, undefined, routes.lockedWithoutSession, { seconds }))
+  return Either.isRight(outcome) || outcome.left.error._tag !== "PuaTimeout"
+})
+
+/** Notes that a trivial request went unanswered, and says what that means if `/status` still answers. */
+export const stalled = Effect.fnUntraced(function* (error: PuaTimeout) {
+  const stalls = ((yield* readJournal).stalls ?? 0) + 1
+  yield* noteStalls(stalls)
+  if (yield* Effect.isFailure(exchange(yield* wdaUrl, undefined, routes.status, { seconds: 2 }))) return yield* error
+  const config = yield* Config
+  const restart_command = commandFor(config, "setup --restart")
+  const restart = `restart it with \`${restart_command}\`${config.url === undefined ? "" : ", or where it was started"}`
+  const hung = stalls >= STALLS_OF_A_HANG
+  const verdict = hung
+    ? `It has hung: ${restart}.`
+    : `It is busy with an earlier request, or has hung. If this lasts, ${restart}.`
+  const advice = hung && {
+    recovery: { next_step: `Run \`${restart_command}\`, or ask the owner to. Then call pua_ready.`, replay_action: false }
+  }
+  const said = new PuaTimeout(`The runner answers /status and nothing else. ${verdict}`, error.details)
+  return yield* withDetails(said, { runner_hung: hung, restart_command, ...advice })
+})
+
+/** Waits for a request that was given up on, if there is one. Says whether there was. */
+export const awaitQueue = Effect.gen(function* () {
+  if ((yield* readJournal).stalls === undefined) return false
+  if (!(yield* probe(PROBE_SECONDS)))
+    return yield* stalled(
+      new PuaTimeout("WebDriverAgent is still busy with an earlier request.", { transport_error: "pua_timeout" })
+    )
+  yield* noteStalls(undefined)
+  return true
+})
+
+/** For work that can do without the queue, such as a screenshot. */
+export const isQueueBlocked = Effect.gen(function* () {
+  return (yield* readJournal).stalls !== undefined && !(yield* probe(1.5))
+})
