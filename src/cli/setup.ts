@@ -116,11 +116,11 @@ const prepare = (given: Given): Effect.Effect<Partial<Prepared>, ToolError, IPho
     return yield* phone.provide(prepareRunner(guide, { ...given, openToNetwork }, given))
   })
 
-/** `install` has to be given the options that chose this phone, or it registers another. */
-const installLine = ({ device, url, stateDir, virtual }: Given["phone"]): string => {
+/** A command has to be given the options that chose this phone, or it is about another. */
+const commandLine = (command: ReadonlyArray<string>, { device, url, stateDir, virtual }: Given["phone"]): string => {
   const named = Object.entries({ "--device": device, "--url": url, "--state-dir": stateDir })
   const words = named.flatMap(([option, value]) => (value === undefined ? [] : [option, value]))
-  return shellLine(["iphone-use", "install", "claude", ...words, ...(virtual ? ["--virtual"] : [])])
+  return shellLine(["iphone-use", ...command, ...words, ...(virtual ? ["--virtual"] : [])])
 }
 
 const setUp = (given: Given): Effect.Effect<void, ToolError, IPhone> =>
@@ -135,8 +135,9 @@ const setUp = (given: Given): Effect.Effect<void, ToolError, IPhone> =>
         ? ["The runner is open to the network. To close it: iphone-use setup --loopback-only"]
         : []),
       `READY.${device === undefined ? "" : ` Choose this phone with --device ${JSON.stringify(device)}.`}`,
-      `To give it to Claude Code: ${installLine(given.phone)}`,
-      "For another host, put codex or cursor in place of claude."
+      `To give it to Claude Code: ${commandLine(["install", "claude"], given.phone)}`,
+      "For another host, put codex or cursor in place of claude.",
+      `To try what iphone-use assumes of this phone, in under two minutes: ${commandLine(["selftest"], given.phone)}`
     ]
     yield* print(lines.join("\n"))
   })

@@ -17,7 +17,7 @@ import {
 import { lineAround, type Screen } from "../screen/screen.ts"
 import { isRefusal } from "../wda/client.ts"
 import { hasFailed, noteAssumption } from "../wda/lessons.ts"
-import { findByName, findElements, findOnScreen, isHittable, isStale, type LiveElement, pairUp } from "./lookup.ts"
+import { findByName, findElements, findOnScreen, isStale, type LiveElement, pairUp } from "./lookup.ts"
 import type { PhoneContext } from "./memory.ts"
 import { depthFor, readScreen } from "./read.ts"
 
@@ -142,10 +142,15 @@ const confirmAll: Confirming = Effect.fnUntraced(function* (claims) {
   )
 })
 
-/** The element that a claim's node still is, if it holds, and so does an `earlier` one. */
-export const confirm = Effect.fnUntraced(function* (claim: Claim, earlier: Claim | undefined) {
-  const [element, other] = yield* confirmAll(earlier === undefined ? [claim] : [claim, earlier])
-  if (earlier !== undefined && (earlier.screen.app !== claim.screen.app || other === undefined || !(yield* isHittable(other))))
-    return undefined
-  return element !== undefined && (!claim.stateMatters || hasSameState(claim.node, element)) ? element : undefined
+/** The element of each claim that still holds. */
+export const confirm = Effect.fnUntraced(function* (claims: ReadonlyArray<Claim>) {
+  const elements = yield* confirmAll(claims)
+  const holds = (claim: Claim, element: LiveElement): boolean =>
+    claim.screen.app === claims[0]?.screen.app && (!claim.stateMatters || hasSameState(claim.node, element))
+  return new Map(
+    claims.flatMap((claim, at) => {
+      const element = elements[at]
+      return element !== undefined && holds(claim, element) ? [[claim, element] as const] : []
+    })
+  )
 })

@@ -87,11 +87,20 @@ export const findByName = Effect.fnUntraced(function* (like: Omit<Shape, "rect">
   return (named.length > 0 ? named : yield* ofType).filter((element) => sameNames(like, element))
 })
 
+const asking =
+  (route: typeof routes.hittable) =>
+  ({ id, tuning }: LiveElement): Effect.Effect<boolean | undefined, ReadError, PhoneContext> =>
+    Effect.catchIf(
+      Effect.map(read(route, { element: id, tuning }), isTrue),
+      (error) => (isStale(error) && isRefusal(error)) || isSessionGone(error),
+      () => Effect.succeed(undefined)
+    )
+
 /** The phone's own hit test. `undefined` if the element is no longer there. */
-export const isHittable = ({ id, tuning }: LiveElement): Effect.Effect<boolean | undefined, ReadError, PhoneContext> =>
-  Effect.catchTag(Effect.map(read(routes.hittable, { element: id, tuning }), isTrue), "WdaError", (error) =>
-    (isStale(error) && isRefusal(error)) || isSessionGone(error) ? Effect.succeed(undefined) : Effect.fail(error)
-  )
+export const isHittable = asking(routes.hittable)
+
+/** It can rule a touch out, and never in. */
+export const isVisible = asking(routes.visible)
 
 /** Looks among what is on screen, which spares the phone a long list's far rows; and everywhere if that misses a `wanted` node. */
 export const findOnScreen = (

@@ -89,6 +89,9 @@ const overshot = (travel: Travel, distance: number): boolean => travel._tag === 
 const isLost = (travel: Travel, distance: number): boolean =>
   travel._tag === "Moved" && (travel.shared === 0 || (travel.shared < 2 && overshot(travel, distance)))
 
+const hasLeftStart = (screen: Screen, list: List, direction: Direction): boolean =>
+  goesOn(screen, { ...list, frame: list.open }, OPPOSITE[direction])
+
 /** Drags a list that has overshot until it shows some of the rows of `start` again, and some new ones. */
 const goBack = Effect.fnUntraced(function* (start: Screen, list: List, direction: Direction, flung: Screen) {
   const longest = longestDrag(list, direction)
@@ -96,11 +99,11 @@ const goBack = Effect.fnUntraced(function* (start: Screen, list: List, direction
   let travel = travelOf(start, list, screen, direction, 0)
   for (let drags = 0; drags < DRAGS_BACK && travel._tag !== "Left" && (yield* hasTimeFor(0)); drags++) {
     const by = travel._tag === "Still" ? 0 : travel.by
-    if (travel._tag === "Moved" && travel.shared >= Math.min(2, 3 - drags) && travel.shared > 0 && (by ?? 0) > 0) break
+    if (travel._tag === "Moved" && travel.shared >= (drags < DRAGS_BACK / 2 ? 2 : 1) && (by ?? 0) > 0) break
     const here = travel._tag === "Moved" ? travel.list : list
     const way = by !== undefined && by <= 0 ? direction : OPPOSITE[direction]
     // A list at its start has not overshot. Pulled further, it would refresh, or its sheet would close.
-    if (way !== direction && by === undefined && !goesOn(screen, here, way) && drags > 0) break
+    if (way !== direction && by === undefined && !hasLeftStart(screen, here, direction)) break
     const distance = by === undefined ? longest * 0.7 : Math.abs(by - longest * 0.6)
     screen = yield* dragOnce(screen, here, way, Math.min(longest, Math.max(SHORTEST_STROKE, distance)), "exact")
     travel = travelOf(start, list, screen, direction, 0)
@@ -142,7 +145,8 @@ export const scrollList = Effect.fnUntraced(function* (
   let [screen, loose, used] = [start, distance !== wanted || lesson === "short", paces[0]]
   let travel: Travel = { _tag: "Still", certain: true }
   for (const pace of paces) {
-    if (travel._tag !== "Still") break
+    // Equal rows may have moved after all, and a second glide would spoil the count.
+    if (travel._tag !== "Still" || (!travel.certain && used === "glide")) break
     loose ||= !travel.certain
     screen = yield* dragOnce(screen, list, direction, distance, (used = pace))
     travel = travelOf(start, list, screen, direction, distance)
@@ -150,7 +154,7 @@ export const scrollList = Effect.fnUntraced(function* (
   if (travel._tag !== "Moved") return { screen, progress: travel._tag === "Still" ? "still" : "other", loose } satisfies Scrolled
   if (used === "flick") return { screen, progress: "advanced", loose: true } satisfies Scrolled
   let flung = overshot(travel, distance)
-  if (skipsNothing && isLost(travel, distance) && (travel.by !== undefined || goesOn(screen, travel.list, OPPOSITE[direction]))) {
+  if (skipsNothing && isLost(travel, distance) && (travel.by !== undefined || hasLeftStart(screen, travel.list, direction))) {
     ;({ screen, travel } = yield* goBack(start, list, direction, screen))
     flung ||= travel._tag !== "Left" && !isLost(travel, Infinity)
     loose = true

@@ -11,12 +11,11 @@ import type { Selector } from "../screen/match.ts"
 import { type ScreenNode, slackOf } from "../screen/node.ts"
 import { type Screen, SPRINGBOARD } from "../screen/screen.ts"
 import { addressedApp, isRealApp, isRefusal } from "../wda/client.ts"
-import { hasFailed, noteAssumption } from "../wda/lessons.ts"
 import { Session } from "../wda/session.ts"
 import { withSystemAlert } from "./alerts.ts"
 import { type Claim, claimOn, confirm, type Matched } from "./claim.ts"
 import { appsBeside, displaySize } from "./device.ts"
-import { isHittable, type LiveElement, matchesOn } from "./lookup.ts"
+import { isHittable, isVisible, type LiveElement, matchesOn } from "./lookup.ts"
 import { Memory, type PhoneContext } from "./memory.ts"
 import { BANNER, failForMiss, type Miss } from "./miss.ts"
 import { rememberedScreen } from "./read.ts"
@@ -67,31 +66,31 @@ const foreignCover = Effect.fnUntraced(function* (screen: Screen, { x, y }: Poin
   return { found: "cover", screen, coveredBy: owner === SPRINGBOARD ? BANNER : owner } as const
 })
 
-/** Asks the phone whether a touch at a point of a claim's node would reach it now. */
+/** Where iOS calls a text unhittable, its row or button answers for it, so long as the text is visible. */
+const canBeHit = Effect.fnUntraced(function* (element: LiveElement, holder: LiveElement | undefined) {
+  const hittable = yield* isHittable(element)
+  return hittable === false && holder !== undefined ? (yield* isVisible(element)) && (yield* isHittable(holder)) : hittable
+})
+
+/** Asks the phone whether a touch at a point of a claim's node would reach it now, and whether an `earlier` claim still holds. */
 const probe = (claim: Claim, point: Point, earlier: Claim | undefined): Effect.Effect<Probe, ReadError, PhoneContext> =>
   Effect.gen(function* () {
     yield* restUntil((yield* Memory).quietAt)
-    const element = yield* confirm(claim, earlier)
-    if (element === undefined) return { found: "changed" } as const
+    const holder = claim.node.type === "StaticText" ? holderOf(claim.screen, claim.node, point) : undefined
+    const around = holder && { ...claim, node: holder, witnesses: [], signs: [], stateMatters: false }
+    const found = yield* confirm([claim, around, earlier].filter((each) => each !== undefined))
+    const element = found.get(claim)
+    if (element === undefined || (earlier !== undefined && !found.has(earlier))) return { found: "changed" } as const
     const { id: foundIn } = yield* Session
-    const hittable = yield* isHittable(element)
+    const hittable = yield* canBeHit(element, around && found.get(around))
     if (!hittable) return { found: hittable === undefined ? "changed" : "unhittable" } as const
+    const other = earlier && found.get(earlier)
+    if (other !== undefined && !(yield* other.type === "StaticText" ? isVisible(other) : isHittable(other)))
+      return { found: "changed" } as const
     const cover = yield* foreignCover(claim.screen, point)
     // An element's id means nothing in the session that has replaced its own.
     return cover ?? ((yield* Session).id === foundIn ? ({ found: "element", element } as const) : ({ found: "changed" } as const))
   }).pipe(Effect.catchIf(isRefusal, ({ message }) => Effect.succeed({ found: "unconfirmed", reason: message } as const)))
-
-/** Where iOS calls a text unhittable, its row or button is asked about, and the text only has to be in its place. */
-const probeText = Effect.fnUntraced(function* (claim: Claim, point: Point, earlier: Claim | undefined) {
-  const holder = holderOf(claim.screen, claim.node, point)
-  const known = holder !== undefined && (yield* hasFailed("text_hittable"))
-  const own = known ? undefined : yield* probe(claim, point, earlier)
-  if (own !== undefined && (own.found !== "unhittable" || holder === undefined)) return { live: own, claim }
-  const wider = { ...claim, node: holder ?? claim.node, witnesses: [claim.node, ...claim.witnesses] }
-  const live = yield* probe(wider, point, earlier)
-  if (live.found === "element") yield* noteAssumption("text_hittable", "failed")
-  return { live, claim: wider }
-})
 
 /** Looks for a target on one read. */
 export const seekOn = (
@@ -117,9 +116,9 @@ export const seekOn = (
         coveredBy ??= aim.coveredBy
         continue
       }
-      const own = claimOn({ screen, selector, matches, reused, restless }, node)
-      if (own === undefined) return { miss: "changed", screen, matches }
-      const { live, claim } = yield* probeText(own, aim.point, seeking.alongWith?.claim)
+      const claim = claimOn({ screen, selector, matches, reused, restless }, node)
+      if (claim === undefined) return { miss: "changed", screen, matches }
+      const live = yield* probe(claim, aim.point, seeking.alongWith?.claim)
       if (live.found === "unhittable") continue
       if (live.found === "cover") return { miss: "covered", screen: live.screen, matches, among, coveredBy: live.coveredBy }
       if (live.found === "unconfirmed")

@@ -75,8 +75,8 @@ export const aimAt = (screen: Screen, node: ScreenNode): Aim => {
  * There is none if something else lies over `point` and leaves the row's middle free: that would explain both verdicts.
  */
 export const holderOf = (screen: Screen, text: ScreenNode, point: Point): ScreenNode | undefined => {
-  const holder = isControl(text) ? undefined : closest(text.parent, (each) => isControl(each) || each.type === "Cell")
-  if (holder === undefined || text.type === "Cell") return undefined
+  const holder = closest(text.parent, (each) => isControl(each) || each.type === "Cell")
+  if (holder === undefined) return undefined
   const covered = screen.tree.nodes.some((other) => {
     const { box } = screen.layout.place(other)
     if (box === undefined || !holds(box, point) || isWithin(text, other) || isWithin(other, text)) return false

@@ -115,7 +115,12 @@ export const layOut = (tree: Tree, viewport: Size): Layout => {
     const scroller = parent !== undefined && isScroller(parent) ? parent : outer.scroller
     placements.push({ box, layer, scroller: isModal(node) ? undefined : scroller })
     // Other ancestors do not clip: the icons on the Home Screen have a parent with no area.
-    clips.push(isScroller(node) || node.type === "Cell" ? box : clip)
+    // A row that has been swiped aside holds its actions in the space that it has left.
+    const aside =
+      node.type === "Cell" && box !== undefined && box.width < node.rect.width && node.rect.width >= viewport.width * 0.6
+    clips.push(
+      aside ? intersect({ ...box, x: 0, width: viewport.width }, clip) : isScroller(node) || node.type === "Cell" ? box : clip
+    )
     const covered =
       own > 0 && box !== undefined && node.visible !== false ? intersect(footprint(node, screen), screen) : undefined
     if (covered !== undefined) covers.push({ node, box: covered, layer })

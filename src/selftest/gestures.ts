@@ -19,6 +19,7 @@ import type { Line } from "../screen/refs.ts"
 import type { Screen } from "../screen/screen.ts"
 import { strokeIn } from "../screen/stroke.ts"
 import { goesOn, SHORTEST_STROKE, travelOf } from "../screen/travel.ts"
+import { isRefusal } from "../wda/client.ts"
 import { hasFailed, noteAssumption } from "../wda/lessons.ts"
 import type { Trial, Verdict } from "./check.ts"
 
@@ -64,7 +65,8 @@ const scrollBack = Effect.fnUntraced(function* (start: Screen) {
     const travel = travelOf(start, list, yield* current, "up", 0)
     const by = travel._tag === "Moved" ? (travel.by ?? 400) : 0
     if (Math.abs(by) < SHORTEST_STROKE / 2) return
-    yield* drag(by > 0 ? "down" : "up", Math.abs(by) + 10, true)
+    const back = (exact: boolean) => drag(by > 0 ? "down" : "up", Math.abs(by) + 10, exact)
+    yield* Effect.catchIf(back(true), isRefusal, () => back(false))
   }
 })
 

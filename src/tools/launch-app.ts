@@ -20,9 +20,17 @@ const SHEET = "A privacy notice of the system's lies over the app. Observe it, a
 
 export type Switched = Effect.Effect<Acted<LaunchResult>, WriteError | PostconditionFailed | OccludedTarget, PhoneContext>
 
+/** A look that cannot be made fails only a call that asked for proof. */
+const lookAtFront = (bundleId: string, verify: boolean): ReturnType<typeof awaitForeground> =>
+  Effect.catchIf(
+    awaitForeground(bundleId),
+    ({ _tag }) => !verify && _tag !== "PostconditionFailed" && _tag !== "OccludedTarget",
+    () => Effect.succeed(bundleId)
+  )
+
 /** The phone reports success even where nothing has happened, so the app in front is always looked at. */
 export const arrival = (bundleId: string, verify: boolean): Switched =>
-  Effect.map(awaitForeground(bundleId), (app): Acted<LaunchResult> => {
+  Effect.map(lookAtFront(bundleId, verify), (app): Acted<LaunchResult> => {
     if (app !== bundleId) return { result: { ...SENT, foreground_verified: false, foreground_app: app, next_step: SHEET } }
     const seen = { ...VERIFIED, foreground_verified: true, foreground_app: app, verification_scope: "the app is in front" }
     return { result: verify ? seen : { ...SENT, foreground_verified: false } }

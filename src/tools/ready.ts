@@ -21,7 +21,6 @@ import type { Job } from "../setup/job-record.ts"
 import { SCREEN_FILES } from "../state/artifacts.ts"
 import { StateDirectory } from "../state/directory.ts"
 import { read } from "../wda/client.ts"
-import { reviewLessons } from "../wda/lessons.ts"
 import { routes } from "../wda/routes.ts"
 import { dropSession } from "../wda/session.ts"
 import { observeScreen } from "./observe.ts"
@@ -80,7 +79,6 @@ const attempt = (screenshot: boolean): Effect.Effect<Ready, AttemptError, PhoneC
     const pauseBefore = yield* currentPause
     const status = yield* read(routes.status)
     if (status.ready !== true) return yield* new NotReady("WebDriverAgent answers, and says that it is not ready.")
-    yield* reviewLessons
     yield* requireUnlocked(false)
     const observation = yield* observeScreen({ withPicture: screenshot })
     if (observation.unreadable && !(yield* Config).virtual) yield* requireNoMirroring

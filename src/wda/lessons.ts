@@ -2,9 +2,6 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { StateDirectory } from "../state/directory.ts"
-import { wdaUrl } from "../state/endpoint.ts"
-import { exchange } from "./exchange.ts"
-import { routes } from "./routes.ts"
 
 const FILE = "lessons.json"
 const APPS_KEPT = 100
@@ -12,7 +9,6 @@ const APPS_KEPT = 100
 /** Each assumption that has a slower, safe way round it. */
 export const WAYS_OUT = {
   predicates: "targets are found by name, and the screen is read again before a touch",
-  text_hittable: "a text is judged by its row or button",
   display_size: "touches take the routes that WebDriverAgent rescales",
   app_list: "the app in front and system alerts are asked about one by one",
   active_app: "WebDriverAgent is told which app is in front",
@@ -51,27 +47,16 @@ export const readLessons = Effect.map(
   (lessons): Lessons => lessons ?? { assumptions: {}, apps: {} }
 )
 
-export const forgetLessons = Effect.flatMap(StateDirectory, (files) => Effect.ignore(files.remove(FILE)))
-
-const runnerInUse = wdaUrl.pipe(
-  Effect.flatMap((url) => exchange(url, undefined, routes.status, { seconds: 2 })),
-  Effect.map(({ build, os }) => `WebDriverAgent ${build?.version} (${build?.time}) on iOS ${os?.version}`),
-  Effect.orElseSucceed(() => undefined)
-)
-
-/** For a new session, since neither the runner nor iOS can change without one. */
-export const reviewLessons = Effect.gen(function* () {
-  const { runner, assumptions, apps } = yield* readLessons
-  if (Object.keys({ ...assumptions, ...apps }).length > 0 && ((yield* runnerInUse) ?? runner) !== runner) yield* forgetLessons
-})
-
 // A lesson that cannot be saved is only learnt again.
 const learn = Effect.fnUntraced(function* (change: (known: Lessons) => Lessons) {
   const known = yield* readLessons
   const changed = change(known)
-  if (JSON.stringify(changed) === JSON.stringify(known)) return
-  yield* Effect.ignore((yield* StateDirectory).write(FILE, { ...changed, runner: known.runner ?? (yield* runnerInUse) }))
+  if (JSON.stringify(changed) !== JSON.stringify(known)) yield* Effect.ignore((yield* StateDirectory).write(FILE, changed))
 })
+
+/** Forgets what was learnt under another runner or another iOS. Neither can change without a new session. */
+export const noteRunner = (runner: string): Effect.Effect<void, never, StateDirectory> =>
+  learn((known) => (known.runner === runner ? known : { runner, assumptions: {}, apps: {} }))
 
 export const hasFailed = (assumption: Assumption): Effect.Effect<boolean, never, StateDirectory> =>
   Effect.map(readLessons, ({ assumptions }) => assumptions[assumption] === "failed")

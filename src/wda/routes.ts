@@ -116,6 +116,7 @@ export const routes = {
   value: route("read", "GET", "/element/:id/attribute/value", Scalar, onScreen),
   // Not asked for in a find's reply, where it is worked out from a snapshot and can be true under an overlay.
   hittable: route("read", "GET", "/element/:id/attribute/hittable", Scalar, onScreen),
+  visible: route("read", "GET", "/element/:id/attribute/visible", Scalar, onScreen),
   alertText: route("read", "GET", "/alert/text", Schema.NullOr(Schema.String), onScreen),
   alertButtons: route("read", "GET", "/wda/alert/buttons", Schema.Array(Scalar), onScreen),
   // Only the virtual phone has this. A real one is asked through Xcode.

@@ -9,7 +9,7 @@ import type { Metrics } from "../core/metrics.ts"
 import { StateDirectory } from "../state/directory.ts"
 import { wdaUrl } from "../state/endpoint.ts"
 import { type ChannelError, exchange } from "./exchange.ts"
-import { reviewLessons } from "./lessons.ts"
+import { noteRunner } from "./lessons.ts"
 import { routes, SessionId, SnapshotLimits } from "./routes.ts"
 import type { Transport } from "./transport.ts"
 
@@ -117,6 +117,12 @@ export const isSessionGone = (error: { readonly code: string }): boolean => erro
 
 const create = (url: string): Effect.Effect<void, ChannelError, SessionContext> =>
   Effect.gen(function* () {
+    yield* exchange(url, undefined, routes.status, { seconds: 2 }).pipe(
+      Effect.flatMap(({ build, os }) =>
+        noteRunner(`WebDriverAgent ${build?.version} ${build?.time ?? ""} on iOS ${os?.version}`)
+      ),
+      Effect.ignore
+    )
     const maxTypingFrequency = (yield* Config).typingFrequency
     // No bundleId: a session that is bound to an app relaunches it, and quits it at the end.
     const alwaysMatch = { shouldWaitForQuiescence: false, shouldTerminateApp: false, waitForIdleTimeout: 0, maxTypingFrequency }
@@ -125,7 +131,6 @@ const create = (url: string): Effect.Effect<void, ChannelError, SessionContext> 
     )
     Object.assign(yield* Session, noSession(), { id: sessionId })
     yield* Effect.ignore(save(url, false))
-    yield* reviewLessons
   })
 
 /** Ending the session is the only way to take back a request that still waits in the queue, where a touch could land late. */

@@ -51,7 +51,7 @@ if (prefix !== undefined && mobileMcp === undefined) refuse(`mobile-mcp is not i
 const PARTS: Record<string, () => Promise<Findings>> = {
   jobs: () => {
     if (standin !== undefined) return race(() => standinStage(standin), true)
-    if (url === undefined) return race(virtualStage, false)
+    if (url === undefined) return race(virtualStage, true)
     return race(() => stageAt(url.replace(/\/$/, ""), scene ? JSON.parse(readFileSync(scene, "utf8")) : VIRTUAL_SCENE), false)
   },
   bytes: async () => {

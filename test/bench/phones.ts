@@ -64,10 +64,10 @@ export interface Stage {
   close: () => Promise<unknown>
 }
 
+/** At a phone's pace, since our own pauses overlap with the phone's time and could not be added to it. */
 export const virtualStage = async (): Promise<Stage> => {
-  const { url, measure, close } = await virtualPhone()
-  const seconds: Stage["seconds"] = (work) => measure(work).then(({ ownMs, modelledMs }) => (ownMs + modelledMs) / 1000)
-  return { url, scene: VIRTUAL_SCENE, timing: "modelled", seconds, close }
+  const { url, close } = await virtualPhone({ latency: 1 })
+  return { ...(await stageAt(url, VIRTUAL_SCENE)), timing: "modelled", close }
 }
 
 export const stageAt = async (url: string, scene: Scene): Promise<Stage> => ({
@@ -96,6 +96,14 @@ export const standinStage = async (folder: string): Promise<Stage> => {
     feed: page("Feed", node("Table", { rect: [0, 0, 393, 852] }, posts)),
     post: page("Post", text(STANDIN_SCENE.heavy!.shows, 140))
   }
-  const wda = await startWda({ screens, start: "home", latency: true, animate: true, momentum: true })
-  return { ...(await stageAt(wda.url, STANDIN_SCENE)), close: () => wda.close() }
+  const wda = await startWda({
+    screens,
+    start: "home",
+    latency: true,
+    animate: true,
+    momentum: true,
+    quirks: ["busyAfterDrag", "wobble"],
+    costs: { settle: 500 }
+  })
+  return { ...(await stageAt(wda.url, STANDIN_SCENE)), timing: "modelled", close: () => wda.close() }
 }

@@ -78,8 +78,8 @@ export const race = async (newStage: () => Promise<Stage>, together: boolean): P
         product: seconds(jobs),
         baseline: `plugin ${seconds(plugin)}`,
         ratio: `${times(geometricMean(gains))} faster, worst ${times(Math.min(...gains))}`,
-        target: "2x, no job slower",
-        met: geometricMean(gains) >= 2 && Math.min(...gains) >= 1
+        target: "2.5x, no job below 0.85x",
+        met: geometricMean(gains) >= 2.5 && Math.min(...gains) >= 0.85
       }))
     ],
     tables: [

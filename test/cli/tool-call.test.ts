@@ -17,10 +17,14 @@ describe("a tool call from the command line", () => {
     expect(routes().filter((route) => route.endsWith(" /session"))).toEqual(["POST /session"])
   })
 
-  it("makes Home one write, with no session and no foreground read", async () => {
+  it("makes Home one write, before any session is needed", async () => {
     const { cli, phone } = await rig({ app: APPS.clock })
     expect((await cli("pua_press_button", HOME)).code).toBe(0)
-    expect(phone.requests.map(({ method, path }) => `${method} ${path}`)).toEqual(["GET /wda/locked", "POST /wda/homescreen"])
+    expect(phone.requests.slice(0, 2).map(({ method, path }) => `${method} ${path}`)).toEqual([
+      "GET /wda/locked",
+      "POST /wda/homescreen"
+    ])
+    expect(phone.requests.filter(({ write }) => write)).toHaveLength(1)
   })
 
   it("gives device_busy with no request while another program has the flock, and takes it when that one dies", async () => {

@@ -70,7 +70,7 @@ describe("policy.json", () => {
 
   it("reads nothing while the app in front cannot be identified", async () => {
     const { call, phone } = await under({ blocked_apps: [APPS.ledger] }, { app: APPS.ledger })
-    phone.state.foreground = "unknown"
+    phone.showSource('<XCUIElementTypeApplication bundleId="unknown" x="0" y="0" width="393" height="852"/>')
     expect((await call("pua_observe", { mode: "screenshot" })).error.code).toBe("pua_foreground_unavailable")
   })
 

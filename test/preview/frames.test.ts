@@ -176,9 +176,13 @@ describe("where frames come from", () => {
         ]
       }
     }
-    writeFileSync(join(PATH, "xcrun"), `#!/bin/sh\nfor last; do :; done\necho '${JSON.stringify(listed)}' > "$last"\n`, {
-      mode: 0o755
-    })
+    writeFileSync(
+      join(PATH, "xcrun"),
+      `#!/bin/sh\n[ "$1" = devicectl ] || exit 1\nfor last; do :; done\necho '${JSON.stringify(listed)}' > "$last"\n`,
+      {
+        mode: 0o755
+      }
+    )
     const { device } = await stateWith(
       (local_port) => ({ udid: UDID, local_port }),
       () => ({ PATH }),

@@ -11,7 +11,7 @@ import {
   openPhone,
   openStage,
   type Phone,
-  ROUTE_NAMES,
+  STRUCK_ROUTES,
   routeOf,
   type Stage
 } from "./stage.ts"
@@ -111,7 +111,8 @@ const openMatrix = async () => {
           name.endsWith("in a window") ? "" : `${route} ${JSON.stringify(body)}`
         const planned = clean.get(name)!.filter(isWrite).map(signature)
         const struck = fault === "a refused connection" ? undefined : requests[at]
-        const inDoubt = struck !== undefined && isWrite(struck) && !(fault.includes("eviction") && routeOf(struck) === "home")
+        const inDoubt =
+          struck !== undefined && isWrite(struck) && !(fault.includes("eviction") && ["home", "launch"].includes(routeOf(struck)))
 
         rule("the fault struck", fault === "a refused connection" ? requests.length === at : struck !== undefined)
         const left = [...planned]
@@ -181,7 +182,7 @@ export const testFaults = (faults: ReadonlyArray<FaultName>) => {
   afterAll(() => matrix.close())
   it.each(faults)("keeps every rule under %s", { timeout: 60_000 * SOAK }, async (fault) => {
     const { pick } = dice(seeded(1).seed + Object.keys(FAULTS).indexOf(fault))
-    const sample = () => ROUTE_NAMES.map((route) => pick(matrix.points.filter((point) => point.route === route)))
+    const sample = () => STRUCK_ROUTES.map((route) => pick(matrix.points.filter((point) => point.route === route)))
     const broken: Array<string> = []
     for (const { name, at } of SOAK > 1 ? matrix.points : sample()) broken.push(...(await matrix.runCell(name, at, fault)))
     expect(broken.join("\n")).toBe("")

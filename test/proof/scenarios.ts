@@ -73,6 +73,7 @@ export const SCENARIOS: Record<string, Scenario> = {
     before: async ({ call }) => ({ selector: { ref: refOf(await call("pua_observe"), "Next") } })
   },
   "tap a point": { tool: "pua_tap", input: { ...POINT, observe: "screenshot" } },
+  "tap a text in a row": { tool: "pua_tap", input: { selector: { label: "Next", type: "StaticText" } } },
   "tap a twin": { tool: "pua_tap", input: label("Twin"), fails: "ambiguous_target" },
   "tap on a heavy page": { tool: "pua_tap", input: label("Row 1"), before: ({ phone }) => phone.show(list(40)) },
   "tap under an app policy": {
@@ -82,6 +83,7 @@ export const SCENARIOS: Record<string, Scenario> = {
   },
   "tap in a window": { tool: "pua_tap", input: POINT, before: windowed },
   swipe: { tool: "pua_swipe", input: { verify: true }, before: onList },
+  "drag in a window": { tool: "pua_gesture", input: { kind: "drag", ...POINT, to_x: 100, to_y: 300 }, before: windowed },
   "swipe in a window": { tool: "pua_swipe", input: {}, before: windowed },
   type: { tool: "pua_type_text", input: { ...label("Name"), text: "ab".repeat(101), verify: true, submit: true } },
   "type at the caret": { tool: "pua_type_text", input: { text: "more", replace: false }, before: focused },

@@ -51,7 +51,7 @@ export const openPhone = async (size = { width: 320, height: 568 }) => {
 }
 
 /** A new state directory, and as many runtimes on it as a trial wants. They all go by one warped clock. */
-export const openStage = ({ url, advance }: Phone, env: Record<string, string> = {}) => {
+export const openStage = ({ url, advance }: { url: string; advance?: Phone["advance"] }, env: Record<string, string> = {}) => {
   const stateDir = mkdtempSync(join(tmpdir(), "iphone-use-proof-"))
   const { clock, expire } = warpedClock()
   const runtimes: Array<{ dispose: () => Promise<void> }> = []
@@ -96,6 +96,9 @@ export type Stage = ReturnType<typeof openStage>
 export type Caller = ReturnType<Stage["library"]>
 
 export const ROUTE_NAMES = Object.keys(routes) as Array<RouteName>
+
+/** A session is ended only after a fault, and only the preview's stream asks for the app in front without one. */
+export const STRUCK_ROUTES = ROUTE_NAMES.filter((name) => name !== "endSession" && name !== "foreground")
 
 /** The entry of the client's route table that a request came from. */
 export const routeOf = ({ method, path }: Virtual.LoggedRequest): RouteName => {

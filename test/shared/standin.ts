@@ -1,10 +1,14 @@
 import { parse } from "csv-parse/sync"
 import { readFileSync } from "node:fs"
 import { expect, it } from "vitest"
-import { lines, refOf } from "../support/rig.ts"
+import { lines, refOf, runCli } from "../support/rig.ts"
 import { standinModule, startStandin } from "./start.ts"
 
-const LIVELY = { animate: true, momentum: true }
+const LIVELY = {
+  animate: true,
+  momentum: true,
+  quirks: ["staleLookup", "textNotHittable", "swapOnFocus", "busyAfterDrag", "openingZoom", "wobble"]
+}
 
 export const standinChecks = (shared: string) => {
   const builders = async () => ({ ...(await standinModule(shared, "tree.mjs")), ...(await standinModule(shared, "app.mjs")) })
@@ -50,7 +54,7 @@ export const standinChecks = (shared: string) => {
     expect(wda.state.settings).toMatchObject({ snapshotMaxDepth: 50, animationCoolOffTimeout: 0 })
   })
 
-  it("sets an alarm on nameless wheels in two calls", async () => {
+  it.each(["MCP", "the CLI"])("sets an alarm on nameless wheels in two calls, through %s", async (way) => {
     const { node, application } = await builders()
     const numbers = (count: number) => Array.from({ length: count }, (_, n) => `${n}`.padStart(2, "0"))
     const wheels = [24, 60].map((count, at) =>
@@ -61,8 +65,8 @@ export const standinChecks = (shared: string) => {
       alarms: application("Clock", "com.example.clock", [bar(node, "Alarms", 393, button("Add", "add"))]),
       add: application("Clock", "com.example.clock", [bar(node, "Add Alarm", 393, button("Save", "alarms")), ...wheels])
     }
-    const { wda, mcp } = await startStandin(shared, { ...LIVELY, screens })
-    const { call } = await mcp()
+    const started = await startStandin(shared, { ...LIVELY, screens })
+    const [{ wda }, call] = [started, await through(way, started)]
     const [hour, minute] = lines((await call("pua_tap", { selector: { label: "Add" }, observe: "diff" })).observation).filter(
       (line) => line.includes("wheel")
     )
@@ -77,7 +81,11 @@ export const standinChecks = (shared: string) => {
     expect([wda.state.screen, ...wheels.map((wheel: any) => wheel.value)]).toEqual(["alarms", "07", "45"])
   })
 
-  it("exports 500 reused cells of several heights, with runs of equal rows longer than the screen", async () => {
+  it("is tried with all the quirks that any job can meet", async () =>
+    expect(LIVELY.quirks).toEqual((await standinModule(shared, "quirks.mjs")).EVERYDAY_QUIRKS))
+
+  /** 500 reused cells of several heights, with runs of equal rows longer than the screen. */
+  const ledger = async () => {
     const { node, application } = await builders()
     let y = 0
     const data = Array.from({ length: 500 }, (_, at) => {
@@ -107,21 +115,53 @@ export const standinChecks = (shared: string) => {
         return [spacer, ...shown.cells!]
       }
     })
-    const { wda, mcp } = await startStandin(shared, {
-      ...LIVELY,
-      screens: { ledger: application("Ledger", "com.example.ledger", [bar(node, "Ledger"), table]) }
-    })
-    const result = await (await mcp()).call("pua_collect_list", { save_as: "csv" })
+    const screens = { ledger: application("Ledger", "com.example.ledger", [bar(node, "Ledger"), table]) }
+    return { ...(await startStandin(shared, { ...LIVELY, screens })), spacer, rows: data.map(({ texts }) => texts) }
+  }
+
+  const through = async (way: string, { mcp, cli }: any) =>
+    way === "MCP" ? (await mcp()).call : async (name: string, input: object) => (await cli(name, input)).json
+
+  it.each(["MCP", "the CLI"])("exports 500 reused cells exactly, and opens a far one, through %s", async (way) => {
+    const started = await ledger()
+    const call = await through(way, started)
+    const result = await call("pua_collect_list", { save_as: "csv" })
     expect(result).toMatchObject({ complete: true, row_count: 500 })
-    expect(parse(readFileSync(result.path), { bom: true }).slice(1)).toEqual(data.map(({ texts }) => texts))
-    expect(wda.taps).toEqual([])
+    expect([parse(readFileSync(result.path), { bom: true }).slice(1), started.wda.taps]).toEqual([started.rows, []])
+    const selector = { label: "Payee 388" }
+    await call("pua_scroll_find", { selector, through_list: true, direction: "down" })
+    await call("pua_tap", { selector })
+    expect(started.wda.taps).toMatchObject([{ node: selector }])
+  })
+
+  it.each([150, 600, 1500])(
+    "is exact or says that it is not, on a list that flings %i points whatever the finger does",
+    async (extra) => {
+      const { wda, call, spacer, rows } = await ledger()
+      let seen = 0
+      wda.fault(() => {
+        for (const { from, to } of wda.gestures.slice(seen, (seen = wda.gestures.length)))
+          spacer.rect.y = Math.min(103, Math.max(852 - spacer.rect.height, spacer.rect.y + Math.sign(to.y - from.y) * extra))
+        return false
+      }, "error")
+      const result = await call("pua_collect_list", { contains: "-", max_pages: 12 })
+      const texts = result.rows.map((row: any) => row.texts)
+      const upTo = result.gaps?.[0].after_row ?? texts.length
+      expect([result.complete, upTo > 10, texts.slice(0, upTo)]).toEqual([false, true, rows.slice(0, upTo)])
+    }
+  )
+
+  it("runs the self-test to its end", async () => {
+    const { wda, where } = await startStandin(shared, LIVELY)
+    const { json } = await runCli(["selftest", "--json", ...where])
+    expect([json.checks.filter(({ ok }: any) => !ok), json.checks.length > 18, wda.state.screen]).toEqual([[], true, "home"])
   })
 
   it.each([
-    ["a phone", 393, 852, "想吃饺子 🥟 👨‍👩‍👧"],
-    ["landscape", 852, 393, "好的 👍🏽"],
-    ["an iPad, right to left", 1024, 1366, "مرحبا بالعالم שלום"]
-  ])("answers a chat on %s, and shows the sent bubble", async (_, width, height, text) => {
+    ["a phone", "the CLI", 393, 852, "想吃饺子 🥟 👨‍👩‍👧"],
+    ["landscape", "MCP", 852, 393, "好的 👍🏽"],
+    ["an iPad, right to left", "MCP", 1024, 1366, "مرحبا بالعالم שלום"]
+  ])("answers a chat on %s through %s, and shows the sent bubble", async (_, way, width, height, text) => {
     const { node, application } = await builders()
     const transcript = node("Table", { rect: [0, 103, width, height - 103] }, [
       node("StaticText", { label: "你好", rect: [16, 110, 200, 22] })
@@ -135,7 +175,7 @@ export const standinChecks = (shared: string) => {
       node("Button", { label: "发送", onTap, rect: [width - 80, 10, 60, 36] })
     ])
     const page = application("Chat", "com.example.chat", [transcript, composer], [0, 0, width, height])
-    const { call } = await (await startStandin(shared, { ...LIVELY, screens: { page } })).mcp()
+    const call = await through(way, await startStandin(shared, { ...LIVELY, screens: { page } }))
     const before = await call("pua_observe")
     await call("pua_type_text", { selector: { ref: refOf(before, "رسالة") }, text, verify: true })
     const { observation } = await call("pua_tap", { selector: { label: "发送" }, observe: "diff" })

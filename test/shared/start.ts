@@ -6,7 +6,7 @@ export const standinModule = (shared: string, name: string): Promise<any> =>
   import(/* @vite-ignore */ join(shared, "standin", name))
 
 /** The stand-in with the tools attached. The test fails if it was asked for a route that WebDriverAgent lacks. */
-export const startStandin = async (shared: string, options: object) => {
+export const startStandin = async (shared: string, options: any) => {
   const wda = await (await standinModule(shared, "wda.mjs")).startWda(options)
   onTestFinished(async () => {
     await wda.close()
@@ -14,5 +14,6 @@ export const startStandin = async (shared: string, options: object) => {
       []
     )
   })
-  return { wda, ...attach(wda.url) }
+  // Where nothing moves, there is nothing to wait for.
+  return { wda, ...attach(wda.url, {}, options.animate || options.quirks ? undefined : () => {}) }
 }

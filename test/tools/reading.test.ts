@@ -274,7 +274,7 @@ describe("pua_metrics", () => {
       retained_requests: phone.requests.length,
       tools: { count: 2, errors: 1 },
       rounds: { waits: 1 },
-      endpoints: { "POST /session/:id/element/:id/value": { count: 1 } }
+      endpoints: { "GET /session/:id/element/:id/attribute/hittable": { count: 1 } }
     })
     expect(metrics.responses.image_bytes).toBeGreaterThan(1000)
     expect(JSON.stringify(metrics)).not.toMatch(new RegExp(`private|${phone.state.sessionId}`))

@@ -13,26 +13,26 @@ const cost = async ({ phone }: Rig, call: () => Promise<any>) => {
 
 /** In a new process that finds no session, in a new one that finds a session, and in one that has just observed. */
 const COSTS: Record<string, [first: string, cold: string, warm: string]> = {
-  ready: ["7/3", "5/1", "4/1"],
-  observe: ["4/1", "3/1", "2/1"],
-  "observe, picture": ["5/1", "5/1", "2/0"],
-  find: ["3/1", "2/1", "1/1"],
-  wait: ["3/1", "2/1", "1/1"],
-  tap: ["12/5", "10/3", "8/2"],
-  "tap, point": ["6/4", "6/2", "4/1"],
-  "tap, diff": ["15/6", "13/4", "11/3"],
-  swipe: ["6/5", "6/3", "4/2"],
-  gesture: ["12/6", "10/4", "8/3"],
-  set_value: ["13/5", "11/3", "9/2"],
-  type_text: ["12/5", "12/3", "10/2"],
-  scroll_find: ["10/2", "9/2", "8/2"],
-  collect_list: ["12/6", "10/4", "9/4"],
-  batch: ["22/9", "20/7", "18/6"],
-  launch_app: ["4/0", "3/0", "2/0"],
-  press_button: ["4/0", "3/0", "2/0"],
-  screenshot: ["4/0", "3/0", "2/0"],
-  alert: ["3/2", "2/2", "1/2"],
-  device: ["4/0", "3/0", "2/0"]
+  ready: ["8/3", "5/1", "4/1"],
+  observe: ["5/1", "3/1", "2/1"],
+  "observe, picture": ["6/1", "5/1", "2/0"],
+  find: ["4/1", "2/1", "1/1"],
+  wait: ["4/1", "2/1", "1/1"],
+  tap: ["15/5", "12/3", "9/2"],
+  "tap, point": ["7/4", "6/2", "4/1"],
+  "tap, diff": ["15/6", "12/4", "10/3"],
+  swipe: ["7/8", "6/6", "4/5"],
+  gesture: ["15/6", "12/4", "9/3"],
+  set_value: ["14/5", "11/3", "9/2"],
+  type_text: ["16/6", "15/4", "13/3"],
+  scroll_find: ["13/2", "11/2", "10/2"],
+  collect_list: ["12/9", "9/7", "8/7"],
+  batch: ["26/8", "21/6", "19/5"],
+  launch_app: ["6/0", "4/0", "3/0"],
+  press_button: ["5/0", "3/0", "2/0"],
+  screenshot: ["5/0", "3/0", "2/0"],
+  alert: ["4/2", "2/2", "1/2"],
+  device: ["5/0", "3/0", "2/0"]
 }
 
 describe("what each call asks of the phone", () => {

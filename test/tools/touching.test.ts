@@ -190,7 +190,7 @@ describe("pua_tap", () => {
     await call("pua_gesture", { kind: "pinch", scale: 0.5 })
     expect((await call("pua_gesture", { kind: "pinch", scale: 2, x: 50, y: 300 })).error.code).toBe("invalid_argument")
     expect(writes().map(({ route, status }) => `${route} ${status}`)).toEqual(
-      ["tap", "pressAndDragWithVelocity", "touchAndHold", "doubleTap", "pinch"].map((name) => `POST /wda/${name} 200`)
+      ["tap", "dragfromtoforduration", "touchAndHold", "doubleTap", "pinch"].map((name) => `POST /wda/${name} 200`)
     )
   })
 

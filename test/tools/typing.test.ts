@@ -31,11 +31,12 @@ describe("pua_type_text", () => {
     expect(held(phone)).toBe("new 😀\nline")
   })
 
-  it("sends the first chunk to the field and the rest to the caret, at 60 characters a second", async () => {
+  it("taps the field and sends the chunks to the caret, at 60 characters a second", async () => {
     const { call, writes } = await rig({ app: APPS.notes })
     await call("pua_type_text", { selector: NOTE, text: "x".repeat(450), replace: false })
     expect(writes().map(({ route, body }) => [route, body])).toEqual([
-      ["POST /element/:id/value", { text: "x".repeat(200), frequency: 60 }],
+      ["POST /actions", expect.anything()],
+      ["POST /wda/keys", { value: ["x".repeat(200)], frequency: 60 }],
       ["POST /wda/keys", { value: ["x".repeat(200)], frequency: 60 }],
       ["POST /wda/keys", { value: ["x".repeat(50)], frequency: 60 }]
     ])
@@ -56,10 +57,10 @@ describe("pua_type_text", () => {
 
   it("says how much was confirmed when a chunk is lost", async () => {
     const { call, phone, writes } = await rig({ app: APPS.notes })
-    phone.fault("POST /wda/keys", "reset-after")
+    phone.fault(({ route }) => route === "POST /wda/keys" && phone.typed.length === 1, "reset-after")
     const { error } = await call("pua_type_text", { selector: NOTE, text: "x".repeat(450), replace: false })
     expect(error).toMatchObject({ code: "action_uncertain", uncertain: true, characters_confirmed: 200, characters_total: 450 })
-    expect(writes()).toHaveLength(2)
+    expect(writes().map(({ route }) => route)).toEqual(["POST /actions", "POST /wda/keys", "POST /wda/keys"])
   })
 
   it("types nothing into a field that would not clear altogether", async () => {

@@ -58,12 +58,11 @@ describe("a write", () => {
     [TAP, "timeout", true],
     [TYPE, "invalid argument", false],
     [TYPE, "invalid element state", true],
-    // WebDriverAgent taps a field, and then looks for it again.
     [TYPE, "stale element reference", true]
   ])("%j that is answered with %s is in doubt: %s", async ([tool, input], code, uncertain) => {
     const { phone, call } = await start()
-    phone.fault("write", "error", { error: code, apply: uncertain })
-    expect((await call(tool, input)).error).toMatchObject({ code, uncertain, action_executed: uncertain })
+    phone.fault(tool === TYPE[0] ? "POST /wda/keys" : "write", "error", { error: code, apply: uncertain })
+    expect((await call(tool, input)).error).toMatchObject({ code, uncertain, action_executed: uncertain || tool === TYPE[0] })
   })
 })
 
@@ -113,10 +112,10 @@ describe("a reply", () => {
   const homeAnswered = async (answer: RequestListener) => {
     let presses = 0
     const server = createServer((request, response) =>
-      request.method === "GET" ? response.end('{"value":false}') : (presses++, answer(request, response))
+      request.url === "/wda/homescreen" ? (presses++, answer(request, response)) : response.end('{"value":false}')
     )
     await once(server.listen(0, "127.0.0.1"), "listening")
-    const stage = openStage(`http://127.0.0.1:${(server.address() as AddressInfo).port}`)
+    const stage = openStage({ url: `http://127.0.0.1:${(server.address() as AddressInfo).port}` })
     onTestFinished(async () => (server.close().closeAllConnections(), stage.close()))
     const { error } = await stage.library()("pua_press_button", { name: "home" })
     return [error?.code, error?.uncertain, presses]
