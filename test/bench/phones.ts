@@ -66,7 +66,7 @@ export interface Stage {
 
 /** At a phone's pace, since our own pauses overlap with the phone's time and could not be added to it. */
 export const virtualStage = async (): Promise<Stage> => {
-  const { url, close } = await virtualPhone({ latency: 1 })
+  const { url, close } = await virtualPhone({ latency: 1, quirks: ["busyAfterDrag", "wobble"] })
   return { ...(await stageAt(url, VIRTUAL_SCENE)), timing: "modelled", close }
 }
 
