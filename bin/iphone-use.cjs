@@ -5,32 +5,17 @@ const fs = require("node:fs")
 const path = require("node:path")
 const vm = require("node:vm")
 
-// Tool calls and the server each have a bundle of their own, without the other commands and the virtual phone.
-const [word = "", ...rest] = process.argv.slice(2)
-const isVirtual = rest.some((option) => option.startsWith("--virtual"))
-const kind = isVirtual ? "cli" : word === "mcp" ? "mcp" : word.startsWith("pua_") ? "tool" : "cli"
-const bundle = path.join(__dirname, "..", "dist", `${kind}.cjs`)
+const [word = ""] = process.argv.slice(2)
+const bundle = path.join(__dirname, "..", "dist", "cli.cjs")
 if (!fs.existsSync(bundle)) {
   console.error("iphone-use has not been built. In its folder, run: npm ci")
   process.exit(2)
 }
 
-const V8_FLAGS = {
-  // One call is over before optimising its code, or collecting its garbage, could pay.
-  tool: "--no-opt --no-incremental-marking --semi-space-growth-factor=16",
-  // A server mostly waits, so it keeps its heap small.
-  mcp: "--semi-space-growth-factor=1 --heap-growing-percent=30"
-}
-if (kind !== "cli") {
-  // Node's own modules lose their code cache once a flag has changed, so those that every start needs come first.
-  for (const name of ["crypto", "fs/promises", "http", "os", "readline"]) require(`node:${name}`)
-  require("node:v8").setFlagsFromString(V8_FLAGS[kind])
-}
-
 const source = fs.readFileSync(bundle, "latin1")
 
 // V8 takes a cache for any source of the same length, so the name has the build's hash, which ends the bundle.
-const name = `${source.trimEnd().slice(-16)}-${process.version}-${process.arch}-${kind}`
+const name = `${source.trimEnd().slice(-16)}-${process.version}-${process.arch}`
 
 const attempt = (action) => {
   try {
@@ -71,7 +56,7 @@ if (folder !== undefined && /^\w+$/.test(word) && !seen.includes(word)) {
   const saveIfOfUse = () => (seen.length === 0 || !process.exitCode) && attempt(save)
   process.once("exit", saveIfOfUse)
   // Hosts often kill a server rather than let it exit.
-  if (kind === "mcp") setTimeout(saveIfOfUse, 1000).unref()
+  if (word === "mcp") setTimeout(saveIfOfUse, 1000).unref()
 }
 
 const loaded = { exports: {} }

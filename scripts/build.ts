@@ -1,29 +1,13 @@
-import { build, type BuildOptions, type Plugin } from "esbuild"
+import { build, type BuildOptions } from "esbuild"
 import { execFileSync } from "node:child_process"
 import { hash } from "node:crypto"
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
-import { resolve } from "node:path"
 import manifest from "../package.json" with { type: "json" }
-import { oneToolAtATime } from "./one-tool.ts"
-import { trim } from "./trim.ts"
 
 const common: BuildOptions = { bundle: true, platform: "node", target: "node20.19", logLevel: "warning", legalComments: "none" }
 
-/** Leaves out the other commands and the virtual phone, which the launcher runs from the whole bundle. */
-const onlyCommands = (kept: ReadonlyArray<string>): Plugin => ({
-  name: "only-commands",
-  setup: (bundler) =>
-    bundler.onResolve({ filter: /^\.\/|virtual-phone\.ts$/ }, ({ path, kind, resolveDir }) =>
-      kind === "dynamic-import" &&
-      (resolveDir === resolve("src/cli") || path.endsWith("virtual-phone.ts")) &&
-      !kept.includes(path)
-        ? { external: true }
-        : undefined
-    )
-})
-
 /** A command runs from one file, and starts faster for it. Only native code and what is seldom loaded stay outside. */
-const buildCli = async (name: string, ...plugins: ReadonlyArray<Plugin>): Promise<void> => {
+const buildCli = async (): Promise<void> => {
   const { outputFiles } = await build({
     ...common,
     entryPoints: ["src/cli/main.ts"],
@@ -31,7 +15,6 @@ const buildCli = async (name: string, ...plugins: ReadonlyArray<Plugin>): Promis
     external: ["@koromix/*", ...Object.keys(manifest.dependencies).filter((name) => !["koffi", "plist", "saxes"].includes(name))],
     alias: { koffi: "./node_modules/koffi/index.cjs" },
     format: "cjs",
-    plugins: [trim, ...plugins],
     minify: true,
     write: false,
     // The launcher runs it as a script, where there is no `import()` and no `import.meta`.
@@ -41,7 +24,7 @@ const buildCli = async (name: string, ...plugins: ReadonlyArray<Plugin>): Promis
   const code = `(function(module,require,__filename,__dirname){"use strict";${outputFiles[0]?.text}})`
   // The launcher reads bytes as they are, which takes less time and memory than decoding them.
   const ascii = code.replace(/[^\0-\x7f]/g, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`)
-  writeFileSync(`dist/${name}.cjs`, `${ascii}\n//${hash("sha256", ascii).slice(0, 16)}\n`)
+  writeFileSync("dist/cli.cjs", `${ascii}\n//${hash("sha256", ascii).slice(0, 16)}\n`)
 }
 
 /** The library leaves every package outside, so that it shares one copy of Effect with the program that embeds it. */
@@ -79,10 +62,4 @@ const buildPage = async (): Promise<void> => {
 
 rmSync("dist", { recursive: true, force: true })
 mkdirSync("dist")
-await Promise.all([
-  buildCli("cli"),
-  buildCli("tool", onlyCommands([]), oneToolAtATime),
-  buildCli("mcp", onlyCommands(["./mcp.ts"])),
-  buildLibrary(),
-  buildPage()
-])
+await Promise.all([buildCli(), buildLibrary(), buildPage()])

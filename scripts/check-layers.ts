@@ -5,11 +5,14 @@ import { dirname, join, relative, sep } from "node:path"
 const LAYERS = [
   "screen",
   "core",
-  "state",
+  "store",
   "owner",
   "wda",
   "phone",
   "setup",
+  "apps",
+  "hosts",
+  "steps",
   "tools",
   "flows",
   "preview",
@@ -39,7 +42,7 @@ const problemWith = (file: string, imported: string): string | undefined => {
     const other = layerOf(join(dirname(file), imported))
     if (LAYERS.indexOf(other) > LAYERS.indexOf(layer)) return `${layer} lies below ${other}`
     // The virtual phone judges our touches in tests, so it must not share our idea of where they land.
-    const shared = other === "virtual" || /screen\/(geometry|node|parse)\.ts$/.test(imported)
+    const shared = other === "virtual" || /screen\/(geometry|tree\/node|tree\/parse)\.ts$/.test(imported)
     return layer === "virtual" && !shared ? "the virtual phone shares only geometry and parsing" : undefined
   }
   if (layer === "screen" && imported.startsWith("node:") && imported !== "node:crypto") return "screen does no I/O"

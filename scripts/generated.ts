@@ -1,5 +1,5 @@
 import { ADVICE } from "../src/core/advice.ts"
-import { publishedSchema } from "../src/flows/format.ts"
+import { publishedSchema } from "../src/flows/file/format.ts"
 import { PolicyFile } from "../src/owner/policy.ts"
 import { CATALOGUE } from "../src/runtime/catalogue.ts"
 import { FullSelector } from "../src/tools/fields.ts"

@@ -35,8 +35,6 @@ it("packs everything that the program reads, and no source, test or cache", () =
     ...captures(JSON.stringify(manifest.exports), /:"\.\/([^"]+)"/g),
     ...filesIn("skills", ".md"),
     "dist/cli.cjs",
-    "dist/mcp.cjs",
-    "dist/tool.cjs",
     "LICENSE"
   ]
   expect(needed.filter((path) => !packed.some((file) => file === path || file.startsWith(`${path}/`)))).toEqual([])

@@ -1,9 +1,9 @@
 import * as Args from "@effect/cli/Args"
 import * as Command from "@effect/cli/Command"
 import * as Effect from "effect/Effect"
-import * as Config from "../core/config.ts"
+import * as Settings from "../core/settings.ts"
 import { InvalidConfiguration, SetupFailed, toWire } from "../core/errors.ts"
-import { DEFAULT_NAME, install, type Installed, shellLine } from "../setup/hosts/install.ts"
+import { DEFAULT_NAME, install, type Installed, shellLine } from "../hosts/install.ts"
 import { jsonOption, phoneOptions, textOption } from "./options.ts"
 import { subcommand } from "./subcommand.ts"
 import { exitWith, print, printable } from "./terminal.ts"
@@ -56,7 +56,7 @@ export default subcommand(
       }
       const result = yield* install({ host, name, namesStateDir: Boolean(phone.stateDir) }).pipe(
         Effect.mapError(({ message }) => new SetupFailed(message)),
-        Effect.provide(Config.layer(phone))
+        Effect.provide(Settings.layer(phone))
       )
       return yield* print(json ? JSON.stringify(result) : printable(describe(result)))
     }).pipe(

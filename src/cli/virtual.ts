@@ -1,7 +1,7 @@
 import * as Command from "@effect/cli/Command"
 import * as Effect from "effect/Effect"
 import { readFile } from "node:fs/promises"
-import { resolveConfig } from "../core/config.ts"
+import { resolveSettings } from "../core/settings.ts"
 import { messageOf } from "../core/errors.ts"
 import { make, VirtualPhoneError } from "../virtual/virtual-phone.ts"
 import { flagOption, portOption, textOption } from "./options.ts"
@@ -29,7 +29,7 @@ export default subcommand(
         latency: Number(latency),
         ...(source !== undefined && { source: yield* readSource(source) })
       })
-      const config = yield* resolveConfig({ stateDir, virtual: true })
+      const config = yield* resolveSettings({ stateDir, virtual: true })
       yield* print(phone.url)
       yield* printError(
         `The virtual phone is running. Try: iphone-use pua_observe --url ${phone.url} --state-dir ${config.stateDir}`

@@ -1,13 +1,13 @@
 import * as Effect from "effect/Effect"
 import { Call } from "../core/call.ts"
 import { NoSuchElement, ScrollContextChanged, type ToolError } from "../core/errors.ts"
-import { requireUnlocked } from "../phone/lock-screen.ts"
-import { Memory, type PhoneContext } from "../phone/memory.ts"
-import { failForMiss } from "../phone/miss.ts"
-import { EXPECT_SECONDS } from "../phone/outcome.ts"
+import { requireUnlocked } from "../phone/read/lock-screen.ts"
+import { Memory, type PhoneContext } from "../phone/conversation.ts"
+import { failForMiss } from "../phone/target/miss.ts"
+import { EXPECT_SECONDS } from "../steps/act.ts"
 import type { Screen } from "../screen/screen.ts"
 import { reach, type Reached, unmet } from "./reach.ts"
-import type { FlowStep, Goal } from "./steps.ts"
+import type { FlowStep, Goal } from "./file/steps.ts"
 
 /** What is known of the running step, however it ends. */
 export interface StepProgress {

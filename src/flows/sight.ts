@@ -1,16 +1,24 @@
-import { aimAt, touchedNode } from "../screen/aim.ts"
-import { chooseAmong } from "../screen/choose.ts"
+import { aimAt, touchedNode } from "../screen/cover/aim.ts"
+import { chooseAmong } from "../screen/match/choose.ts"
 import { bottom } from "../screen/geometry.ts"
-import { isOnScreen, modalOver, uncoveredPart } from "../screen/layout.ts"
-import { linesIn, pageList } from "../screen/list.ts"
-import { nearestLines, type Selector } from "../screen/match.ts"
-import { descendants, isField, isSwitch, type ScreenNode } from "../screen/node.ts"
-import { describeLine, stateOf, SUGGESTIONS } from "../screen/outline.ts"
-import type { Line } from "../screen/refs.ts"
+import { isOnScreen, modalOver, uncoveredPart } from "../screen/cover/layout.ts"
+import { linesIn, pageList } from "../screen/lists/list.ts"
+import { nearestLines, type Selector } from "../screen/match/match.ts"
+import { descendants, isField, isSwitch, type ScreenNode } from "../screen/tree/node.ts"
+import { describeLine, stateOf, SUGGESTIONS } from "../screen/outline/outline.ts"
+import type { Line } from "../screen/outline/refs.ts"
 import { lineAround, type Screen } from "../screen/screen.ts"
 import { asSeen } from "../screen/text.ts"
-import { isSettable, parseSwitch, segmentName, selectedSegment, settableFor, sliderShows, wheelShows } from "../screen/values.ts"
-import type { Goal } from "./steps.ts"
+import {
+  isSettable,
+  parseSwitch,
+  segmentName,
+  selectedSegment,
+  settableFor,
+  sliderShows,
+  wheelShows
+} from "../screen/match/values.ts"
+import type { Goal } from "./file/steps.ts"
 
 /** Where a target is. `away` is out of sight where a scroll could help, and `blocked` where none would. */
 export type Standing = "there" | "away" | "blocked" | "absent"

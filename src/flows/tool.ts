@@ -2,13 +2,13 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { integer, matching, optional, rule } from "../core/arguments.ts"
 import type { InvalidArgument, InvalidFlow, StateUnavailable } from "../core/errors.ts"
-import type { PhoneContext } from "../phone/memory.ts"
+import type { PhoneContext } from "../phone/conversation.ts"
 import { fieldsProblem } from "../tools/fields.ts"
-import { MAX_FLOW_STEPS } from "../tools/recording.ts"
+import { MAX_FLOW_STEPS } from "../steps/recording.ts"
 import { defineTool } from "../tools/tool.ts"
-import { isFlowName } from "./name.ts"
-import type { FlowResult } from "./replay.ts"
-import type { FlowList, SavedFlow } from "./store.ts"
+import { isFlowName } from "./file/name.ts"
+import type { FlowResult } from "./run/replay.ts"
+import type { FlowList, SavedFlow } from "./file/saved.ts"
 
 const Name = matching({ test: isFlowName }, "up to 60 letters and digits, with spaces, dots, hyphens or underscores between them")
 
@@ -33,7 +33,7 @@ const problemWith = (args: Args): string | undefined =>
     TAKES[args.action]
   )
 
-export const workings: Effect.Effect<typeof import("./actions.ts")> = Effect.promise(() => import("./actions.ts"))
+export const workings: Effect.Effect<typeof import("./run/actions.ts")> = Effect.promise(() => import("./run/actions.ts"))
 
 type Done = Effect.Effect<SavedFlow | FlowResult | FlowList, InvalidFlow | InvalidArgument | StateUnavailable, PhoneContext>
 

@@ -2,8 +2,8 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type { Point, Size } from "../screen/geometry.ts"
-import { SCREEN_FILES } from "../state/artifacts.ts"
-import { StateDirectory } from "../state/directory.ts"
+import { SCREEN_FILES } from "../store/artifacts.ts"
+import { Store } from "../store/store.ts"
 
 const Position = Schema.Struct({ x: Schema.Number, y: Schema.Number })
 const Viewport = Schema.Struct({ width: Schema.Number, height: Schema.Number })
@@ -44,22 +44,22 @@ export type TouchMark =
   | { readonly kind: "tap"; readonly point: Point }
   | { readonly kind: "drag"; readonly from: Point; readonly to: Point; readonly duration_ms: number }
 
-export const readActivity: Effect.Effect<Activity, never, StateDirectory> = StateDirectory.pipe(
+export const readActivity: Effect.Effect<Activity, never, Store> = Store.pipe(
   Effect.flatMap((files) => files.read(SCREEN_FILES.activity.name, Activity)),
   Effect.map((activity) => activity ?? { last_event_id: 0, events: [], steps: [] })
 )
 
 // Only the holder of the operation lock writes here. The preview is a courtesy, so a failure never stops a call.
-const update = (change: (activity: Activity, now: number) => Activity): Effect.Effect<void, never, StateDirectory> =>
+const update = (change: (activity: Activity, now: number) => Activity): Effect.Effect<void, never, Store> =>
   Effect.gen(function* () {
     const changed = change(yield* readActivity, yield* Clock.currentTimeMillis)
-    yield* Effect.ignore((yield* StateDirectory).write(SCREEN_FILES.activity.name, changed))
+    yield* Effect.ignore((yield* Store).write(SCREEN_FILES.activity.name, changed))
   })
 
-export const noteRunning = (tool: string): Effect.Effect<void, never, StateDirectory> =>
+export const noteRunning = (tool: string): Effect.Effect<void, never, Store> =>
   update((activity, now) => ({ ...activity, running: { tool, since: now } }))
 
-export const noteTouch = (mark: TouchMark, { width, height }: Size): Effect.Effect<void, never, StateDirectory> =>
+export const noteTouch = (mark: TouchMark, { width, height }: Size): Effect.Effect<void, never, Store> =>
   update((activity, now) => {
     const id = activity.last_event_id + 1
     const recent = activity.events.filter((event) => now - event.at < 10_000).slice(-31)
@@ -70,7 +70,7 @@ export const noteTouch = (mark: TouchMark, { width, height }: Size): Effect.Effe
 export const noteStep = (
   step: { readonly tool: string; readonly outcome: string; readonly target?: string | undefined },
   stillRunning: boolean
-): Effect.Effect<void, never, StateDirectory> =>
+): Effect.Effect<void, never, Store> =>
   update((activity, now) => ({
     ...activity,
     running: stillRunning ? { tool: activity.running?.tool ?? step.tool, since: now } : undefined,

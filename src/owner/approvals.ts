@@ -4,9 +4,9 @@ import * as Schema from "effect/Schema"
 import { Discretion } from "../core/call.ts"
 import { ApprovalRequired, type StateUnavailable } from "../core/errors.ts"
 import { randomHex } from "../core/ids.ts"
-import { SCREEN_FILES } from "../state/artifacts.ts"
-import { StateDirectory } from "../state/directory.ts"
-import { withLock } from "../state/lock.ts"
+import { SCREEN_FILES } from "../store/artifacts.ts"
+import { Store } from "../store/store.ts"
+import { withLock } from "../store/lock.ts"
 import { audit } from "./audit.ts"
 
 const LOCK = ".holds.lock"
@@ -29,22 +29,22 @@ export type Hold = typeof Hold.Type
 
 export type HeldControl = Pick<Hold, "app" | "label" | "control">
 
-export const liveHolds: Effect.Effect<ReadonlyArray<Hold>, never, StateDirectory> = Effect.gen(function* () {
-  const holds = yield* (yield* StateDirectory).read(SCREEN_FILES.holds.name, Schema.Array(Hold))
+export const liveHolds: Effect.Effect<ReadonlyArray<Hold>, never, Store> = Effect.gen(function* () {
+  const holds = yield* (yield* Store).read(SCREEN_FILES.holds.name, Schema.Array(Hold))
   const now = yield* Clock.currentTimeMillis
   return (holds ?? []).filter((hold) => hold.expires_at > now)
 })
 
-const store = (holds: ReadonlyArray<Hold>): Effect.Effect<void, StateUnavailable, StateDirectory> =>
-  Effect.flatMap(StateDirectory, (files) => files.write(SCREEN_FILES.holds.name, holds.slice(-MAX_HOLDS)))
+const store = (holds: ReadonlyArray<Hold>): Effect.Effect<void, StateUnavailable, Store> =>
+  Effect.flatMap(Store, (files) => files.write(SCREEN_FILES.holds.name, holds.slice(-MAX_HOLDS)))
 
 /** The touches that wait for a person, oldest first. */
-export const waitingHolds: Effect.Effect<ReadonlyArray<Hold>, never, StateDirectory> = Effect.map(liveHolds, (holds) =>
+export const waitingHolds: Effect.Effect<ReadonlyArray<Hold>, never, Store> = Effect.map(liveHolds, (holds) =>
   holds.filter((hold) => !hold.approved)
 )
 
 /** Uses up this control's approval, or else records that it waits for one and fails. */
-export const spendApproval = (wanted: HeldControl): Effect.Effect<void, ApprovalRequired | StateUnavailable, StateDirectory> =>
+export const spendApproval = (wanted: HeldControl): Effect.Effect<void, ApprovalRequired | StateUnavailable, Store> =>
   withLock(LOCK)(
     Effect.gen(function* () {
       const { app, control } = wanted
@@ -77,7 +77,7 @@ export const answerHold = (
   id: string,
   approved: boolean,
   via: "elicitation" | "preview" | "terminal"
-): Effect.Effect<boolean, StateUnavailable, StateDirectory> =>
+): Effect.Effect<boolean, StateUnavailable, Store> =>
   withLock(LOCK)(
     Effect.gen(function* () {
       const holds = yield* liveHolds

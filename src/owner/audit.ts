@@ -2,7 +2,7 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import { appendFileSync, renameSync, statSync, truncateSync } from "node:fs"
 import type { StateUnavailable } from "../core/errors.ts"
-import { attempt, PRIVATE_FILE, StateDirectory } from "../state/directory.ts"
+import { attempt, PRIVATE_FILE, Store } from "../store/store.ts"
 
 const AUDIT_FILE = "audit.jsonl"
 const OLDER_FILE = "audit.1.jsonl"
@@ -41,9 +41,9 @@ export interface WriteSubject {
 }
 
 /** Appends to the owner's log. When the file is full it becomes the one older file that is kept. */
-export const audit = (entry: AuditEntry): Effect.Effect<void, StateUnavailable, StateDirectory> =>
+export const audit = (entry: AuditEntry): Effect.Effect<void, StateUnavailable, Store> =>
   Effect.gen(function* () {
-    const files = yield* StateDirectory
+    const files = yield* Store
     const path = files.path(AUDIT_FILE)
     const line = `${JSON.stringify({ at: new Date(yield* Clock.currentTimeMillis).toISOString(), ...entry })}\n`
     yield* attempt(`write ${path}`, () => {

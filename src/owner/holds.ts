@@ -1,8 +1,8 @@
 import words from "../../data/hold-words.json" with { type: "json" }
 import { holds, padded, type Point, type Rect } from "../screen/geometry.ts"
-import { modalOver, uncoveredPart } from "../screen/layout.ts"
-import { buttonsIn, closest, isControl, isField, isModal, type ScreenNode } from "../screen/node.ts"
-import { digest, type Line } from "../screen/refs.ts"
+import { modalOver, uncoveredPart } from "../screen/cover/layout.ts"
+import { buttonsIn, closest, isControl, isField, isModal, type ScreenNode } from "../screen/tree/node.ts"
+import { digest, type Line } from "../screen/outline/refs.ts"
 import type { Screen } from "../screen/screen.ts"
 import { caseless } from "../screen/text.ts"
 import type { HeldControl } from "./approvals.ts"

@@ -2,8 +2,8 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { PreviewPaused, type StateUnavailable } from "../core/errors.ts"
 import { randomHex } from "../core/ids.ts"
-import { StateDirectory } from "../state/directory.ts"
-import { withLock } from "../state/lock.ts"
+import { Store } from "../store/store.ts"
+import { withLock } from "../store/lock.ts"
 
 const FILE = "screen-state.json"
 const LOCK = ".screen-state.lock"
@@ -22,7 +22,7 @@ export interface Pause {
   readonly id: unknown
 }
 
-export const currentPause: Effect.Effect<Pause | undefined, never, StateDirectory> = StateDirectory.pipe(
+export const currentPause: Effect.Effect<Pause | undefined, never, Store> = Store.pipe(
   Effect.flatMap((files) => files.read(FILE, Stored)),
   Effect.map((stored) =>
     stored?.paused
@@ -36,8 +36,8 @@ export const currentPause: Effect.Effect<Pause | undefined, never, StateDirector
   )
 )
 
-const store = (pause: Pause | undefined): Effect.Effect<void, StateUnavailable, StateDirectory> =>
-  Effect.flatMap(StateDirectory, (files) =>
+const store = (pause: Pause | undefined): Effect.Effect<void, StateUnavailable, Store> =>
+  Effect.flatMap(Store, (files) =>
     files.write(FILE, {
       paused: pause !== undefined,
       pause_reason: pause?.reason ?? null,
@@ -47,7 +47,7 @@ const store = (pause: Pause | undefined): Effect.Effect<void, StateUnavailable, 
   )
 
 /** Starts a pause, unless one that is harder to lift is already in force. */
-export const beginPause = (reason: Pause["reason"], by: Pause["by"]): Effect.Effect<void, StateUnavailable, StateDirectory> =>
+export const beginPause = (reason: Pause["reason"], by: Pause["by"]): Effect.Effect<void, StateUnavailable, Store> =>
   withLock(LOCK)(
     Effect.flatMap(currentPause, (current) =>
       current !== undefined && (current.by === "person" || (reason === "device_locked" && current.reason !== reason))
@@ -57,9 +57,7 @@ export const beginPause = (reason: Pause["reason"], by: Pause["by"]): Effect.Eff
   )
 
 /** Lifts the pause if `mayLift` agrees, and gives the pause that is in force afterwards. */
-export const liftPause = (
-  mayLift: (pause: Pause) => boolean
-): Effect.Effect<Pause | undefined, StateUnavailable, StateDirectory> =>
+export const liftPause = (mayLift: (pause: Pause) => boolean): Effect.Effect<Pause | undefined, StateUnavailable, Store> =>
   withLock(LOCK)(
     Effect.flatMap(currentPause, (current) =>
       current !== undefined && mayLift(current) ? Effect.as(store(undefined), undefined) : Effect.succeed(current)
@@ -75,6 +73,6 @@ export const pausedError = (pause: Pause): PreviewPaused =>
   )
 
 /** Asked before every request. The pause for a locked phone only blanks the preview. */
-export const requireNotPaused: Effect.Effect<void, PreviewPaused, StateDirectory> = Effect.flatMap(currentPause, (pause) =>
+export const requireNotPaused: Effect.Effect<void, PreviewPaused, Store> = Effect.flatMap(currentPause, (pause) =>
   pause === undefined || pause.reason === "device_locked" ? Effect.void : pausedError(pause)
 )

@@ -3,11 +3,11 @@ import * as Effect from "effect/Effect"
 import * as ParseResult from "effect/ParseResult"
 import * as Schema from "effect/Schema"
 import { BundleId } from "../core/arguments.ts"
-import { Config } from "../core/config.ts"
+import { Settings } from "../core/settings.ts"
 import { PolicyDenied, PolicyInvalid } from "../core/errors.ts"
 import { SPRINGBOARD } from "../screen/screen.ts"
-import { filesAt } from "../state/directory.ts"
-import { readEditedJson } from "../state/edited-json.ts"
+import { filesAt } from "../store/store.ts"
+import { readEditedJson } from "../store/edited-json.ts"
 
 const FILE = "policy.json"
 
@@ -43,8 +43,8 @@ const decodePolicy = (fields: object): Effect.Effect<PolicyRules, string> =>
   })
 
 /** A named or virtual phone that has no policy of its own keeps to the one in the main state directory. */
-export const loadPolicy: Effect.Effect<PolicyRules, PolicyInvalid, Config> = Effect.gen(function* () {
-  const { root, stateDir } = yield* Config
+export const loadPolicy: Effect.Effect<PolicyRules, PolicyInvalid, Settings> = Effect.gen(function* () {
+  const { root, stateDir } = yield* Settings
   for (const files of [...new Set([stateDir, root])].map(filesAt)) {
     const invalid = (reason: string): PolicyInvalid =>
       new PolicyInvalid(`${files.path(FILE)} cannot be used: ${reason}. The phone is left alone until its owner fixes the file.`)

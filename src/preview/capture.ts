@@ -5,9 +5,9 @@ import * as Option from "effect/Option"
 import type { ReadError } from "../core/errors.ts"
 import { currentPause } from "../owner/pause.ts"
 import { loadPolicy, Policy, restrictsApps } from "../owner/policy.ts"
-import { LiveView } from "../phone/live-view.ts"
-import type { StateDirectory } from "../state/directory.ts"
-import { wdaUrl } from "../state/endpoint.ts"
+import { LiveView } from "./live-view.ts"
+import type { Store } from "../store/store.ts"
+import { wdaUrl } from "../store/config-file.ts"
 import { routes } from "../wda/routes.ts"
 import { learnModel } from "./device.ts"
 import { glance, type GlanceContext, requireVisible, takeScreenshot, toFrame } from "./glance.ts"
@@ -33,7 +33,7 @@ interface Picture {
 const report = ({ code, message }: Problem): Effect.Effect<void, never, LiveView> =>
   Effect.map(LiveView, (view) => void (view.problem = { code, message }))
 
-const isPaused: Effect.Effect<boolean, never, StateDirectory> = Effect.map(currentPause, (pause) => pause !== undefined)
+const isPaused: Effect.Effect<boolean, never, Store> = Effect.map(currentPause, (pause) => pause !== undefined)
 
 /** Takes pictures for ever: from the stream while there is one, and by screenshots between attempts to reach it. */
 const produce = (url: string, offer: (picture: Picture) => void): Effect.Effect<never, never, CaptureContext> => {
@@ -101,7 +101,7 @@ const forget: Effect.Effect<void, never, LiveView> = Effect.map(LiveView, (view)
 })
 
 /** Ends when nobody has polled lately, or any process has begun a pause. */
-const untilUnwanted: Effect.Effect<void, never, LiveView | StateDirectory> = Effect.gen(function* () {
+const untilUnwanted: Effect.Effect<void, never, LiveView | Store> = Effect.gen(function* () {
   const view = yield* LiveView
   while ((yield* Clock.currentTimeMillis) - view.polledAt < WATCHED_MILLIS && !(yield* isPaused)) yield* Effect.sleep("50 millis")
 })

@@ -1,19 +1,19 @@
 import * as Effect from "effect/Effect"
 import { beginCall, Call } from "../core/call.ts"
-import type { Config } from "../core/config.ts"
+import type { Settings } from "../core/settings.ts"
 import { InvalidResponse, type ReadError } from "../core/errors.ts"
 import { Metrics } from "../core/metrics.ts"
 import { Policy, restrictsApps } from "../owner/policy.ts"
-import { openImage } from "../phone/capture.ts"
+import { openImage } from "../phone/read/capture.ts"
 import type { Size } from "../screen/geometry.ts"
-import type { StateDirectory } from "../state/directory.ts"
+import type { Store } from "../store/store.ts"
 import { bundleIdsOf, requireAllowedApps } from "../wda/client.ts"
 import { type ChannelError, exchange } from "../wda/exchange.ts"
 import { type Route, routes } from "../wda/routes.ts"
 import { isSessionGone, sharedSession } from "../wda/session.ts"
 import type { Transport } from "../wda/transport.ts"
 
-export type GlanceContext = Config | StateDirectory | Transport | Policy
+export type GlanceContext = Settings | Store | Transport | Policy
 
 /** A read beside whichever call holds the lock. It leaves the session, its settings and the metrics alone. */
 export const glance = <Reply>(

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import { timingSafeEqual } from "node:crypto"
 import { randomHex } from "../core/ids.ts"
-import { LiveView } from "../phone/live-view.ts"
+import { LiveView } from "./live-view.ts"
 
 /** What tells a person from an agent. It goes into the served page, and nowhere else. */
 export const pageKey: Effect.Effect<string, never, LiveView> = Effect.map(LiveView, (view) => (view.key ??= randomHex(32)))

@@ -2,11 +2,11 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { request } from "node:http"
 import { connect, type Socket } from "node:net"
-import { checkUrl, Config } from "../core/config.ts"
+import { checkUrl, Settings } from "../core/settings.ts"
 import { InvalidConfiguration } from "../core/errors.ts"
 import { connectToDevice } from "../setup/usb/usbmux.ts"
-import type { StateDirectory } from "../state/directory.ts"
-import { Port, sameService } from "../state/endpoint.ts"
+import type { Store } from "../store/store.ts"
+import { Port, sameService } from "../store/config-file.ts"
 import { configuredPhone } from "./device.ts"
 import { jpegCutter } from "./jpeg-cutter.ts"
 
@@ -24,9 +24,9 @@ const local = (url: string): StreamAddress => {
 export const findStream = (
   url: string,
   status: { readonly virtual?: unknown; readonly mjpeg_port?: unknown }
-): Effect.Effect<StreamAddress | undefined, InvalidConfiguration, Config | StateDirectory> =>
+): Effect.Effect<StreamAddress | undefined, InvalidConfiguration, Settings | Store> =>
   Effect.gen(function* () {
-    const { device, env } = yield* Config
+    const { device, env } = yield* Settings
     if (status.virtual === true)
       return Schema.is(Port)(status.mjpeg_port) ? { ...local(url), port: status.mjpeg_port } : undefined
     if (env.WDA_MJPEG_URL && device === undefined && sameService(url, env.WDA_URL || url)) {
@@ -65,7 +65,7 @@ const readJpegs = (socket: Socket, onJpeg: (jpeg: Buffer) => void): Effect.Effec
   })
 
 /** Hands on the stream's pictures, and ends when it cannot be reached, breaks or falls silent. */
-export const readStream = (address: StreamAddress, onJpeg: (jpeg: Buffer) => void): Effect.Effect<void, never, Config> =>
+export const readStream = (address: StreamAddress, onJpeg: (jpeg: Buffer) => void): Effect.Effect<void, never, Settings> =>
   Effect.gen(function* () {
     const socket = "udid" in address ? yield* connectToDevice(address.udid, address.port) : connect(address)
     yield* readJpegs(socket, onJpeg)

@@ -4,15 +4,15 @@ import * as Fiber from "effect/Fiber"
 import * as Layer from "effect/Layer"
 import * as Scope from "effect/Scope"
 import { advised } from "../core/advice.ts"
-import * as Config from "../core/config.ts"
+import * as Settings from "../core/settings.ts"
 import { type ArgumentError, type InvalidConfiguration, type ToolError, UnknownTool } from "../core/errors.ts"
 import * as Metrics from "../core/metrics.ts"
 import { FastForward } from "../core/pace.ts"
-import * as LiveView from "../phone/live-view.ts"
-import * as Memory from "../phone/memory.ts"
-import * as StateDirectory from "../state/directory.ts"
-import { configLayer } from "../state/phones.ts"
-import type { PhoneServices } from "../tools/holding.ts"
+import * as LiveView from "../preview/live-view.ts"
+import * as Memory from "../phone/conversation.ts"
+import * as Store from "../store/store.ts"
+import { configLayer } from "../store/phones.ts"
+import type { PhoneServices } from "../steps/turn.ts"
 import type { Plan, Tool } from "../tools/tool.ts"
 import * as Session from "../wda/session.ts"
 import * as Transport from "../wda/transport.ts"
@@ -22,7 +22,7 @@ import { errorReply } from "./reply.ts"
 
 /** One phone, ready for calls. It holds no lock between them, so an idle one blocks nobody. */
 export interface IPhoneService {
-  readonly config: Config.ConfigValues
+  readonly config: Settings.SettingsValues
   /** Runs a checked call. Calls that use the phone take turns, in the order in which they came. */
   readonly run: <Result extends object, E extends ToolError>(
     plan: Plan<Result, E>,
@@ -63,25 +63,21 @@ const whileOpen = <A, E, R>(scope: Scope.Scope, effect: Effect.Effect<A, E, R>):
     )
   )
 
-type Unopened = Exclude<PhoneServices, StateDirectory.StateDirectory>
+type Unopened = Exclude<PhoneServices, Store.Store>
 
 const make: Effect.Effect<IPhoneService, never, Unopened | Scope.Scope> = Effect.gen(function* () {
   const scope = yield* Effect.scope
   const services = Context.omit(Scope.Scope)(yield* Effect.context<Unopened>())
   const inTurn = makeQueue()
-  let files: StateDirectory.StateFiles | undefined
+  let files: Store.StoreService | undefined
   // Opened at the first call that gets past validation, and again after a failure, which the owner may have put right.
   const open = Effect.suspend(() =>
-    files === undefined
-      ? Effect.tap(Effect.provide(StateDirectory.make, services), (opened) => (files = opened))
-      : Effect.succeed(files)
+    files === undefined ? Effect.tap(Effect.provide(Store.make, services), (opened) => (files = opened)) : Effect.succeed(files)
   )
   const provide: IPhoneService["provide"] = (effect) =>
-    Effect.flatMap(Effect.mapError(open, advised), (opened) =>
-      Effect.provide(effect, Context.add(services, StateDirectory.StateDirectory, opened))
-    )
+    Effect.flatMap(Effect.mapError(open, advised), (opened) => Effect.provide(effect, Context.add(services, Store.Store, opened)))
   return {
-    config: yield* Config.Config,
+    config: yield* Settings.Settings,
     provide,
     run: (plan, options) => {
       const running = provide(runPlan(plan, options))
@@ -91,7 +87,7 @@ const make: Effect.Effect<IPhoneService, never, Unopened | Scope.Scope> = Effect
 })
 
 export const layerWith = (
-  options: Parameters<typeof Config.layer>[0],
+  options: Parameters<typeof Settings.layer>[0],
   fastForward?: (millis: number) => void
 ): Layer.Layer<IPhone, InvalidConfiguration> =>
   Layer.scoped(IPhone, make).pipe(
@@ -109,7 +105,7 @@ export const layerWith = (
   )
 
 /** A real phone. It refuses a URL that is not on loopback, and opens nothing until the first call. */
-export const layer = (options: Config.Options = {}): Layer.Layer<IPhone, InvalidConfiguration> => layerWith(options)
+export const layer = (options: Settings.Options = {}): Layer.Layer<IPhone, InvalidConfiguration> => layerWith(options)
 
 export const callTool = <Input, Result extends object, E extends ToolError>(
   tool: Tool<string, Input, Result, E>,

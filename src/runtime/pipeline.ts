@@ -4,12 +4,12 @@ import * as Either from "effect/Either"
 import { statSync } from "node:fs"
 import { advised } from "../core/advice.ts"
 import { beginCall, Call } from "../core/call.ts"
-import { Config } from "../core/config.ts"
+import { Settings } from "../core/settings.ts"
 import { type DeviceBusy, InternalError, messageOf, type PolicyInvalid, type ToolError } from "../core/errors.ts"
 import { Metrics, recordCall } from "../core/metrics.ts"
 import { Policy } from "../owner/policy.ts"
-import { holdingPhone, type PhoneServices } from "../tools/holding.ts"
-import { runStep, type StepError } from "../tools/step.ts"
+import { holdingPhone, type PhoneServices } from "../steps/turn.ts"
+import { runStep, type StepError } from "../steps/step.ts"
 import type { Plan } from "../tools/tool.ts"
 import { errorReply, imageOf, isError } from "./reply.ts"
 
@@ -45,7 +45,7 @@ export const runPlan = <Result extends object, E extends ToolError>(
 ): Effect.Effect<Result, E | PipelineError, PhoneServices> =>
   Effect.gen(function* () {
     const startedAt = yield* Clock.currentTimeMillis
-    const call = yield* beginCall(plan.tool, options.budgetSeconds ?? (yield* Config).budgetSeconds, false)
+    const call = yield* beginCall(plan.tool, options.budgetSeconds ?? (yield* Settings).budgetSeconds, false)
     const run: Effect.Effect<Result, E | PipelineError, PhoneServices | Call> =
       plan.access === "none" ? Effect.provideService(plan.run, Policy, {}) : holdingPhone(runStep(plan, false))
     const outcome = yield* run.pipe(

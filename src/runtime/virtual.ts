@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import type { Options } from "../core/config.ts"
+import type { Options } from "../core/settings.ts"
 import { InvalidConfiguration } from "../core/errors.ts"
 import { type IPhone, layer, layerWith } from "./iphone.ts"
 

@@ -1,6 +1,6 @@
 import { bottom, centre, holds, type Point, type Rect, sameRect, sameSize } from "./geometry.ts"
-import { isScroller, type ScreenNode, slackOf } from "./node.ts"
-import type { Line } from "./refs.ts"
+import { isScroller, type ScreenNode, slackOf } from "./tree/node.ts"
+import type { Line } from "./outline/refs.ts"
 import { drawnLines, type Screen } from "./screen.ts"
 
 /** The way that the finger moves. */

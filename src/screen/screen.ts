@@ -1,8 +1,8 @@
 import type { Size } from "./geometry.ts"
-import { itemsOf } from "./items.ts"
-import { layOut, type Layout } from "./layout.ts"
-import { closest, type ScreenNode, type Tree } from "./node.ts"
-import { digest, identify, type Line, pageTitle } from "./refs.ts"
+import { itemsOf } from "./outline/items.ts"
+import { layOut, type Layout } from "./cover/layout.ts"
+import { closest, type ScreenNode, type Tree } from "./tree/node.ts"
+import { digest, identify, type Line, pageTitle } from "./outline/refs.ts"
 
 /** An alert as WebDriverAgent's alert routes report it. A system alert can be missing from the app's tree. */
 export interface AlertText {

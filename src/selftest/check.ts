@@ -3,9 +3,9 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import { hasTimeFor } from "../core/call.ts"
 import type { ToolError } from "../core/errors.ts"
-import type { PhoneContext } from "../phone/memory.ts"
-import { settledScreen } from "../phone/settle.ts"
-import { noteReturn } from "../state/journal.ts"
+import type { PhoneContext } from "../phone/conversation.ts"
+import { settledScreen } from "../phone/read/settle.ts"
+import { noteReturn } from "../wda/journal.ts"
 import { hasFailed, WAYS_OUT, type Assumption } from "../wda/lessons.ts"
 
 /** One assumption as this phone answered it. `detail` is in our own words, so it holds nothing from the screen. */

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Schedule from "effect/Schedule"
-import { StateDirectory } from "../state/directory.ts"
-import { sameService, wdaUrl } from "../state/endpoint.ts"
+import { Store } from "../store/store.ts"
+import { sameService, wdaUrl } from "../store/config-file.ts"
 import { SESSION_FILE } from "../wda/session.ts"
 import { fingerprintOf, requireBuild } from "./build.ts"
 import { planConfig, saveConfig, type Wishes } from "./configure.ts"
@@ -47,7 +47,7 @@ export const discover: Setup<Discovered> = Effect.zipWith(
 )
 
 /** Each process takes its session from this file when it next takes the lock, so a call that is under way is not disturbed. */
-const forgetSession: Setup<void> = Effect.flatMap(StateDirectory, (files) => files.remove(SESSION_FILE))
+const forgetSession: Setup<void> = Effect.flatMap(Store, (files) => files.remove(SESSION_FILE))
 
 export interface Configured {
   readonly ok: true
@@ -158,7 +158,7 @@ const awaitEnd = (job: Job): Setup<boolean> =>
     )
     const last = yield* readRecord(job.id)
     if (ended && last !== undefined && isActive(last)) {
-      yield* (yield* StateDirectory).write(jobFile(job.id), { ...last, state: "stopped", completed_at: yield* timestamp })
+      yield* (yield* Store).write(jobFile(job.id), { ...last, state: "stopped", completed_at: yield* timestamp })
     }
     return ended
   })

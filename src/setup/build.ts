@@ -4,7 +4,7 @@ import { createHash } from "node:crypto"
 import { existsSync } from "node:fs"
 import { join } from "node:path"
 import { unicodeEscape } from "../screen/text.ts"
-import { StateDirectory, type StateFiles } from "../state/directory.ts"
+import { Store, type StoreService } from "../store/store.ts"
 import { ADVICE_ON } from "./causes.ts"
 import type { CommandLine } from "./command.ts"
 import { runSetup, type Setup, setupFailed } from "./context.ts"
@@ -35,7 +35,7 @@ export interface Invocation {
 }
 
 export const xcodebuild = (
-  files: StateFiles,
+  files: StoreService,
   config: RunnerConfig,
   action: "build-for-testing" | "test-without-building"
 ): Invocation => {
@@ -84,7 +84,7 @@ const BuildRecord = Schema.Struct({ config_fingerprint: Schema.String, commit: S
 /** Fails unless there is a build of this configuration that a phone would still launch. */
 export const requireBuild = (config: RunnerConfig): Setup<void> =>
   Effect.gen(function* () {
-    const files = yield* StateDirectory
+    const files = yield* Store
     const built = yield* files.read(BUILD_FILE, BuildRecord)
     const matches = built?.config_fingerprint === fingerprintOf(config) && built.commit === WDA_COMMIT
     if (!matches || !existsSync(files.path(join(BUILD_COPY, PROJECT)))) {

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
-import { Config } from "../core/config.ts"
-import { DEFAULT_PORT } from "../state/endpoint.ts"
+import { Settings } from "../core/settings.ts"
+import { DEFAULT_PORT } from "../store/config-file.ts"
 import { ADVICE_ON } from "./causes.ts"
 import { planConfig } from "./configure.ts"
 import { type Setup, setupFailed } from "./context.ts"
@@ -64,7 +64,7 @@ const candidates = (choices: Choices, previous: RunnerConfig | undefined): Setup
         choices: phones.filter(isPresent).map(describeDevice)
       })
     }
-    const { device: name } = yield* Config
+    const { device: name } = yield* Settings
     // A nickname such as "iPhone 15" is also a simulator's name, which must not win over the phone on the desk.
     const named =
       name === undefined ? [] : called(name).filter((each) => choices.simulator || !each.simulator || each.udid === name)
@@ -105,7 +105,7 @@ export const chooseConfig = (guide: Guide, choices: Choices, previous: RunnerCon
       ? undefined
       : (choices.team?.trim().toUpperCase() ?? previous?.team_id ?? (yield* chooseTeam(guide)))
     const taken = (yield* otherPhones).flatMap(({ ports }) => ports)
-    const unnamed = (yield* Config).device === undefined
+    const unnamed = (yield* Settings).device === undefined
     const config = yield* planConfig({
       udid: device.udid,
       team_id: team,

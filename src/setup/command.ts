@@ -4,7 +4,7 @@ import { execFile } from "node:child_process"
 import { mkdtempSync, readFileSync, rmSync, statSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
-import { Config } from "../core/config.ts"
+import { Settings } from "../core/settings.ts"
 import { scrub } from "./scrub.ts"
 
 export class CommandFailed extends Data.TaggedError("CommandFailed")<{
@@ -29,8 +29,8 @@ export const runCommand = (
   [program, ...words]: CommandLine,
   seconds = 10,
   input?: Uint8Array
-): Effect.Effect<string, CommandFailed, Config> =>
-  Effect.flatMap(Config, ({ env }) =>
+): Effect.Effect<string, CommandFailed, Settings> =>
+  Effect.flatMap(Settings, ({ env }) =>
     Effect.async<string, CommandFailed>((resume) => {
       const child = execFile(
         program,
@@ -64,7 +64,7 @@ export const runCommand = (
   )
 
 /** Runs `xcrun devicectl`, whose only stable output is a JSON file, and gives that file's text. */
-export const runDevicectl = (words: ReadonlyArray<string>, seconds: number): Effect.Effect<string, CommandFailed, Config> => {
+export const runDevicectl = (words: ReadonlyArray<string>, seconds: number): Effect.Effect<string, CommandFailed, Settings> => {
   const unreadable = (): CommandFailed => new CommandFailed({ reason: "exit", message: "devicectl's output could not be read." })
   return Effect.acquireUseRelease(
     Effect.try({ try: () => mkdtempSync(join(tmpdir(), "iphone-use-")), catch: unreadable }),

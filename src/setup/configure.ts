@@ -1,8 +1,8 @@
 import * as Effect from "effect/Effect"
-import { Config } from "../core/config.ts"
-import { filesAt, StateDirectory } from "../state/directory.ts"
-import { CONFIG_FILE, DEFAULT_PORT, isSameName } from "../state/endpoint.ts"
-import { withLock } from "../state/lock.ts"
+import { Settings } from "../core/settings.ts"
+import { filesAt, Store } from "../store/store.ts"
+import { CONFIG_FILE, DEFAULT_PORT, isSameName } from "../store/config-file.ts"
+import { withLock } from "../store/lock.ts"
 import { type Setup, setupFailed } from "./context.ts"
 import { answersTo, type Device, listPhones, listSimulators } from "./devices.ts"
 import { withSetupLock } from "./job-record.ts"
@@ -54,7 +54,7 @@ export const planConfig = (wishes: Wishes): Setup<RunnerConfig> =>
     }
     const found = yield* deviceBehind(wishes.udid)
     const udid = found?.udid ?? wishes.udid
-    const { device, udid: chosen = udid } = yield* Config
+    const { device, udid: chosen = udid } = yield* Settings
     if (!isSameName(chosen, udid)) {
       return yield* setupFailed(`--device names the phone ${chosen}, not ${udid}.`, ["Give the other phone a name of its own."])
     }
@@ -79,7 +79,7 @@ export const planConfig = (wishes: Wishes): Setup<RunnerConfig> =>
           device_port: wishes.device_port ?? DEVICE_PORT,
           mjpeg_device_port: keptMjpegPort
         }
-    const managed = (yield* StateDirectory).path(MANAGED_SOURCE)
+    const managed = (yield* Store).path(MANAGED_SOURCE)
     const source = yield* absolutePath(wishes.source_dir ?? managed)
     const given = {
       udid,
@@ -129,13 +129,13 @@ const requireUnclaimed = (config: RunnerConfig): Setup<void> =>
 
 export const saveConfig = (config: RunnerConfig): Setup<void> =>
   Effect.gen(function* () {
-    const files = yield* StateDirectory
+    const files = yield* Store
     const save = Effect.gen(function* () {
       const [active] = yield* activeJobs
       if (active !== undefined) return yield* busyWith(active)
       yield* requireUnclaimed(config)
       yield* files.writeBytes(CONFIG_FILE, `${JSON.stringify(config, undefined, 2)}\n`)
-    }).pipe(withSetupLock, Effect.provideService(StateDirectory, files))
+    }).pipe(withSetupLock, Effect.provideService(Store, files))
     // The outer lock is the root's, since another phone may be claiming the same port at this moment.
-    yield* Effect.provideService(withLock("devices.lock")(save), StateDirectory, filesAt((yield* Config).root))
+    yield* Effect.provideService(withLock("devices.lock")(save), Store, filesAt((yield* Settings).root))
   })

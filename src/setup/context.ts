@@ -1,10 +1,10 @@
 import type * as Effect from "effect/Effect"
-import type { Config } from "../core/config.ts"
+import type { Settings } from "../core/settings.ts"
 import { type Details, SetupFailed, type StateUnavailable } from "../core/errors.ts"
-import type { StateDirectory } from "../state/directory.ts"
+import type { Store } from "../store/store.ts"
 import type { Transport } from "../wda/transport.ts"
 
-export type SetupContext = Config | StateDirectory | Transport
+export type SetupContext = Settings | Store | Transport
 
 export type SetupError = SetupFailed | StateUnavailable
 

@@ -2,9 +2,9 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
-import type { Config } from "../core/config.ts"
+import type { Settings } from "../core/settings.ts"
 import type { SetupFailed } from "../core/errors.ts"
-import { isSameName } from "../state/endpoint.ts"
+import { isSameName } from "../store/config-file.ts"
 import { ADVICE_ON, adviceOn } from "./causes.ts"
 import { runCommand, runDevicectl } from "./command.ts"
 import { setupFailed } from "./context.ts"
@@ -151,7 +151,7 @@ const withoutRepeats = (listed: ReadonlyArray<Device>): ReadonlyArray<Device> =>
 }
 
 /** The iPhones and iPads that Xcode knows, in reach or not. Before iOS 17 they are missing or blank in devicectl's list. */
-export const listPhones: Effect.Effect<ReadonlyArray<Device>, SetupFailed, Config> = Effect.gen(function* () {
+export const listPhones: Effect.Effect<ReadonlyArray<Device>, SetupFailed, Settings> = Effect.gen(function* () {
   const [devicectl, xcdevice] = yield* Effect.all(
     [
       Effect.flatMap(runDevicectl(["list", "devices", "--timeout", "8"], 12), parsedBy(parseDevicectl, "devicectl")),
@@ -168,7 +168,7 @@ export const listPhones: Effect.Effect<ReadonlyArray<Device>, SetupFailed, Confi
 })
 
 /** The iOS Simulators that can be booted. None, where simctl does not work. */
-export const listSimulators: Effect.Effect<ReadonlyArray<Device>, never, Config> = runCommand([
+export const listSimulators: Effect.Effect<ReadonlyArray<Device>, never, Settings> = runCommand([
   "xcrun",
   "simctl",
   "list",

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
-import { Config } from "../core/config.ts"
+import { Settings } from "../core/settings.ts"
 import type { SetupFailed } from "../core/errors.ts"
 import { runSetup, type Setup } from "./context.ts"
 import {
@@ -37,7 +37,7 @@ const stepsFor = (selected: Device | undefined, attached: ReadonlyArray<Device>,
 
 /** Lists the devices. One is selected only if it is configured, named by `--device`, or the only one attached. */
 export const discover: Setup<Discovery, SetupFailed> = Effect.gen(function* () {
-  const { device: name } = yield* Config
+  const { device: name } = yield* Settings
   const config = yield* configIfAny
   const [phones, simulators] = yield* Effect.all([Effect.either(listPhones), listSimulators], { concurrency: "unbounded" })
   const devices = config?.simulator === true ? Either.getOrElse(phones, () => []) : yield* phones

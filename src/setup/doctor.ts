@@ -2,8 +2,8 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import { accessSync, constants } from "node:fs"
 import { delimiter, join } from "node:path"
-import { Config } from "../core/config.ts"
-import { StateDirectory } from "../state/directory.ts"
+import { Settings } from "../core/settings.ts"
+import { Store } from "../store/store.ts"
 import { ADVICE_ON } from "./causes.ts"
 import { type CommandLine, runCommand } from "./command.ts"
 import { nextStepsOf, runSetup, type Setup } from "./context.ts"
@@ -47,7 +47,7 @@ export interface Diagnosis extends Omit<Host, "checks"> {
   readonly manual_checks: Readonly<Record<string, "user_check_required">>
 }
 
-const answerOf = (...command: CommandLine): Effect.Effect<string | null, never, Config> =>
+const answerOf = (...command: CommandLine): Effect.Effect<string | null, never, Settings> =>
   Effect.match(runCommand(command), { onSuccess: (said) => said.trim(), onFailure: () => null })
 
 const isExecutable = (path: string): boolean => Either.isRight(Either.try(() => accessSync(path, constants.X_OK)))
@@ -57,8 +57,8 @@ export const isSupportedNode = (version: string | null): boolean => {
   return (major === 20 && minor >= 19) || (major === 22 && minor >= 12) || major >= 24
 }
 
-export const inspectHost: Effect.Effect<Host, never, Config> = Effect.gen(function* () {
-  const folders = ((yield* Config).env.PATH ?? "").split(delimiter).filter(Boolean)
+export const inspectHost: Effect.Effect<Host, never, Settings> = Effect.gen(function* () {
+  const folders = ((yield* Settings).env.PATH ?? "").split(delimiter).filter(Boolean)
   const locate = (name: string): string | null => folders.map((folder) => join(folder, name)).find(isExecutable) ?? null
   const said = yield* Effect.all(
     {
@@ -91,7 +91,7 @@ export const missingForBuild = ({ checks }: Host): ReadonlyArray<string> => [
 
 /** Looks at this computer, the phone and the runner, and changes nothing. */
 export const diagnose: Setup<Diagnosis, never> = Effect.gen(function* () {
-  const files = yield* StateDirectory
+  const files = yield* Store
   const read = yield* Effect.either(readConfig)
   const config = Either.getOrUndefined(read)
   const source = config?.source_dir ?? files.path(MANAGED_SOURCE)

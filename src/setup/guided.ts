@@ -1,6 +1,6 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import { StateDirectory } from "../state/directory.ts"
+import { Store } from "../store/store.ts"
 import { build, fetch, FOREIGN_RUNNER, start, stop } from "./actions.ts"
 import { fingerprintOf, requireBuild } from "./build.ts"
 import { ADVICE_ON } from "./causes.ts"
@@ -110,7 +110,7 @@ export const prepareRunner = (guide: Guide, choices: Choices, { rebuild, restart
       yield* Effect.zipRight(makeWay, saveConfig(config))
       done.push("configure")
     }
-    const managed = config.source_dir === (yield* StateDirectory).path(MANAGED_SOURCE)
+    const managed = config.source_dir === (yield* Store).path(MANAGED_SOURCE)
     if (managed && (yield* Effect.isFailure(requireSource(config.source_dir)))) {
       yield* run("fetch", `Fetching WebDriverAgent ${WDA_VERSION}.`, fetch)
     }

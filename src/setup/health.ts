@@ -1,7 +1,7 @@
 // WebDriverAgent answers /status outside its one queue, so a runner can say that it is ready and do nothing else.
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import { sameService, wdaUrl } from "../state/endpoint.ts"
+import { sameService, wdaUrl } from "../store/config-file.ts"
 import { Transport } from "../wda/transport.ts"
 import type { Setup } from "./context.ts"
 import { isRunner, isStarting, type Job, millisOf } from "./job-record.ts"

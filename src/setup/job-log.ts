@@ -1,5 +1,5 @@
 import { appendFileSync, closeSync, fstatSync, openSync, readSync, statSync, writeFileSync } from "node:fs"
-import { PRIVATE_FILE } from "../state/directory.ts"
+import { PRIVATE_FILE } from "../store/store.ts"
 import { scrub } from "./scrub.ts"
 
 const TAIL_BYTES = 12_000

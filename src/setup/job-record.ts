@@ -1,8 +1,8 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { StateDirectory } from "../state/directory.ts"
-import { withLock } from "../state/lock.ts"
+import { Store } from "../store/store.ts"
+import { withLock } from "../store/lock.ts"
 
 const JOBS_DIRECTORY = "jobs"
 
@@ -59,12 +59,12 @@ export const isStarting = (job: Job): boolean =>
   isRecovering(job) ||
   (isRunner(job) && isActive(job) && job.config_fingerprint !== undefined && job.service_started_at === undefined)
 
-export const readRecord = (id: string): Effect.Effect<Job | undefined, never, StateDirectory> =>
-  Effect.flatMap(StateDirectory, (files) => files.read(jobFile(id), JobRecord))
+export const readRecord = (id: string): Effect.Effect<Job | undefined, never, Store> =>
+  Effect.flatMap(Store, (files) => files.read(jobFile(id), JobRecord))
 
 /** Every readable record, oldest first, as its worker last wrote it. */
-export const readRecords: Effect.Effect<ReadonlyArray<Job>, never, StateDirectory> = Effect.gen(function* () {
-  const names = (yield* (yield* StateDirectory).list(JOBS_DIRECTORY)).filter((name) => name.endsWith(".json"))
+export const readRecords: Effect.Effect<ReadonlyArray<Job>, never, Store> = Effect.gen(function* () {
+  const names = (yield* (yield* Store).list(JOBS_DIRECTORY)).filter((name) => name.endsWith(".json"))
   const records = yield* Effect.forEach(names, (name) => readRecord(name.slice(0, -".json".length)))
   return records.filter((job) => job !== undefined).toSorted((a, b) => millisOf(a.created_at) - millisOf(b.created_at))
 })

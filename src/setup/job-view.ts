@@ -1,6 +1,6 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import { StateDirectory } from "../state/directory.ts"
+import { Store } from "../store/store.ts"
 import { adviceOn } from "./causes.ts"
 import { logTail } from "./job-log.ts"
 import { isActive, type Job, logFile, millisOf } from "./job-record.ts"
@@ -24,7 +24,7 @@ export const isOutOfReach = (job: Pick<Job, "listening_at" | "service_started_at
   job.listening_at !== undefined && job.service_started_at === undefined && now - millisOf(job.listening_at) > REACH_GRACE_MILLIS
 
 /** A job as callers see it. */
-export const viewOf = (job: Job): Effect.Effect<JobView, never, StateDirectory> =>
+export const viewOf = (job: Job): Effect.Effect<JobView, never, Store> =>
   Effect.gen(function* () {
     const {
       owner_token: _token,
@@ -34,7 +34,7 @@ export const viewOf = (job: Job): Effect.Effect<JobView, never, StateDirectory> 
       advice = [],
       ...shown
     } = job
-    const path = (yield* StateDirectory).path(logFile(job.id))
+    const path = (yield* Store).path(logFile(job.id))
     const tail = logTail(path)
     const steps = [
       ...advice,

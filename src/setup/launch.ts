@@ -1,12 +1,12 @@
 import * as Effect from "effect/Effect"
 import { spawn } from "node:child_process"
 import { realpathSync } from "node:fs"
-import { Config } from "../core/config.ts"
+import { Settings } from "../core/settings.ts"
 import type { SetupFailed } from "../core/errors.ts"
 import { randomHex } from "../core/ids.ts"
 import { launcherPath } from "../core/package.ts"
-import { attempt, StateDirectory } from "../state/directory.ts"
-import { localUrl } from "../state/endpoint.ts"
+import { attempt, Store } from "../store/store.ts"
+import { localUrl } from "../store/config-file.ts"
 import { fingerprintOf } from "./build.ts"
 import { type Setup, setupFailed } from "./context.ts"
 import { isActive, type Job, jobFile, logFile, timestamp } from "./job-record.ts"
@@ -17,7 +17,7 @@ const INHERITED = ["PATH", "HOME", "TMPDIR", "LANG", "LC_ALL", "DEVELOPER_DIR", 
 const FINISHED_JOBS_KEPT = 20
 
 const prune: Setup<void> = Effect.gen(function* () {
-  const files = yield* StateDirectory
+  const files = yield* Store
   const finished = (yield* verifiedJobs).filter((job) => !isActive(job))
   // The cooldown is read from the last recovery.
   const lastRecovery = finished.findLast((job) => job.action === "recover")
@@ -36,8 +36,8 @@ export const busyWith = (job: Job): SetupFailed =>
 /** Starts a detached worker. The caller holds the set-up lock, which keeps the worker waiting until its record is written. */
 export const launchJob = (action: Job["action"], config: RunnerConfig | undefined, extra: Partial<Job> = {}): Setup<Job> =>
   Effect.gen(function* () {
-    const files = yield* StateDirectory
-    const { env } = yield* Config
+    const files = yield* Store
+    const { env } = yield* Settings
     yield* prune
     const entrypoint = launcherPath()
     const queued: Job = {

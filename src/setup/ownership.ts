@@ -4,14 +4,14 @@ import { escape } from "effect/RegExp"
 import * as Schedule from "effect/Schedule"
 import { realpathSync } from "node:fs"
 import { join } from "node:path"
-import type { Config } from "../core/config.ts"
-import { StateDirectory } from "../state/directory.ts"
+import type { Settings } from "../core/settings.ts"
+import { Store } from "../store/store.ts"
 import { isActive, type Job, millisOf, readRecord, readRecords } from "./job-record.ts"
 import { commandOf, listenersOn, membersOf, signal } from "./processes.ts"
 import { type RunnerConfig, urlOf } from "./runner-config.ts"
 import { BUILD_COPY, PROJECT } from "./source.ts"
 
-type Checked<A> = Effect.Effect<A, never, Config | StateDirectory>
+type Checked<A> = Effect.Effect<A, never, Settings | Store>
 
 export const workerArguments = (stateDir: string, job: Job): ReadonlyArray<string> => [
   "--worker",
@@ -32,7 +32,7 @@ export const provenWorker = (job: Job): Checked<number | undefined> =>
     if (pid === undefined || pid <= 1 || !entrypoint || !token) return undefined
     const command = yield* commandOf(pid, pid)
     if (command === undefined) return undefined
-    const stateDir = (yield* StateDirectory).path()
+    const stateDir = (yield* Store).path()
     const spellings = [stateDir, realpathSync(stateDir)]
     const shows = (path: string): boolean =>
       new RegExp(`(^| )${patternOf([entrypoint, ...workerArguments(path, job)])} *$`).test(command)
@@ -75,7 +75,7 @@ interface Orphan {
 /** The proof is that it is still in its worker's group, and that its command line names this state directory's own build copy. */
 const isOurXcodebuild = ({ pid, group }: Orphan): Checked<boolean> =>
   Effect.gen(function* () {
-    const project = join(realpathSync((yield* StateDirectory).path()), BUILD_COPY, PROJECT)
+    const project = join(realpathSync((yield* Store).path()), BUILD_COPY, PROJECT)
     return new RegExp(` ${patternOf(["-project", project])} `).test((yield* commandOf(pid, group)) ?? "")
   })
 

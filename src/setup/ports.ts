@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import { createServer } from "node:net"
-import type { Config } from "../core/config.ts"
+import type { Settings } from "../core/settings.ts"
 import type { SetupFailed } from "../core/errors.ts"
 import { setupFailed } from "./context.ts"
 import { listenersOn } from "./processes.ts"
@@ -13,12 +13,12 @@ const canBind = (port: number): Effect.Effect<boolean> =>
   })
 
 /** A port in TIME_WAIT is free. macOS lets loopback be bound beneath another program's wildcard listener, so lsof is asked too. */
-const isPortFree = (port: number): Effect.Effect<boolean, never, Config> =>
+const isPortFree = (port: number): Effect.Effect<boolean, never, Settings> =>
   Effect.gen(function* () {
     return (yield* canBind(port)) && (yield* Effect.orElseSucceed(listenersOn(port), () => [])).length === 0
   })
 
-export const requirePortFree = (port: number): Effect.Effect<void, SetupFailed, Config> =>
+export const requirePortFree = (port: number): Effect.Effect<void, SetupFailed, Settings> =>
   Effect.flatMap(isPortFree(port), (free) =>
     free
       ? Effect.void
@@ -30,7 +30,7 @@ export const requirePortFree = (port: number): Effect.Effect<void, SetupFailed, 
 const PORTS_TRIED = 200
 
 /** The first port from `first` up that nothing listens on and no other phone has been given. */
-export const freePortFrom = (first: number, taken: ReadonlyArray<number>): Effect.Effect<number, SetupFailed, Config> =>
+export const freePortFrom = (first: number, taken: ReadonlyArray<number>): Effect.Effect<number, SetupFailed, Settings> =>
   Effect.gen(function* () {
     for (let port = first; port < first + PORTS_TRIED; port++) {
       if (!taken.includes(port) && (yield* isPortFree(port))) return port

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Schedule from "effect/Schedule"
 import * as Schema from "effect/Schema"
-import { wdaUrl } from "../state/endpoint.ts"
+import { wdaUrl } from "../store/config-file.ts"
 import { Transport } from "../wda/transport.ts"
 import type { Setup } from "./context.ts"
 

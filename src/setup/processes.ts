@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import type { Config } from "../core/config.ts"
+import type { Settings } from "../core/settings.ts"
 import { type CommandFailed, runCommand } from "./command.ts"
 
 /** The live processes of a group, from a table of pid, group and state. One that has died and waits to be reaped is not among them. */
@@ -8,7 +8,7 @@ export const parseMembers = (table: string, group: number): ReadonlyArray<number
     Number(pgid) === group ? [Number(pid)] : []
   )
 
-export const membersOf = (group: number): Effect.Effect<ReadonlyArray<number>, CommandFailed, Config> =>
+export const membersOf = (group: number): Effect.Effect<ReadonlyArray<number>, CommandFailed, Settings> =>
   Effect.map(runCommand(["ps", "-A", "-o", "pid=", "-o", "pgid=", "-o", "stat="], 5), (table) => parseMembers(table, group))
 
 export const parseCommand = (line: string, group: number): string | undefined => {
@@ -17,7 +17,7 @@ export const parseCommand = (line: string, group: number): string | undefined =>
 }
 
 /** The command line of a process, if it is in that group. */
-export const commandOf = (pid: number, group: number): Effect.Effect<string | undefined, never, Config> =>
+export const commandOf = (pid: number, group: number): Effect.Effect<string | undefined, never, Settings> =>
   runCommand(["ps", "-ww", "-p", String(pid), "-o", "pgid=", "-o", "command="], 5).pipe(
     Effect.map((line) => parseCommand(line, group)),
     Effect.orElseSucceed(() => undefined)
@@ -36,7 +36,7 @@ export const parseListeners = (fields: string): ReadonlyArray<Listener> =>
       .map((line) => ({ pid: Number(pid), loopback: /^n(127\.0\.0\.1|\[::1\]):/.test(line) }))
   })
 
-export const listenersOn = (port: number): Effect.Effect<ReadonlyArray<Listener>, CommandFailed, Config> =>
+export const listenersOn = (port: number): Effect.Effect<ReadonlyArray<Listener>, CommandFailed, Settings> =>
   runCommand(["lsof", "-w", "-nP", `-iTCP:${port}`, "-sTCP:LISTEN", "-Fpn"], 5).pipe(
     Effect.map(parseListeners),
     Effect.catchIf(
@@ -49,6 +49,6 @@ export const listenersOn = (port: number): Effect.Effect<ReadonlyArray<Listener>
 export const signal = (id: number, name: NodeJS.Signals): Effect.Effect<void> =>
   Effect.ignore(Effect.try(() => process.kill(id, name)))
 
-export const isMirroringRunning: Effect.Effect<boolean, never, Config> = Effect.isSuccess(
+export const isMirroringRunning: Effect.Effect<boolean, never, Settings> = Effect.isSuccess(
   runCommand(["pgrep", "-f", "/iPhone Mirroring.app/Contents/MacOS/iPhone Mirroring"], 3)
 )

@@ -1,7 +1,7 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import { type Details, RecoveryRequired } from "../core/errors.ts"
-import { sameService, wdaUrl } from "../state/endpoint.ts"
+import { sameService, wdaUrl } from "../store/config-file.ts"
 import { fingerprintOf, requireBuild } from "./build.ts"
 import { nextStepsOf, type Setup, setupFailed } from "./context.ts"
 import { isActive, isRecovering, isRunner, type Job, millisOf, readRecords, withSetupLock } from "./job-record.ts"

@@ -3,10 +3,10 @@ import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
 import { join, resolve } from "node:path"
 import { decodeArguments, matching, text } from "../core/arguments.ts"
-import { Config, expandHome } from "../core/config.ts"
-import { StateDirectory } from "../state/directory.ts"
-import { CONFIG_FILE, DEFAULT_PORT, localUrl, Port, readSettings } from "../state/endpoint.ts"
-import { knownPhones } from "../state/phones.ts"
+import { Settings, expandHome } from "../core/settings.ts"
+import { Store } from "../store/store.ts"
+import { CONFIG_FILE, DEFAULT_PORT, localUrl, Port, readSettings } from "../store/config-file.ts"
+import { knownPhones } from "../store/phones.ts"
 import { runSetup, type Setup, setupFailed } from "./context.ts"
 import { FORMATS } from "./formats.ts"
 
@@ -32,8 +32,8 @@ export type RunnerConfig = typeof RunnerConfig.Type
 
 export const urlOf = (config: RunnerConfig): string => localUrl(config.local_port)
 
-export const absolutePath = (path: string, base = "."): Effect.Effect<string, never, Config> =>
-  Effect.map(Config, ({ env }) => resolve(base, expandHome(path, env)))
+export const absolutePath = (path: string, base = "."): Effect.Effect<string, never, Settings> =>
+  Effect.map(Settings, ({ env }) => resolve(base, expandHome(path, env)))
 
 export const decodeConfig = (given: object, name: string): Either.Either<RunnerConfig, string> =>
   decodeArguments(RunnerConfig, given, [name]).pipe(
@@ -46,14 +46,14 @@ export const decodeConfig = (given: object, name: string): Either.Either<RunnerC
 
 /** `undefined` until a phone is chosen. A file with only a port attaches to someone else's runner, and chooses none. */
 export const readConfig: Setup<RunnerConfig | undefined> = Effect.gen(function* () {
-  const files = yield* StateDirectory
+  const files = yield* Store
   const repair = [`Correct ${files.path(CONFIG_FILE)}, or delete it and run \`iphone-use setup\`.`]
   const settings = yield* Effect.catchTag(readSettings(files), "InvalidConfiguration", ({ message }) =>
     setupFailed(message, repair)
   )
   if (settings?.udid === undefined) return undefined
   const known = Object.fromEntries(Object.entries(settings).filter(([name]) => Object.hasOwn(fields, name)))
-  const usualPort = (yield* Config).device === undefined ? { local_port: DEFAULT_PORT } : {}
+  const usualPort = (yield* Settings).device === undefined ? { local_port: DEFAULT_PORT } : {}
   const given = { source_dir: MANAGED_SOURCE, ...usualPort, device_port: DEVICE_PORT, ...known }
   const config = yield* Effect.mapError(decodeConfig(given, CONFIG_FILE), (problem) => setupFailed(problem, repair))
   return { ...config, source_dir: yield* absolutePath(config.source_dir, files.path()) }
@@ -76,8 +76,8 @@ export interface OtherPhone {
 }
 
 /** The other phones that are set up under the same root. */
-export const otherPhones: Effect.Effect<ReadonlyArray<OtherPhone>, never, Config> = Effect.zipWith(
-  Config,
+export const otherPhones: Effect.Effect<ReadonlyArray<OtherPhone>, never, Settings> = Effect.zipWith(
+  Settings,
   knownPhones,
   ({ device }, phones) =>
     phones

@@ -5,8 +5,8 @@ import * as Schema from "effect/Schema"
 import { X509Certificate } from "node:crypto"
 import { statSync } from "node:fs"
 import { join } from "node:path"
-import type { Config } from "../core/config.ts"
-import { StateDirectory } from "../state/directory.ts"
+import type { Settings } from "../core/settings.ts"
+import { Store } from "../store/store.ts"
 import { type CommandLine, runCommand } from "./command.ts"
 
 export interface Team {
@@ -50,7 +50,7 @@ export const parsePlist = <A, I>(xml: string, schema: Schema.Schema<A, I>): Effe
     Effect.orElseSucceed(() => undefined)
   )
 
-const plistFrom = <A, I>(command: CommandLine, schema: Schema.Schema<A, I>): Effect.Effect<A | undefined, never, Config> =>
+const plistFrom = <A, I>(command: CommandLine, schema: Schema.Schema<A, I>): Effect.Effect<A | undefined, never, Settings> =>
   Effect.matchEffect(runCommand(command), {
     onSuccess: (xml) => parsePlist(xml, schema),
     onFailure: () => Effect.succeed(undefined)
@@ -76,7 +76,7 @@ const teamsInXcode = Effect.map(
 )
 
 /** The teams that this Mac may sign for. A certificate can be left over from an old job, so it does not hide Xcode's accounts. */
-export const listTeams: Effect.Effect<ReadonlyArray<Team>, never, Config> = Effect.map(
+export const listTeams: Effect.Effect<ReadonlyArray<Team>, never, Settings> = Effect.map(
   Effect.all([teamsInXcode, teamsInKeychain], { concurrency: "unbounded" }),
   (teams) => [...new Map(teams.flat().map((team) => [team.id, team])).values()]
 )
@@ -91,8 +91,8 @@ export interface Provisioning {
 const PRODUCTS = join("derived_data", "Build", "Products", "Debug-iphoneos")
 
 /** When the profile in the newest build runs out. */
-export const provisioning: Effect.Effect<Provisioning, never, Config | StateDirectory> = Effect.gen(function* () {
-  const files = yield* StateDirectory
+export const provisioning: Effect.Effect<Provisioning, never, Settings | Store> = Effect.gen(function* () {
+  const files = yield* Store
   const [newest] = (yield* files.list(PRODUCTS))
     .filter((name) => name.endsWith(".app"))
     .map((app) => files.path(join(PRODUCTS, app, "embedded.mobileprovision")))

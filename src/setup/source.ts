@@ -2,9 +2,9 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import { cpSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { basename, join } from "node:path"
-import type { Config } from "../core/config.ts"
+import type { Settings } from "../core/settings.ts"
 import type { SetupFailed } from "../core/errors.ts"
-import { attempt, StateDirectory } from "../state/directory.ts"
+import { attempt, Store } from "../store/store.ts"
 import { runCommand } from "./command.ts"
 import { runSetup, type Setup, setupFailed } from "./context.ts"
 import type { RunnerConfig } from "./runner-config.ts"
@@ -16,13 +16,13 @@ export const WDA_ORIGIN = "https://github.com/appium/WebDriverAgent.git"
 export const PROJECT = "WebDriverAgent.xcodeproj"
 export const BUILD_COPY = join("runtime", "build-source")
 
-export const gitSays = (directory: string, ...words: ReadonlyArray<string>): Effect.Effect<string, SetupFailed, Config> =>
+export const gitSays = (directory: string, ...words: ReadonlyArray<string>): Effect.Effect<string, SetupFailed, Settings> =>
   Effect.mapBoth(runCommand(["git", "-C", directory, ...words], 8), {
     onSuccess: (said) => said.trim(),
     onFailure: ({ message }) => setupFailed(`${directory} cannot be checked: ${message}`, [runSetup("fetch")])
   })
 
-export const requireUnmodified = (directory: string): Effect.Effect<void, SetupFailed, Config> =>
+export const requireUnmodified = (directory: string): Effect.Effect<void, SetupFailed, Settings> =>
   Effect.flatMap(gitSays(directory, "status", "--porcelain", "--untracked-files=no"), (changes) =>
     changes === ""
       ? Effect.void
@@ -30,7 +30,7 @@ export const requireUnmodified = (directory: string): Effect.Effect<void, SetupF
   )
 
 /** Only the pinned commit, unmodified, is ever built and put on a phone. */
-export const requireSource = (directory: string): Effect.Effect<void, SetupFailed, Config> =>
+export const requireSource = (directory: string): Effect.Effect<void, SetupFailed, Settings> =>
   Effect.gen(function* () {
     if (!existsSync(join(directory, PROJECT, "project.pbxproj"))) {
       return yield* setupFailed(`WebDriverAgent's source is not in ${directory}.`, [runSetup("fetch")])
@@ -80,7 +80,7 @@ export const bindToLoopback = (original: string): Either.Either<string, SetupFai
 /** Makes the copy that is edited and built, so that the pinned checkout stays clean. */
 export const prepareBuildCopy = (config: RunnerConfig): Setup<void> =>
   Effect.gen(function* () {
-    const copy = (yield* StateDirectory).path(BUILD_COPY)
+    const copy = (yield* Store).path(BUILD_COPY)
     yield* attempt(`copy the source to ${copy}`, () => {
       rmSync(copy, { recursive: true, force: true })
       const filter = (path: string): boolean => path === config.source_dir || ![".git", "node_modules"].includes(basename(path))

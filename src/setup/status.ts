@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
-import { StateDirectory } from "../state/directory.ts"
+import { Store } from "../store/store.ts"
 import { requireBuild } from "./build.ts"
 import { runSetup, type Setup, setupFailed } from "./context.ts"
 import { examine } from "./health.ts"
@@ -63,7 +63,7 @@ export const status = (id: string | undefined, waitSeconds: number): Setup<Statu
       config,
       ...(Either.isLeft(read) && { config_problem: read.left.message }),
       jobs: named !== undefined && waited !== undefined ? [waited] : yield* Effect.forEach(listed, viewOf),
-      runtime: (yield* StateDirectory).path(),
+      runtime: (yield* Store).path(),
       ...outcome,
       service,
       next_step: trouble ?? (upkeep === undefined ? step : `${step} ${upkeep}`)

@@ -1,7 +1,7 @@
 import * as Schema from "effect/Schema"
 import { defaulted, integer, number, optional, rule, text } from "../core/arguments.ts"
 import { InvalidSelector } from "../core/errors.ts"
-import type { Selector } from "../screen/match.ts"
+import type { Selector } from "../screen/match/match.ts"
 import { Brief } from "./json-schema.ts"
 
 const Flag = Schema.transform(Schema.Literal(true, false, "true", "false"), Schema.Boolean, {

@@ -4,7 +4,7 @@ import type * as Schema from "effect/Schema"
 import type * as AST from "effect/SchemaAST"
 import { decodeArguments, type Path } from "../core/arguments.ts"
 import type { ArgumentError, ToolError } from "../core/errors.ts"
-import type { PhoneContext } from "../phone/memory.ts"
+import type { PhoneContext } from "../phone/conversation.ts"
 
 /**
  * What a call does with the phone, and so what the pipeline checks first.

@@ -17,9 +17,9 @@ import { audit, type WriteSubject } from "../owner/audit.ts"
 import { requireNotPaused } from "../owner/pause.ts"
 import { Policy, requireAllowedApp, requireWritable, restrictsApps } from "../owner/policy.ts"
 import { SPRINGBOARD } from "../screen/screen.ts"
-import type { StateDirectory } from "../state/directory.ts"
-import { wdaUrl } from "../state/endpoint.ts"
-import { noteAnswer, noteStalls, noteWrite, readJournal } from "../state/journal.ts"
+import type { Store } from "../store/store.ts"
+import { wdaUrl } from "../store/config-file.ts"
+import { noteAnswer, noteStalls, noteWrite, readJournal } from "./journal.ts"
 import { exchange, type FailedExchange, type Message } from "./exchange.ts"
 import { hasFailed, lessonsOf, noteApp, noteAssumption } from "./lessons.ts"
 import { awaitQueue, stalled } from "./queue.ts"
@@ -194,19 +194,16 @@ export const read = <Reply>(route: Route<"read", Reply>, request: Request = {}):
   )
 
 /** Fails if nothing may be sent that changes the phone. */
-export const requireWritesAllowed: Effect.Effect<
-  void,
-  PolicyDenied | ObservationRequired | StateUnavailable,
-  Policy | StateDirectory
-> = Effect.gen(function* () {
-  yield* requireWritable
-  const { unconfirmed } = yield* readJournal
-  if (unconfirmed !== undefined) {
-    return yield* new ObservationRequired(
-      `Nobody has seen whether ${unconfirmed} took effect. Observe the screen before acting again.`
-    )
-  }
-})
+export const requireWritesAllowed: Effect.Effect<void, PolicyDenied | ObservationRequired | StateUnavailable, Policy | Store> =
+  Effect.gen(function* () {
+    yield* requireWritable
+    const { unconfirmed } = yield* readJournal
+    if (unconfirmed !== undefined) {
+      return yield* new ObservationRequired(
+        `Nobody has seen whether ${unconfirmed} took effect. Observe the screen before acting again.`
+      )
+    }
+  })
 
 /** Errors that WebDriverAgent raises before it has begun. */
 const BAD_REQUESTS = new Set(["invalid argument", "invalid selector", "unknown command", "unsupported operation"])

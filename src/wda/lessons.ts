@@ -1,7 +1,7 @@
 // What this phone has shown about our assumptions. It holds for one runner on one iOS, and is tried afresh after that.
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { StateDirectory } from "../state/directory.ts"
+import { Store } from "../store/store.ts"
 
 const FILE = "lessons.json"
 const APPS_KEPT = 100
@@ -43,7 +43,7 @@ const Lessons = Schema.Struct({
 export type Lessons = typeof Lessons.Type
 
 export const readLessons = Effect.map(
-  Effect.flatMap(StateDirectory, (files) => files.read(FILE, Lessons)),
+  Effect.flatMap(Store, (files) => files.read(FILE, Lessons)),
   (lessons): Lessons => lessons ?? { assumptions: {}, apps: {} }
 )
 
@@ -51,14 +51,14 @@ export const readLessons = Effect.map(
 const learn = Effect.fnUntraced(function* (change: (known: Lessons) => Lessons) {
   const known = yield* readLessons
   const changed = change(known)
-  if (JSON.stringify(changed) !== JSON.stringify(known)) yield* Effect.ignore((yield* StateDirectory).write(FILE, changed))
+  if (JSON.stringify(changed) !== JSON.stringify(known)) yield* Effect.ignore((yield* Store).write(FILE, changed))
 })
 
 /** Forgets what was learnt under another runner or another iOS. Neither can change without a new session. */
-export const noteRunner = (runner: string): Effect.Effect<void, never, StateDirectory> =>
+export const noteRunner = (runner: string): Effect.Effect<void, never, Store> =>
   learn((known) => (known.runner === runner ? known : { runner, assumptions: {}, apps: {} }))
 
-export const hasFailed = (assumption: Assumption): Effect.Effect<boolean, never, StateDirectory> =>
+export const hasFailed = (assumption: Assumption): Effect.Effect<boolean, never, Store> =>
   Effect.map(readLessons, ({ assumptions }) => assumptions[assumption] === "failed")
 
 /** `doubted` is for a sign that could have another cause: it takes two, and counts for nothing once the assumption has held. */
@@ -78,7 +78,7 @@ export const setAssumptions = Effect.fnUntraced(function* (assumptions: Lessons[
   yield* learn((known) => ({ ...known, assumptions }))
 })
 
-export const lessonsOf = (app: string | undefined): Effect.Effect<AppLessons, never, StateDirectory> =>
+export const lessonsOf = (app: string | undefined): Effect.Effect<AppLessons, never, Store> =>
   Effect.map(readLessons, ({ apps }) => (app !== undefined && Object.hasOwn(apps, app) ? apps[app] : undefined) ?? {})
 
 export const noteApp = Effect.fnUntraced(function* (app: string, lesson: AppLessons) {

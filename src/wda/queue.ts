@@ -2,10 +2,10 @@
 // piles up behind it, which has blocked a phone for 21 minutes. So after a timeout only a trivial request is sent.
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
-import { commandFor, Config } from "../core/config.ts"
+import { commandFor, Settings } from "../core/settings.ts"
 import { PuaTimeout, withDetails } from "../core/errors.ts"
-import { wdaUrl } from "../state/endpoint.ts"
-import { noteStalls, readJournal } from "../state/journal.ts"
+import { wdaUrl } from "../store/config-file.ts"
+import { noteStalls, readJournal } from "./journal.ts"
 import { exchange } from "./exchange.ts"
 import { routes } from "./routes.ts"
 
@@ -23,7 +23,7 @@ export const stalled = Effect.fnUntraced(function* (error: PuaTimeout) {
   const stalls = ((yield* readJournal).stalls ?? 0) + 1
   yield* noteStalls(stalls)
   if (yield* Effect.isFailure(exchange(yield* wdaUrl, undefined, routes.status, { seconds: 2 }))) return yield* error
-  const config = yield* Config
+  const config = yield* Settings
   const restart_command = commandFor(config, "setup --restart")
   const restart = `restart it with \`${restart_command}\`${config.url === undefined ? "" : ", or where it was started"}`
   const hung = stalls >= STALLS_OF_A_HANG

@@ -3,11 +3,11 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Schema from "effect/Schema"
 import type { Call } from "../core/call.ts"
-import { Config } from "../core/config.ts"
+import { Settings } from "../core/settings.ts"
 import { type InvalidConfiguration, type ReadError, type StateUnavailable, withDetails } from "../core/errors.ts"
 import type { Metrics } from "../core/metrics.ts"
-import { StateDirectory } from "../state/directory.ts"
-import { wdaUrl } from "../state/endpoint.ts"
+import { Store } from "../store/store.ts"
+import { wdaUrl } from "../store/config-file.ts"
 import { type ChannelError, exchange } from "./exchange.ts"
 import { noteRunner } from "./lessons.ts"
 import { routes, SessionId, SnapshotLimits } from "./routes.ts"
@@ -67,14 +67,14 @@ const noSession = (): SessionState => ({ id: undefined, resting: RESTING, inForc
 
 export const layer: Layer.Layer<Session> = Layer.sync(Session, noSession)
 
-export type SessionContext = Session | Config | StateDirectory | Transport | Metrics | Call
+export type SessionContext = Session | Settings | Store | Transport | Metrics | Call
 
-const save = (url: string, restorePending: boolean): Effect.Effect<void, StateUnavailable, Session | StateDirectory> =>
+const save = (url: string, restorePending: boolean): Effect.Effect<void, StateUnavailable, Session | Store> =>
   Effect.gen(function* () {
     const session = yield* Session
     const { snapshotMaxDepth, snapshotMaxChildren } = session.resting
     const settings_restore = restorePending ? { snapshotMaxDepth, snapshotMaxChildren } : undefined
-    yield* (yield* StateDirectory).write(SESSION_FILE, { url, session_id: session.id, settings_restore })
+    yield* (yield* Store).write(SESSION_FILE, { url, session_id: session.id, settings_restore })
     session.restorePending = restorePending
   })
 
@@ -87,30 +87,28 @@ const tuned = (resting: Tunable, tuning: Tuning): Tunable => ({
 })
 
 /** The session that the last holder of the lock left for the WebDriverAgent at `url`. */
-export const sharedSession = (url: string): Effect.Effect<typeof Stored.Type | undefined, never, StateDirectory> =>
-  StateDirectory.pipe(
+export const sharedSession = (url: string): Effect.Effect<typeof Stored.Type | undefined, never, Store> =>
+  Store.pipe(
     Effect.flatMap((files) => files.read(SESSION_FILE, Stored)),
     Effect.map((stored) => (stored?.url.replace(/\/$/, "") === url ? stored : undefined))
   )
 
 /** Takes up whichever session the last holder of the lock left. */
-export const adoptSession: Effect.Effect<void, InvalidConfiguration, Session | Config | StateDirectory> = Effect.gen(
-  function* () {
-    const session = yield* Session
-    const ours = yield* sharedSession(yield* wdaUrl)
-    if (ours?.session_id !== session.id) Object.assign(session, noSession(), { id: ours?.session_id })
-    if (ours?.settings_restore !== undefined) {
-      Object.assign(session, { resting: tuned(RESTING, ours.settings_restore), inForce: undefined, restorePending: true })
-    } else if (session.restorePending) {
-      Object.assign(session, { inForce: undefined, restorePending: false })
-    }
+export const adoptSession: Effect.Effect<void, InvalidConfiguration, Session | Settings | Store> = Effect.gen(function* () {
+  const session = yield* Session
+  const ours = yield* sharedSession(yield* wdaUrl)
+  if (ours?.session_id !== session.id) Object.assign(session, noSession(), { id: ours?.session_id })
+  if (ours?.settings_restore !== undefined) {
+    Object.assign(session, { resting: tuned(RESTING, ours.settings_restore), inForce: undefined, restorePending: true })
+  } else if (session.restorePending) {
+    Object.assign(session, { inForce: undefined, restorePending: false })
   }
-)
+})
 
 /** Forgets the session, here and on disk. */
-export const dropSession: Effect.Effect<void, never, Session | StateDirectory> = Effect.gen(function* () {
+export const dropSession: Effect.Effect<void, never, Session | Store> = Effect.gen(function* () {
   Object.assign(yield* Session, noSession())
-  yield* Effect.ignore((yield* StateDirectory).remove(SESSION_FILE))
+  yield* Effect.ignore((yield* Store).remove(SESSION_FILE))
 })
 
 export const isSessionGone = (error: { readonly code: string }): boolean => error.code === "invalid session id"
@@ -123,7 +121,7 @@ const create = (url: string): Effect.Effect<void, ChannelError, SessionContext> 
       ),
       Effect.ignore
     )
-    const maxTypingFrequency = (yield* Config).typingFrequency
+    const maxTypingFrequency = (yield* Settings).typingFrequency
     // No bundleId: a session that is bound to an app relaunches it, and quits it at the end.
     const alwaysMatch = { shouldWaitForQuiescence: false, shouldTerminateApp: false, waitForIdleTimeout: 0, maxTypingFrequency }
     const { sessionId } = yield* exchange(url, undefined, routes.createSession, { body: { capabilities: { alwaysMatch } } }).pipe(

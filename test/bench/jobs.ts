@@ -1,5 +1,5 @@
 import assert from "node:assert/strict"
-import type { Tree } from "../../src/screen/node.ts"
+import type { Tree } from "../../src/screen/tree/node.ts"
 import type { Place, Scene } from "./phones.ts"
 import type { Plugin } from "./plugin.ts"
 

@@ -2,9 +2,9 @@
 import { Either } from "effect"
 import { setTimeout as sleep } from "node:timers/promises"
 import { centre, frameOf, holds, intersect } from "../../src/screen/geometry.ts"
-import { descendants, type Tree } from "../../src/screen/node.ts"
-import { parseSource } from "../../src/screen/parse.ts"
-import { literal } from "../../src/screen/predicate.ts"
+import { descendants, type Tree } from "../../src/screen/tree/node.ts"
+import { parseSource } from "../../src/screen/tree/parse.ts"
+import { literal } from "../../src/screen/match/predicate.ts"
 
 const SETTINGS = {
   waitForIdleTimeout: 0,

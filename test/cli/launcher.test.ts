@@ -10,7 +10,7 @@ const NOBODY = 65_534
 const install = () => {
   const root = scratch()
   cpSync(LAUNCHER, join(root, "bin/iphone-use.cjs"))
-  for (const name of ["cli.cjs", "mcp.cjs"]) cpSync(join(LAUNCHER, "../../dist", name), join(root, "dist", name))
+  cpSync(join(LAUNCHER, "../../dist/cli.cjs"), join(root, "dist/cli.cjs"))
   symlinkSync(join(LAUNCHER, "../../node_modules"), join(root, "node_modules"))
   const [launcher, home] = [join(root, "bin/iphone-use.cjs"), join(root, "home")]
   mkdirSync(home)

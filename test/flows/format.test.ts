@@ -1,9 +1,9 @@
 import { Either, FastCheck } from "effect"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
-import { composeFlow } from "../../src/flows/compose.ts"
-import { type LoadOptions, parseFlow } from "../../src/flows/load.ts"
-import { maskFor } from "../../src/flows/secrets.ts"
+import { composeFlow } from "../../src/flows/file/compose.ts"
+import { type LoadOptions, parseFlow } from "../../src/flows/file/load.ts"
+import { maskFor } from "../../src/flows/run/secrets.ts"
 import { flowOf, textOf } from "./support.ts"
 
 const FIXTURE = textOf(join(import.meta.dirname, "fixtures/version-1.yaml"))

@@ -1,7 +1,7 @@
 import { expect, it } from "@effect/vitest"
 import { Effect, TestClock } from "effect"
 import { answerHold, spendApproval, waitingHolds } from "../../src/owner/approvals.ts"
-import { filesAt, StateDirectory } from "../../src/state/directory.ts"
+import { filesAt, Store } from "../../src/store/store.ts"
 import { scratch } from "../support/rig.ts"
 
 const PAY = { app: "com.example.ledger", label: "Pay", control: "pay-button" }
@@ -12,7 +12,7 @@ const hold = Effect.zipRight(
   Effect.map(waitingHolds, ([first]) => first!.id)
 )
 const inScratch = Effect.provideServiceEffect(
-  StateDirectory,
+  Store,
   Effect.sync(() => filesAt(scratch()))
 )
 

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest"
-import { aimAt } from "../../src/screen/aim.ts"
+import { aimAt } from "../../src/screen/cover/aim.ts"
 import { box, EVERYDAY_QUIRKS, node, row } from "../../src/virtual/virtual-phone.ts"
 import { APPS, rig } from "../support/rig.ts"
 import { app, cell, el, FULL, navigationBar, screenOf, table } from "../support/source.ts"

@@ -1,6 +1,6 @@
 import { FastCheck as fc } from "effect"
 import { describe, expect, it } from "vitest"
-import { absorb, type Joining, nextDrag, type Page, startJoining, stopJoining } from "../../src/screen/join.ts"
+import { absorb, type Joining, nextDrag, type Page, startJoining, stopJoining } from "../../src/screen/lists/join.ts"
 import { seeded } from "../support/property.ts"
 
 interface Run {

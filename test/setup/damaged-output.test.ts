@@ -9,8 +9,8 @@ import { PassThrough } from "node:stream"
 import { rootCertificates } from "node:tls"
 import { build } from "plist"
 import { expect, it, vi } from "vitest"
-import * as Config from "../../src/core/config.ts"
-import { parseDevicectlApps, parseSimctlApps } from "../../src/setup/apps/installed.ts"
+import * as Settings from "../../src/core/settings.ts"
+import { parseDevicectlApps, parseSimctlApps } from "../../src/apps/installed.ts"
 import { adviceOn } from "../../src/setup/causes.ts"
 import { runCommand, runDevicectl } from "../../src/setup/command.ts"
 import { describeDevice, parseDevicectl, parseSimctl, parseXcdevice } from "../../src/setup/devices.ts"
@@ -132,7 +132,7 @@ it("refuses output past 32 MiB, on a pipe or in devicectl's file", async () => {
   const script = '#!/bin/sh\nfor last; do :; done\ndd if=/dev/null of="$last" bs=1048576 seek=33\n'
   writeFileSync(join(bin, "xcrun"), script, { mode: 0o755 })
   const failures = await Effect.all([runCommand(["yes"], 50), runDevicectl([], 50)].map(Effect.flip)).pipe(
-    Effect.provide(Config.layer({ stateDir: bin, env: { PATH: `${bin}:${process.env.PATH}` } })),
+    Effect.provide(Settings.layer({ stateDir: bin, env: { PATH: `${bin}:${process.env.PATH}` } })),
     Effect.runPromise
   )
   expect(failures.map(({ message }) => message)).toEqual(["yes", "devicectl"].map((name) => `${name} printed more than 32 MiB.`))

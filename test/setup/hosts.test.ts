@@ -6,8 +6,8 @@ import { execFileSync } from "node:child_process"
 import * as Fs from "node:fs"
 import { dirname, join, resolve } from "node:path"
 import { describe, expect, it, onTestFinished } from "vitest"
-import * as Config from "../../src/core/config.ts"
-import { install } from "../../src/setup/hosts/install.ts"
+import * as Settings from "../../src/core/settings.ts"
+import { install } from "../../src/hosts/install.ts"
 import { LAUNCHER, runCli, scratch } from "../support/rig.ts"
 
 /** A home folder whose PATH holds only the stand-ins that a test puts there. */
@@ -23,7 +23,7 @@ const account = (extra = {}) => {
     Fs.writeFileSync(join(bin, name), `#!/bin/sh\necho "$*" >> "$HOME/calls"\n${script}\n`, { mode: 0o755 })
   const run = (host: string, options = {}): Promise<any> =>
     install({ host, name: "iphone_use", namesStateDir: false }).pipe(
-      Effect.provide(Config.layer({ ...options, env })),
+      Effect.provide(Settings.layer({ ...options, env })),
       Effect.merge,
       Effect.runPromise
     )

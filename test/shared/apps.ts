@@ -2,8 +2,8 @@ import { Effect } from "effect"
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it } from "vitest"
-import { parseDevicectlApps } from "../../src/setup/apps/installed.ts"
-import { catalogueCandidates, matchApps } from "../../src/setup/apps/match.ts"
+import { parseDevicectlApps } from "../../src/apps/installed.ts"
+import { catalogueCandidates, matchApps } from "../../src/apps/match.ts"
 
 export const appChecks = (sharedDir: string) => {
   const read = (name: string) => readFileSync(join(sharedDir, "data", name), "utf8")

@@ -1,6 +1,6 @@
 import { Either } from "effect"
-import { outline } from "../../src/screen/outline.ts"
-import { parseSource } from "../../src/screen/parse.ts"
+import { outline } from "../../src/screen/outline/outline.ts"
+import { parseSource } from "../../src/screen/tree/parse.ts"
 import { type Screen, toScreen } from "../../src/screen/screen.ts"
 
 type Box = [x: number, y: number, width: number, height: number]

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest"
-import { applyDiff } from "../../src/screen/diff.ts"
+import { applyDiff } from "../../src/screen/outline/diff.ts"
 import { box, button, node, row } from "../../src/virtual/virtual-phone.ts"
 import { APPS, lines, refOf, rig } from "../support/rig.ts"
 import { app, cell, el, FULL, navigationBar, table } from "../support/source.ts"

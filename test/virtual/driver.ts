@@ -3,7 +3,7 @@ import { request } from "node:http"
 import { text } from "node:stream/consumers"
 import { onTestFinished } from "vitest"
 import { centre } from "../../src/screen/geometry.ts"
-import { parseSource } from "../../src/screen/parse.ts"
+import { parseSource } from "../../src/screen/tree/parse.ts"
 import { make, type VirtualPhoneOptions } from "../../src/virtual/virtual-phone.ts"
 
 export const finger = (...actions) => ({ type: "pointer", id: "finger", parameters: { pointerType: "touch" }, actions })

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import { spawn } from "node:child_process"
 import type { Readable } from "node:stream"
-import { Config } from "../../core/config.ts"
+import { Settings } from "../../core/settings.ts"
 import type { SetupFailed } from "../../core/errors.ts"
 import type { Invocation } from "../build.ts"
 import { ADVICE_ON, causesIn, WAITING_FOR_UNLOCK } from "../causes.ts"
@@ -37,8 +37,8 @@ export const runLogged = (
   { command, directory, env }: Invocation,
   log: Log,
   watch?: Watcher
-): Effect.Effect<void, SetupFailed, Config> =>
-  Effect.flatMap(Config, (config) =>
+): Effect.Effect<void, SetupFailed, Settings> =>
+  Effect.flatMap(Settings, (config) =>
     Effect.async<void, SetupFailed>((resume) => {
       const [program, ...words] = command
       log(`$ ${command.join(" ")}`)

@@ -5,9 +5,9 @@ import * as Layer from "effect/Layer"
 import * as Option from "effect/Option"
 import * as Schedule from "effect/Schedule"
 import * as Schema from "effect/Schema"
-import * as Config from "../../core/config.ts"
+import * as Settings from "../../core/settings.ts"
 import { type InvalidConfiguration, messageOf } from "../../core/errors.ts"
-import { filesAt, StateDirectory } from "../../state/directory.ts"
+import { filesAt, Store } from "../../store/store.ts"
 import * as Transport from "../../wda/transport.ts"
 import { nextStepsOf, type Setup, type SetupError, setupFailed } from "../context.ts"
 import { appendLog } from "../job-log.ts"
@@ -25,7 +25,7 @@ const partOfRecord = <A, I>(schema: Schema.Schema<A, I>, value: unknown): Setup<
 const perform = (job: Job, log: Log, note: Note): Setup<void> =>
   Effect.gen(function* () {
     if (job.action === "fetch") {
-      const directory = (yield* StateDirectory).path(MANAGED_SOURCE)
+      const directory = (yield* Store).path(MANAGED_SOURCE)
       yield* note({ source_dir: directory })
       return yield* fetchSource(directory, log)
     }
@@ -61,7 +61,7 @@ const outcomeOf = (exit: Exit.Exit<void, SetupError>, toldToStop: boolean): Part
 
 const work = (id: string, token: string): Setup<void> =>
   Effect.gen(function* () {
-    const files = yield* StateDirectory
+    const files = yield* Store
     const claimed = yield* withSetupLock(readRecord(id))
     if (claimed?.owner_token !== token || claimed.pid !== process.pid || claimed.state !== "queued") {
       return yield* setupFailed("A worker runs only the job that it was started for.", [])
@@ -91,10 +91,6 @@ export const runWorker = (words: ReadonlyArray<string>): Effect.Effect<void, Set
   if (!stateDir || !/^[\da-f]{32}$/.test(id) || !token || flag !== "--base-url" || !url) {
     return setupFailed("--worker is for the jobs that iphone-use starts by itself.", [])
   }
-  const services = Layer.mergeAll(
-    Config.layer({ stateDir, url }),
-    Layer.succeed(StateDirectory, filesAt(stateDir)),
-    Transport.layer
-  )
+  const services = Layer.mergeAll(Settings.layer({ stateDir, url }), Layer.succeed(Store, filesAt(stateDir)), Transport.layer)
   return Effect.provide(work(id, token), services)
 }

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import { existsSync, mkdirSync } from "node:fs"
 import { join } from "node:path"
-import { attempt, StateDirectory } from "../../state/directory.ts"
+import { attempt, Store } from "../../store/store.ts"
 import { BUILD_FILE, fingerprintOf, xcodebuild } from "../build.ts"
 import { ADVICE_ON } from "../causes.ts"
 import { type Setup, setupFailed } from "../context.ts"
@@ -41,7 +41,7 @@ const requireCable = (config: RunnerConfig): Setup<void> =>
 
 export const buildRunner = (config: RunnerConfig, log: Log): Setup<void> =>
   Effect.gen(function* () {
-    const files = yield* StateDirectory
+    const files = yield* Store
     yield* requireCable(config)
     yield* files.remove(BUILD_FILE)
     yield* requireSource(config.source_dir)

@@ -3,7 +3,7 @@ import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
 import * as Schedule from "effect/Schedule"
 import type { SetupFailed } from "../../core/errors.ts"
-import { StateDirectory } from "../../state/directory.ts"
+import { Store } from "../../store/store.ts"
 import { xcodebuild } from "../build.ts"
 import { type Setup, setupFailed } from "../context.ts"
 import { type Job, timestamp } from "../job-record.ts"
@@ -62,7 +62,7 @@ const runOnce = (config: RunnerConfig, log: Log, note: Note, onceServing: Partia
       yield* note({ ...onceServing, service_started_at: yield* timestamp })
     })
     yield* Effect.forEach([noteListening, noteServing], Effect.forkScoped)
-    const failure = yield* runLogged(xcodebuild(yield* StateDirectory, config, "test-without-building"), log, watch).pipe(
+    const failure = yield* runLogged(xcodebuild(yield* Store, config, "test-without-building"), log, watch).pipe(
       Effect.as(setupFailed("The runner has exited.", ["Start it again."])),
       Effect.merge
     )

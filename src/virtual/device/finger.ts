@@ -1,5 +1,5 @@
 import { centre, type Point, type Rect } from "../../screen/geometry.ts"
-import { isControl } from "../../screen/node.ts"
+import { isControl } from "../../screen/tree/node.ts"
 import { WHEEL_STEP, wheelIndex } from "../ui/rows.ts"
 import type { View, Wheel } from "../ui/view.ts"
 import type { Device } from "./device.ts"

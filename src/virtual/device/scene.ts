@@ -1,5 +1,5 @@
 import { bottom, centre, frameOf, holds, intersect, type Point, type Rect, right } from "../../screen/geometry.ts"
-import { isControl } from "../../screen/node.ts"
+import { isControl } from "../../screen/tree/node.ts"
 import { COLOR } from "../ui/theme.ts"
 import { box, type View } from "../ui/view.ts"
 import { mainApp } from "./active.ts"

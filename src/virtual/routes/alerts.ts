@@ -1,6 +1,6 @@
 import * as Schema from "effect/Schema"
 import { centre } from "../../screen/geometry.ts"
-import { isModal } from "../../screen/node.ts"
+import { isModal } from "../../screen/tree/node.ts"
 import { type Element, Scene, subtree, textsIn } from "../device/scene.ts"
 import { bodyOf, type Call, gesture, read, type Route, type Routes, snapshot, write } from "../server/call.ts"
 import { Refusal } from "../server/errors.ts"

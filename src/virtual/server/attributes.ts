@@ -1,4 +1,4 @@
-import { isControl, TYPE_PREFIX } from "../../screen/node.ts"
+import { isControl, TYPE_PREFIX } from "../../screen/tree/node.ts"
 import type { Found, Snapshot } from "./call.ts"
 import type { Element } from "../device/scene.ts"
 import { Refusal } from "./errors.ts"

@@ -1,0 +1,119 @@
+// Apple's public search of the App Store.
+import * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { BundleId } from "../core/arguments.ts"
+import { Settings } from "../core/settings.ts"
+import { AppLookupUnavailable, messageOf } from "../core/errors.ts"
+import { Store } from "../store/store.ts"
+import { withLock } from "../store/lock.ts"
+import { runCommand } from "../setup/command.ts"
+import { isWithin, nowSeconds } from "./installed.ts"
+
+/** Only a program that provides this service can change the address: no argument or variable does. */
+export class StoreOrigin extends Context.Reference<StoreOrigin>()("iphone-use/StoreOrigin", {
+  defaultValue: (): string => "https://itunes.apple.com"
+}) {}
+
+const LOCK_FILE = ".apps-apple.lock"
+const TIMES_FILE = "apps-apple-request-times.json"
+const CACHE_FILE = "apps-apple-cache.json"
+const CACHE_SECONDS = 900
+const REQUESTS_PER_MINUTE = 18
+const TIMEOUT_SECONDS = 5
+const MAX_REPLY_BYTES = 2 * 1024 * 1024
+const MAX_REDIRECTS = 3
+
+const StoreApp = Schema.Struct({
+  bundleId: BundleId,
+  trackName: Schema.String,
+  trackId: Schema.optional(Schema.Number),
+  sellerName: Schema.optional(Schema.String),
+  trackViewUrl: Schema.optional(Schema.String)
+})
+const Reply = Schema.parseJson(Schema.Struct({ results: Schema.Array(Schema.Unknown) }))
+const Search = Schema.Struct({ url: Schema.String, fetched_at: Schema.Number, apps: Schema.Array(StoreApp) })
+const Searches = Schema.Array(Search)
+
+/** The region of a locale such as `en_GB.UTF-8`, `zh-Hans_CN` or `en_US@rg=dezzzz`, where `rg` overrides. */
+const regionOf = (locale: string): string | undefined =>
+  (/[@;]rg=([a-z]{2})/.exec(locale) ?? /^[a-z]{2,3}(?:[-_][A-Z][a-z]{3})?[-_]([A-Z]{2})\b/.exec(locale))?.[1]?.toLowerCase()
+
+/** macOS's own setting comes first, because a host that is started from the Dock has no `LANG`. */
+export const hostCountry: Effect.Effect<string, never, Settings> = Effect.gen(function* () {
+  const { env } = yield* Settings
+  const system = yield* Effect.orElseSucceed(runCommand(["defaults", "read", "-g", "AppleLocale"], 2), () => "")
+  return regionOf(system) ?? regionOf(env.LC_ALL || env.LANG || "") ?? "us"
+})
+
+const download = async (url: URL, signal: AbortSignal, redirects = 0): Promise<string> => {
+  const response = await fetch(url, { signal, redirect: "manual" })
+  if (!response.ok) {
+    await response.body?.cancel()
+    const location = response.headers.get("location")
+    if (location === null || response.status >= 400) throw new Error(`It answered with HTTP ${response.status}.`)
+    const next = new URL(location, url)
+    const allowed = next.origin === url.origin && ["/search", "/lookup"].includes(next.pathname) && redirects < MAX_REDIRECTS
+    if (!allowed) throw new Error("It redirected to an address that is not followed.")
+    return download(next, signal, redirects + 1)
+  }
+  const chunks: Array<Uint8Array> = []
+  let bytes = 0
+  for await (const chunk of response.body ?? []) {
+    if ((bytes += chunk.length) > MAX_REPLY_BYTES) throw new Error("Its reply is over 2 MiB.")
+    chunks.push(chunk)
+  }
+  return Buffer.concat(chunks).toString()
+}
+
+/** Apple allows about twenty requests a minute, and every process on this state directory shares them. */
+const spendRequest = withLock(LOCK_FILE)(
+  Effect.gen(function* () {
+    const [files, now] = [yield* Store, yield* nowSeconds]
+    const recent = ((yield* files.read(TIMES_FILE, Schema.Array(Schema.Number))) ?? []).filter((at) => isWithin(60, at, now))
+    if (recent.length >= REQUESTS_PER_MINUTE) {
+      return yield* new AppLookupUnavailable(`It has been asked ${REQUESTS_PER_MINUTE} times in the last minute.`, {
+        retry_after_seconds: Math.ceil(Math.min(...recent) + 60 - now)
+      })
+    }
+    return yield* files.write(TIMES_FILE, [...recent, now])
+  })
+)
+
+export const searchStore = (
+  term: string,
+  country: string,
+  limit: number
+): Effect.Effect<typeof Search.Type, AppLookupUnavailable, Store> =>
+  Effect.gen(function* () {
+    const url = new URL("/search", yield* StoreOrigin)
+    url.search = String(new URLSearchParams({ term, country, media: "software", entity: "software", limit: String(limit) }))
+    const [files, now] = [yield* Store, yield* nowSeconds]
+    const recent = ((yield* files.read(CACHE_FILE, Searches)) ?? []).filter((each) =>
+      isWithin(CACHE_SECONDS, each.fetched_at, now)
+    )
+    const cached = recent.find((each) => each.url === url.href)
+    if (cached !== undefined) return cached
+
+    yield* spendRequest
+    const body = yield* Effect.tryPromise({
+      try: (signal) => download(url, signal),
+      // fetch says only "fetch failed", and keeps the reason in `cause`.
+      catch: (error) => new AppLookupUnavailable(messageOf((error instanceof Error && error.cause) || error))
+    }).pipe(
+      Effect.timeoutFail({
+        duration: `${TIMEOUT_SECONDS} seconds`,
+        onTimeout: () => new AppLookupUnavailable(`It did not answer in ${TIMEOUT_SECONDS} s.`)
+      })
+    )
+    const { results } = yield* Effect.mapError(
+      Schema.decode(Reply)(body),
+      () => new AppLookupUnavailable("Its reply is unreadable.")
+    )
+    const apps = results.filter(Schema.is(StoreApp)).map((app) => Schema.decodeSync(StoreApp)(app))
+    const search = { url: url.href, fetched_at: now, apps }
+    yield* Effect.ignore(files.write(CACHE_FILE, [...recent, search]))
+    return search
+  }).pipe(
+    Effect.mapError(({ message, details }) => new AppLookupUnavailable(`Apple's search is unavailable. ${message}`, details))
+  )

@@ -1,0 +1,112 @@
+import * as Effect from "effect/Effect"
+import { Settings } from "../core/settings.ts"
+import { type AppLookupUnavailable, withDetails } from "../core/errors.ts"
+import type { WdaContext } from "../wda/client.ts"
+import { installedApps } from "./installed.ts"
+import {
+  type Candidate,
+  catalogueCandidates,
+  installedCandidates,
+  type Inventory,
+  matchApps,
+  rankApps,
+  timestamp
+} from "./match.ts"
+import { hostCountry, searchStore } from "./app-store.ts"
+
+export interface AppQuery {
+  readonly query: string
+  readonly country?: string | undefined
+  readonly source: "auto" | Candidate["origin"]
+  readonly limit: number
+}
+
+/** The apps that answer to a name. */
+export interface AppsFound {
+  readonly ok: true
+  readonly query: string
+  readonly country: string
+  readonly source: AppQuery["source"]
+  readonly candidates: ReadonlyArray<Candidate>
+  readonly total_matches: number
+  readonly searched_sources: ReadonlyArray<Candidate["origin"]>
+  readonly warnings: ReadonlyArray<string>
+  readonly next_action: string
+}
+
+const nextAction = (matches: ReadonlyArray<Candidate>): string => {
+  const installed = matches.filter((match) => match.installed_verified).length
+  if (matches.length === 0) return "Try another name, source or country, or look on the Home Screen. Do not guess an id."
+  if (installed === 1) return "Pass the installed app's bundle_id to pua_launch_app."
+  if (installed > 1) return "Choose the app that was meant, and pass its bundle_id to pua_launch_app."
+  return matches[0]?.installation_checked
+    ? "The phone lists none of these. Try another name, or tell the owner."
+    : "Check the name and any publisher, then try pua_launch_app. It is not known whether the app is installed."
+}
+
+const storeCandidates = (query: string, country: string, limit: number, inventory: Inventory | undefined) =>
+  Effect.map(searchStore(query, country, limit), ({ apps, fetched_at, url }) =>
+    apps.map((app): Candidate => ({
+      name: app.trackName,
+      bundle_id: app.bundleId,
+      aliases: [],
+      origin: "apple",
+      installed_verified: inventory?.apps.some(({ bundle_id }) => bundle_id === app.bundleId) ?? false,
+      installation_checked: inventory !== undefined,
+      verified_at: timestamp(fetched_at),
+      track_id: app.trackId,
+      store_name: app.trackName,
+      publisher: app.sellerName,
+      country,
+      store_url: app.trackViewUrl,
+      source_url: url
+    }))
+  )
+
+/** `auto` looks at the phone and the catalogue, and asks Apple only if they have nothing. */
+export const lookUpApps = (args: AppQuery): Effect.Effect<AppsFound, AppLookupUnavailable, WdaContext> =>
+  Effect.gen(function* () {
+    const { source, limit } = args
+    const query = args.query.trim()
+    const country = args.country?.toLowerCase() ?? (yield* hostCountry)
+    const uses = (origin: Candidate["origin"]): boolean => source === origin || source === "auto"
+    const searched: Array<Candidate["origin"]> = []
+    const warnings: Array<string> = []
+    const explain = (error: AppLookupUnavailable): AppLookupUnavailable =>
+      withDetails(error, { searched_sources: searched, warnings })
+
+    const localMatches = (inventory: Inventory | undefined): ReadonlyArray<Candidate> =>
+      matchApps(query, [
+        ...(inventory === undefined ? [] : installedCandidates(inventory)),
+        ...(uses("catalog") ? catalogueCandidates(inventory) : [])
+      ])
+
+    const listing = uses("installed")
+      ? yield* installedApps((cached) => localMatches(cached).some((match) => match.installed_verified)).pipe(
+          Effect.catchAll((error) => (source === "auto" ? Effect.sync(() => void warnings.push(error.message)) : explain(error)))
+        )
+      : undefined
+    if (listing !== undefined) searched.push("installed")
+    if (listing?.warning !== undefined) warnings.push(listing.warning)
+    if (uses("catalog")) searched.push("catalog")
+    let matches = localMatches(listing)
+
+    // No app of the store can be on the virtual phone, so trying things there stays offline.
+    const virtual = (yield* Settings).virtual || listing?.virtual === true
+    if (source === "apple" || (source === "auto" && matches.length === 0 && !virtual)) {
+      // An exact match displaces nothing here: an imitation can have the bare name that the real app lacks.
+      matches = rankApps(query, yield* Effect.mapError(storeCandidates(query, country, limit, listing), explain)).flat()
+      searched.push("apple")
+    }
+    return {
+      ok: true,
+      query,
+      country,
+      source,
+      candidates: matches.slice(0, limit),
+      total_matches: matches.length,
+      searched_sources: searched,
+      warnings,
+      next_action: nextAction(matches)
+    }
+  })

@@ -1,0 +1,93 @@
+import data from "../../data/apps.json" with { type: "json" }
+
+export interface App {
+  readonly name: string
+  readonly bundle_id: string
+}
+
+export interface Candidate extends App {
+  readonly aliases: ReadonlyArray<string>
+  readonly origin: "installed" | "catalog" | "apple"
+  /** The phone listed it. False proves nothing unless `installation_checked` is true. */
+  readonly installed_verified: boolean
+  readonly installation_checked: boolean
+  /** When the phone or Apple named it. */
+  readonly verified_at: string | null
+  readonly track_id?: number | undefined
+  readonly store_name?: string
+  readonly publisher?: string | undefined
+  readonly country?: string
+  readonly store_url?: string | undefined
+  /** The request to Apple that named it. */
+  readonly source_url?: string
+}
+
+/** The apps on a phone, and when it listed them, in seconds since 1970. */
+export interface Inventory {
+  readonly apps: ReadonlyArray<App>
+  readonly fetched_at: number
+}
+
+export const timestamp = (seconds: number): string => new Date(seconds * 1000).toISOString()
+
+/** Each known bundle id with its name, then its aliases. */
+export const CATALOGUE: ReadonlyMap<string, ReadonlyArray<string>> = new Map(
+  data.groups.flatMap(({ apps }) => Object.entries<ReadonlyArray<string>>(apps))
+)
+
+// Spaces go altogether, so that pinyin matches however it is divided. Some apps' names start with an invisible mark.
+const fold = (text: string): string =>
+  text
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[\s\p{Cf}]/gu, "")
+
+/** An installed app borrows the catalogue's names, so that it is found in another language too. */
+export const installedCandidates = ({ apps, fetched_at }: Inventory): ReadonlyArray<Candidate> =>
+  apps.map(({ name, bundle_id }) => ({
+    name,
+    bundle_id,
+    aliases: (CATALOGUE.get(bundle_id) ?? []).filter((alias) => fold(alias) !== fold(name)),
+    origin: "installed",
+    installed_verified: true,
+    installation_checked: true,
+    verified_at: timestamp(fetched_at)
+  }))
+
+/** The catalogue's apps, apart from those that the phone has already listed. */
+export const catalogueCandidates = (inventory: Inventory | undefined): ReadonlyArray<Candidate> => {
+  const installed = new Set(inventory?.apps.map((app) => app.bundle_id))
+  return [...CATALOGUE]
+    .filter(([id]) => !installed.has(id))
+    .map(([bundle_id, [name = bundle_id, ...aliases]]) => ({
+      name,
+      bundle_id,
+      aliases,
+      origin: "catalog",
+      installed_verified: false,
+      installation_checked: inventory !== undefined,
+      verified_at: null
+    }))
+}
+
+const byPreference = (a: Candidate, b: Candidate): number =>
+  Number(b.installed_verified) - Number(a.installed_verified) ||
+  a.name.localeCompare(b.name, "en") ||
+  a.bundle_id.localeCompare(b.bundle_id, "en")
+
+/** The exact matches, the partial ones, and the rest. In each, installed apps come first. */
+export const rankApps = (query: string, candidates: ReadonlyArray<Candidate>): ReadonlyArray<ReadonlyArray<Candidate>> => {
+  const wanted = fold(query)
+  const rankOf = ({ name, bundle_id, aliases }: Candidate): number => {
+    const names = [name, bundle_id, ...aliases].map(fold)
+    return names.includes(wanted) ? 0 : names.some((each) => each.includes(wanted)) ? 1 : 2
+  }
+  const ranks = candidates.map(rankOf)
+  return [0, 1, 2].map((rank) => candidates.filter((_, at) => ranks[at] === rank).toSorted(byPreference))
+}
+
+/** The exact matches or, if there are none, the partial ones. */
+export const matchApps = (query: string, candidates: ReadonlyArray<Candidate>): ReadonlyArray<Candidate> => {
+  const [exact = [], partial = []] = rankApps(query, candidates)
+  return exact.length > 0 ? exact : partial
+}

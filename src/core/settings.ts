@@ -1,0 +1,121 @@
+import * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import { existsSync } from "node:fs"
+import { homedir } from "node:os"
+import { join, resolve } from "node:path"
+import { InvalidConfiguration } from "./errors.ts"
+
+type Environment = Readonly<Record<string, string | undefined>>
+
+/** Which phone to use, and where its state is kept. */
+export interface Options {
+  readonly stateDir?: string | undefined
+  /** WebDriverAgent's address. It must be `http` on loopback. */
+  readonly url?: string | undefined
+  /** One of several phones. Each name has its own state, port and lock. */
+  readonly device?: string | undefined
+  /** Stands in for `process.env`. */
+  readonly env?: Environment | undefined
+}
+
+export interface SettingsValues {
+  /** The state directory of the unnamed phone, which also holds the others'. */
+  readonly root: string
+  /** The state directory of this phone. */
+  readonly stateDir: string
+  readonly device: string | undefined
+  /** Set when `--device` chose this state by its udid. Should the state be given to another phone, calls do not follow. */
+  readonly udid?: string | undefined
+  /** Set when an option or `WDA_URL` names the address. Otherwise `config.json` does, at each call. */
+  readonly url: string | undefined
+  readonly virtual: boolean
+  readonly format: "outline" | "nodes"
+  readonly originalImages: boolean
+  readonly budgetSeconds: number
+  readonly typingFrequency: number
+  /** A fixed pause after an action, on top of waiting for the screen to stop. */
+  readonly pauseSeconds: number
+  readonly env: Environment
+}
+
+export class Settings extends Context.Tag("iphone-use/Settings")<Settings, SettingsValues>() {}
+
+export const DEVICES_DIRECTORY = "devices"
+
+export const stateDirOf = (root: string, device: string | undefined): string =>
+  device === undefined ? root : join(root, DEVICES_DIRECTORY, device)
+
+// Matched on the text as given: the URL parser would read `127.1` and `2130706433` as loopback too.
+const LOOPBACK_URL = /^http:\/\/(127\.0\.0\.1|localhost|\[::1\])(:\d{1,5})?\/?$/i
+// In a function, since making a pattern of Unicode classes would cost every start half a millisecond.
+const isDeviceName = (name: string): boolean => /^[\p{L}\p{N}][\p{L}\p{N} _.'’()-]{0,63}$/u.test(name)
+
+export const checkUrl = (url: string): Effect.Effect<string, InvalidConfiguration> =>
+  LOOPBACK_URL.test(url) && URL.canParse(url)
+    ? Effect.succeed(new URL(url).origin)
+    : Effect.fail(
+        new InvalidConfiguration(
+          "The WebDriverAgent URL must be http on loopback (127.0.0.1, localhost or [::1]), with a port and nothing after it. " +
+            "Forward a remote phone to a local port first."
+        )
+      )
+
+export const homeOf = (env: Environment): string => env.HOME || homedir()
+
+/** Only a shell expands a tilde, and hosts' settings, JSON files and tools' arguments pass through none. */
+export const expandHome = (path: string, env: Environment): string => path.replace(/^~(?=\/|$)/, () => homeOf(env))
+
+const defaultRoot = (env: Environment): string => {
+  const share = join(homeOf(env), ".local", "share")
+  const current = join(share, "iphone-use")
+  const older = join(share, "iphone-use-wda")
+  return !existsSync(current) && existsSync(join(older, "config.json")) ? older : current
+}
+
+/** A command line that is about this phone, for advice. */
+export const commandFor = ({ root, device, env }: SettingsValues, words: string): string => {
+  const quoted = (word: string): string => (/^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)
+  const options = [
+    ...(device === undefined ? [] : ["--device", device]),
+    ...(root === defaultRoot(env) ? [] : ["--state-dir", root])
+  ]
+  return ["iphone-use", words, ...options.map(quoted)].join(" ")
+}
+
+/** A tuning variable, where a bad value means the default. */
+const tuning = (text: string | undefined, min: number, max: number, fallback: number): number => {
+  const value = text?.trim() ? Number(text) : Number.NaN
+  return value >= min && value <= max ? value : fallback
+}
+
+/** Works out the settings without creating anything. */
+export const resolveSettings = (
+  options: Options & { readonly virtual?: boolean | undefined }
+): Effect.Effect<SettingsValues, InvalidConfiguration> =>
+  Effect.gen(function* () {
+    const { device, env = process.env, virtual = false } = options
+    if (device !== undefined && !isDeviceName(device)) {
+      return yield* new InvalidConfiguration("A device name is up to 64 letters, digits, spaces, dots, hyphens and underscores.")
+    }
+    const chosen = options.stateDir || env.IPHONE_USE_STATE_DIR || env.WDA_STATE_DIR || defaultRoot(env)
+    const root = resolve(expandHome(chosen, env))
+    // A named phone never falls back on the variable, which may point at another one.
+    const url = options.url ?? (device === undefined ? env.WDA_URL || undefined : undefined)
+    return {
+      root,
+      stateDir: virtual ? join(root, "virtual") : stateDirOf(root, device),
+      device,
+      url: url === undefined ? undefined : yield* checkUrl(url),
+      virtual,
+      format: env.IPHONE_USE_FORMAT === "nodes" ? "nodes" : "outline",
+      originalImages: env.WDA_IMAGE === "original",
+      budgetSeconds: tuning(env.WDA_CALL_BUDGET_SECONDS, 5, 240, 50),
+      typingFrequency: Math.round(tuning(env.WDA_TYPING_FREQUENCY, 5, 120, 60)),
+      pauseSeconds: Math.min(0.5, tuning(env.WDA_SETTLE_SECONDS, 0, 2, 0)),
+      env
+    }
+  })
+
+export const layer = (options: Parameters<typeof resolveSettings>[0]): Layer.Layer<Settings, InvalidConfiguration> =>
+  Layer.effect(Settings, resolveSettings(options))

@@ -1,0 +1,92 @@
+import * as Effect from "effect/Effect"
+import { Discretion } from "../../core/call.ts"
+import { type Activity, readActivity } from "../../owner/activity.ts"
+import { focusedElement, matchesOn } from "../../phone/target/lookup.ts"
+import type { PhoneContext } from "../../phone/conversation.ts"
+import { DEFAULT_LINES } from "../../phone/read/observation.ts"
+import { rememberedScreen } from "../../phone/read/source.ts"
+import { settledScreen } from "../../phone/read/settle.ts"
+import { diffOutlines } from "../../screen/outline/diff.ts"
+import { isField } from "../../screen/tree/node.ts"
+import { outline } from "../../screen/outline/outline.ts"
+import type { Screen } from "../../screen/screen.ts"
+import { type Exposure, HIDES_A_SECRET, shoot, type Shot } from "./camera.ts"
+import type { StepEnd, Watcher } from "../run/replay.ts"
+import type { FlowStep } from "../file/steps.ts"
+
+export type Mark = Activity["events"][number]
+
+/** What a report shows of a step, beyond its words and its time. */
+export interface Evidence {
+  /** The screen that was touched, and where. */
+  readonly touched?: { readonly shot: Shot; readonly marks: ReadonlyArray<Mark> }
+  readonly after: Shot
+  /** What changed on the screen, if both were read. */
+  readonly diff?: ReadonlyArray<string>
+}
+
+const TOUCHING: ReadonlyArray<FlowStep["kind"]> = ["tap", "gesture", "swipe", "set_value"]
+
+const readIfAble: Effect.Effect<Screen | undefined, never, PhoneContext> = Effect.match(settledScreen(), {
+  onSuccess: ({ screen }) => screen,
+  onFailure: () => undefined
+})
+
+const linesOf = (screen: Screen | undefined): Effect.Effect<ReadonlyArray<string> | undefined> =>
+  Effect.map(Discretion, ({ mask }) => screen && mask(outline(screen, { maxLines: DEFAULT_LINES, includeHidden: false }).lines))
+
+/** Refs and the places of new lines are for a model. A person reads the rest. */
+const forPeople = (diff: ReadonlyArray<string>): ReadonlyArray<string> =>
+  diff.filter((line) => !line.startsWith("@")).map((line) => line.replace(/^(.) \w+/, "$1"))
+
+/** Whether a step is certain to type into a secure field. */
+const typesHidden = ({ goal }: FlowStep, screen: Screen | undefined): Effect.Effect<boolean, never, PhoneContext> =>
+  Effect.gen(function* () {
+    const named = goal?.want === "touch" && screen !== undefined ? yield* matchesOn(screen, goal.selector) : []
+    const fields = goal?.want === "focus" ? [yield* focusedElement] : (named ?? []).filter(isField)
+    return fields.length > 0 && fields.every((field) => field?.type === "SecureTextField")
+  }).pipe(Effect.orElseSucceed(() => false))
+
+export interface Witness extends Pick<Watcher, "acts"> {
+  readonly begins: Effect.Effect<void, never, PhoneContext>
+  readonly ends: (step: FlowStep, end: StepEnd) => Effect.Effect<Evidence, never, PhoneContext>
+}
+
+/** Gathers the evidence for one flow's report. It reads and photographs the screen, so it is used only when one is asked for. */
+export const makeWitness = (exposure: Exposure): Witness => {
+  let before: ReadonlyArray<string> | undefined
+  let touched: { readonly shot: Shot; readonly lastEvent: number } | undefined
+  let acted = false
+  const current = Effect.flatMap(
+    Effect.orElseSucceed(rememberedScreen(), () => undefined),
+    (screen) => (screen === undefined ? readIfAble : Effect.succeed(screen))
+  )
+  return {
+    begins: Effect.sync(() => {
+      touched = undefined
+      acted = false
+    }),
+    acts: (step) =>
+      Effect.gen(function* () {
+        acted = true
+        const screen = yield* step.goal === undefined ? readIfAble : current
+        before = yield* linesOf(screen)
+        if (step.secret) exposure[(yield* typesHidden(step, screen)) ? "typedHidden" : "typedOpenly"] = true
+        if (TOUCHING.includes(step.kind))
+          touched = { shot: yield* shoot(exposure, screen), lastEvent: (yield* readActivity).last_event_id }
+      }),
+    ends: (step, { readable }) =>
+      Effect.gen(function* () {
+        const { events } = yield* readActivity
+        // The first touch is the step's own. Any later one scrolled to what it expected.
+        const marks = events.filter(({ id }) => id === (touched?.lastEvent ?? Number.NaN) + 1)
+        const touch = touched !== undefined && marks.length > 0 ? { touched: { shot: touched.shot, marks } } : {}
+        if (!readable) return { ...touch, after: { leftOut: "No picture, since the phone could not be used." } }
+        const screen = yield* readIfAble
+        const [was, now] = [before, yield* linesOf(screen)]
+        before = now
+        if (step.secret && acted) return { after: HIDES_A_SECRET }
+        return { ...touch, after: yield* shoot(exposure, screen), ...(was && now && { diff: forPeople(diffOutlines(was, now)) }) }
+      })
+  }
+}

@@ -1,0 +1,97 @@
+import * as Effect from "effect/Effect"
+import { OccludedTarget, PostconditionFailed, type WriteError } from "../../core/errors.ts"
+import { requireAllowedApp } from "../../owner/policy.ts"
+import { SPRINGBOARD } from "../../screen/screen.ts"
+import { isRefusal, refusedWith, wouldNotLaunch, write } from "../../wda/client.ts"
+import { hasFailed, noteAssumption } from "../../wda/lessons.ts"
+import { routes } from "../../wda/routes.ts"
+import { readAlert } from "../read/alerts.ts"
+import { forgetViewport, foregroundApp } from "../read/viewport.ts"
+import type { PhoneContext } from "../conversation.ts"
+import { poll } from "../poll.ts"
+import { BETWEEN_LOOKS } from "../read/quiet.ts"
+import { readScreen } from "../read/source.ts"
+
+/** It asks about privacy when one of Apple's apps is first opened, and lies in front of that app until it is answered. */
+const PRIVACY_SHEET = "com.apple.PDUIApp"
+
+/** Each of the two ways Home has done nothing on some phone. The usual one needs no session. */
+export const goHome: Effect.Effect<void, WriteError, PhoneContext> = Effect.gen(function* () {
+  yield* forgetViewport
+  const [route, body] = (yield* hasFailed("home")) ? [routes.pressButton, { name: "home" }] : [routes.home, {}]
+  yield* write(route, { body, opens: SPRINGBOARD }, { app: SPRINGBOARD })
+})
+
+/** Waits until the app is in front, which takes 65 s under a privacy sheet. */
+export const activateApp = (bundleId: string): Effect.Effect<void, WriteError, PhoneContext> =>
+  Effect.gen(function* () {
+    yield* requireAllowedApp(bundleId)
+    yield* forgetViewport
+    yield* write(routes.activate, { body: { bundleId }, opens: bundleId }, { app: bundleId })
+  })
+
+/** Asks iOS to open an app, and does not wait for it. */
+export const launchApp = Effect.fnUntraced(function* (bundleId: string) {
+  if (yield* hasFailed("launch")) return yield* activateApp(bundleId)
+  yield* requireAllowedApp(bundleId)
+  yield* forgetViewport
+  yield* write(routes.launch, { body: { bundleId }, opens: bundleId }, { app: bundleId }).pipe(
+    Effect.catchIf(refusedWith("unknown command"), () =>
+      Effect.zipRight(noteAssumption("launch", "failed"), activateApp(bundleId))
+    ),
+    // The refusal gives no reason. A read shows a lock, and activating names any other.
+    Effect.catchIf(wouldNotLaunch, () =>
+      Effect.gen(function* () {
+        const front = yield* inFront
+        if (front === PRIVACY_SHEET) return
+        if (front === SPRINGBOARD) yield* readScreen()
+        yield* activateApp(bundleId)
+      })
+    )
+  )
+})
+
+/** An app that is starting can be nameless for a moment. */
+const inFront = Effect.catchIf(
+  foregroundApp,
+  (error) => error._tag === "ForegroundUnavailable" || isRefusal(error),
+  () => Effect.succeed(null)
+)
+
+const FRONT_MILLIS = { home: 2000, app: 5000 }
+
+/**
+ * Waits for an app to be in front, or its privacy sheet, and says which is. Under a system alert, WebDriverAgent reports
+ * success for Home and for a launch, and nothing happens.
+ */
+export const awaitForeground = Effect.fnUntraced(function* (bundleId: string) {
+  const home = bundleId === SPRINGBOARD
+  const look = Effect.gen(function* () {
+    const app = yield* inFront
+    // An alert makes SpringBoard the app in front, so SpringBoard alone proves nothing.
+    return { app, alert: app === SPRINGBOARD ? yield* readAlert : undefined }
+  })
+  const millis = home ? FRONT_MILLIS.home : FRONT_MILLIS.app
+  const { last, met } = yield* poll(() => look, {
+    until: ({ app, alert }) => alert !== undefined || app === bundleId || (app === PRIVACY_SHEET && !home),
+    forMillis: millis,
+    everyMillis: BETWEEN_LOOKS
+  })
+  const assumption = home ? "home" : "launch"
+  const alert = met ? last.alert : yield* readAlert
+  const details = { requested_app: bundleId, foreground_app: last.app, foreground_verified: false }
+  if (alert !== undefined) {
+    const recovery = {
+      next_tool: "pua_alert",
+      next_step: "Answer the alert as the task calls for, then try again.",
+      replay_action: false
+    }
+    const message = `An alert is showing, and iOS ${home ? "does not go Home" : "opens no app"} under one.`
+    return yield* new OccludedTarget(message, { ...details, alert, covered_by: "Alert", recovery })
+  }
+  if (met) return last.app ?? bundleId
+  const other = last.app !== null && !(yield* hasFailed(assumption))
+  if (other) yield* noteAssumption(assumption, "failed")
+  const hint = other ? " The next try will go another way." : ""
+  return yield* new PostconditionFailed(`${bundleId} did not come to the front in ${millis / 1000} s.${hint}`, details)
+})

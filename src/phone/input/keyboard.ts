@@ -1,0 +1,166 @@
+import * as Effect from "effect/Effect"
+import { lengthOf } from "../../core/arguments.ts"
+import { Step } from "../../core/call.ts"
+import { Settings } from "../../core/settings.ts"
+import {
+  type ApprovalRequired,
+  InputMismatch,
+  NoFocusedField,
+  NotEditable,
+  type ReadError,
+  type StateUnavailable,
+  type TargetError,
+  type TouchError,
+  type WriteError
+} from "../../core/errors.ts"
+import { phoneTime, restUntil } from "../../core/pace.ts"
+import { spendApproval } from "../../owner/approvals.ts"
+import { heldTarget } from "../../owner/holds.ts"
+import { beginPause } from "../../owner/pause.ts"
+import { Policy } from "../../owner/policy.ts"
+import { centre } from "../../screen/geometry.ts"
+import type { Selector } from "../../screen/match/match.ts"
+import { buttonsIn, contentOf, descendants, isEditable, isField, type ScreenNode } from "../../screen/tree/node.ts"
+import { sameNames, sameShape } from "../../screen/match/predicate.ts"
+import type { Screen } from "../../screen/screen.ts"
+import { asSeen } from "../../screen/text.ts"
+import type { Store } from "../../store/store.ts"
+import { read, write } from "../../wda/client.ts"
+import { routes } from "../../wda/routes.ts"
+import { touchTarget } from "./guarded-touch.ts"
+import { focusedElement, type LiveElement, textOf } from "../target/lookup.ts"
+import type { PhoneContext } from "../conversation.ts"
+import { poll } from "../poll.ts"
+import { BETWEEN_LOOKS } from "../read/quiet.ts"
+import { depthOfLastRead } from "../read/source.ts"
+import { settledScreen } from "../read/settle.ts"
+import { locate, type Target } from "../target/target.ts"
+
+export interface Field {
+  readonly element: LiveElement
+  /** Set when a selector named the field, which then may not have the focus yet. */
+  readonly target?: Target
+}
+
+const soleFieldIn = (_: Screen, node: ScreenNode): ScreenNode => {
+  const [field, ...others] = node.type === "Cell" ? descendants(node).filter(isField) : []
+  return field !== undefined && others.length === 0 ? field : node
+}
+
+const leaveToOwner: Effect.Effect<never, NotEditable | StateUnavailable, Store> = Effect.zipRight(
+  beginPause("authentication", "tool"),
+  new NotEditable("That is a password field. The phone is now paused, so that its owner can type there unobserved.", {
+    secure_field: true,
+    recovery: {
+      next_step:
+        'Ask the owner to enter it on the phone. When they say they are done, call pua_screen {"action":"resume"} and observe.',
+      replay_action: false
+    }
+  })
+)
+
+/** The field that a selector names, or else the one with the focus. */
+export const fieldFor = (
+  selector: Selector | undefined
+): Effect.Effect<Field, ReadError | TargetError | NoFocusedField | NotEditable, PhoneContext> =>
+  Effect.gen(function* () {
+    const target = selector && (yield* locate(selector, { prefer: isField, refine: soleFieldIn }))
+    const element = target?.element ?? (yield* focusedElement)
+    if (element === undefined) return yield* new NoFocusedField("No field has the keyboard focus.")
+    if (element.type === "SecureTextField" && !(yield* Step).secret) return yield* leaveToOwner
+    if (!isEditable(element) && element.type !== "SecureTextField")
+      return yield* new NotEditable(`A ${element.type} takes no text.`, { secure_field: false })
+    return { element, ...(target && { target }) }
+  })
+
+/** The keyboard has risen by then. */
+const RISING_MILLIS = 500
+const FOCUS_MILLIS = 2000
+
+/** Search bars are replaced as they take the focus. Any other field of the page is no replacement. */
+const standsFor = ({ screen, node, element }: Target, focus: LiveElement): boolean =>
+  focus.id === element.id ||
+  (isField(focus) &&
+    !screen.tree.nodes.some(
+      (other) => other !== node && isField(other) && (sameNames(node, focus) ? sameShape : sameNames)(other, focus)
+    ))
+
+/** Gives a field the focus, and gives the element that then has it. Keys that are sent without one are lost in silence. */
+export const focusField = Effect.fnUntraced(function* ({ element, target }: Field, keepsCaret: boolean) {
+  if (target === undefined) return element
+  const before = target.screen.layout.keyboard !== undefined || keepsCaret ? yield* focusedElement : undefined
+  if (before?.id === element.id) return before
+  yield* touchTarget(target)
+  if (target.screen.layout.keyboard === undefined) yield* restUntil((yield* phoneTime) + RISING_MILLIS)
+  const { last: focus, met } = yield* poll(() => focusedElement, {
+    until: (seen) => seen !== undefined && seen.id !== before?.id && standsFor(target, seen),
+    forMillis: FOCUS_MILLIS,
+    everyMillis: BETWEEN_LOOKS,
+    pastBudget: true
+  })
+  if (!met || focus === undefined)
+    return yield* new NoFocusedField("The field was tapped and did not take the focus, so nothing was typed.")
+  return focus.type === "SecureTextField" && !(yield* Step).secret ? yield* leaveToOwner : focus
+})
+
+/** A lookup's reply may cut a long value short; this does not. */
+export const readValue = (id: string): Effect.Effect<string, ReadError, PhoneContext> =>
+  Effect.flatMap(depthOfLastRead, (tuning) => Effect.map(read(routes.value, { element: id, tuning }), textOf))
+
+export const clearField = (element: LiveElement): Effect.Effect<void, WriteError | InputMismatch, PhoneContext> =>
+  Effect.gen(function* () {
+    if (element.value === "") return
+    yield* write(routes.clear, { element: element.id, tuning: yield* depthOfLastRead }, { type: element.type })
+    // WebDriverAgent answers 200 even when some of the text is still there.
+    const left = contentOf(element) === "" ? "" : asSeen(contentOf({ ...element, value: yield* readValue(element.id) }))
+    // A field can show another placeholder once it has the focus.
+    if (left !== "" && left !== asSeen((yield* focusedElement)?.placeholder ?? "")) {
+      const lengths = { expected_length: 0, actual_length: lengthOf(left) }
+      return yield* new InputMismatch(
+        "The field kept some text when it was cleared, so nothing was typed. To add to that, pass replace:false.",
+        lengths
+      )
+    }
+  })
+
+/** Types at the caret. */
+export const typeKeys = (text: string): Effect.Effect<void, WriteError, PhoneContext> =>
+  Effect.gen(function* () {
+    const frequency = (yield* Settings).typingFrequency
+    const seconds = Math.max(routes.keys.seconds, (2 * lengthOf(text)) / frequency + 10)
+    yield* write(
+      routes.keys,
+      { body: { value: [text], frequency }, seconds },
+      (yield* Step).secret ? {} : { characters: lengthOf(text) }
+    )
+  })
+
+/** Enough of a text to know it by. */
+const TAIL_LENGTH = 20
+
+/**
+ * Keys go to whatever has the focus, and typing takes long enough for that to change. Some apps swap a field for another
+ * as it takes the focus, which then holds what has been typed.
+ */
+export const requireFocus = (element: string, typed: string): Effect.Effect<void, ReadError | NoFocusedField, PhoneContext> =>
+  Effect.gen(function* () {
+    const focus = yield* focusedElement
+    if (focus?.id === element) return
+    const tail = asSeen(typed).slice(-TAIL_LENGTH)
+    if (focus !== undefined && tail !== "" && asSeen(yield* readValue(focus.id)).includes(tail)) return
+    return yield* new NoFocusedField("The field lost the keyboard focus, so no more was typed and nothing was submitted.")
+  })
+
+/** Return can be labelled "Send", which the owner may have asked to hold. */
+const approveReturn: Effect.Effect<void, ReadError | ApprovalRequired, PhoneContext> = Effect.gen(function* () {
+  const policy = yield* Policy
+  if (!policy.hold_labels?.length) return
+  const { screen } = yield* settledScreen()
+  const { keyboard } = screen.layout
+  for (const key of keyboard === undefined ? [] : buttonsIn(keyboard.node)) {
+    const held = heldTarget(screen, key, centre(key.rect), policy)
+    if (held !== undefined) yield* spendApproval(held)
+  }
+})
+
+export const pressReturn: Effect.Effect<void, TouchError, PhoneContext> = Effect.zipRight(approveReturn, typeKeys("\n"))

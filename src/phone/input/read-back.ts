@@ -1,0 +1,76 @@
+// Fields drop and reorder characters in silence, so what was typed is read back before anything sends it.
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { lengthOf } from "../../core/arguments.ts"
+import { Step } from "../../core/call.ts"
+import { InputMismatch } from "../../core/errors.ts"
+import { contentOf } from "../../screen/tree/node.ts"
+import { asTyped, showsText } from "../../screen/text.ts"
+import { readValue } from "./keyboard.ts"
+import { findByName, focusedElement, isStale } from "../target/lookup.ts"
+import { depthOfLastRead } from "../read/source.ts"
+
+/** Enough of a field to find it again, in another process too. */
+export const TypedField = Schema.Struct({
+  id: Schema.String,
+  type: Schema.String,
+  label: Schema.String,
+  name: Schema.String,
+  placeholder: Schema.String
+})
+
+export type TypedField = typeof TypedField.Type
+
+/** An element that was found by its focus goes stale when that moves on, and one that is replaced has a new id. */
+export const contentNow = Effect.fnUntraced(function* (field: TypedField) {
+  const value = yield* Effect.catchIf(readValue(field.id), isStale, (error) =>
+    Effect.gen(function* () {
+      const [named, double] = yield* findByName(field, yield* depthOfLastRead)
+      const again = double === undefined && named !== undefined ? named : yield* focusedElement
+      return again === undefined ? yield* Effect.fail(error) : yield* readValue(again.id)
+    })
+  )
+  return { value, content: contentOf({ ...field, value }) }
+})
+
+const mismatch = (value: string, expected: string): InputMismatch => {
+  const [actual, wanted] = [Array.from(asTyped(value)), Array.from(asTyped(expected))]
+  const differs = wanted.findIndex((character, at) => character !== actual[at])
+  const first_difference = differs < 0 ? wanted.length : differs
+  return new InputMismatch(`The field differs from the text from character ${first_difference + 1} on.`, {
+    expected_length: lengthOf(expected),
+    actual_length: lengthOf(value),
+    first_difference
+  })
+}
+
+/** Fails unless a field holds just that text, but for punctuation that the keyboard curled. Says whether it curled none. */
+export const verifyText = Effect.fnUntraced(function* (field: TypedField, expected: string) {
+  const { value } = yield* contentNow(field)
+  if (asTyped(value) !== asTyped(expected)) return yield* mismatch(value, expected)
+  return value.replace(/\r\n?/g, "\n") === expected.replace(/\r\n?/g, "\n")
+})
+
+/** Whether `text` was put somewhere into `old`, since the caret need not have been at its end. */
+const isInserted = (shown: string, old: string, text: string): boolean => {
+  const [all, was, added] = [asTyped(shown), asTyped(old), asTyped(text)]
+  let head = 0
+  while (head < was.length && was[head] === all[head]) head++
+  const at = all.lastIndexOf(added, head)
+  return at >= 0 && all.slice(0, at) + all.slice(at + added.length) === was
+}
+
+/** Fails unless a field shows all of the text that Return would send. The field may have formatted it. */
+export const requireArrived = Effect.fnUntraced(function* (field: TypedField, old: string, text: string) {
+  const { value } = yield* contentNow(field)
+  const hidden = field.type === "SecureTextField"
+  if (
+    hidden
+      ? lengthOf(value) === lengthOf(old + text) || value.length === (old + text).length
+      : showsText(value, old + text) || isInserted(value, old, text)
+  )
+    return
+  return yield* (yield* Step).secret
+    ? new InputMismatch("The field does not hold the whole secret.")
+    : mismatch(value, old + text)
+})

@@ -1,0 +1,156 @@
+import * as Effect from "effect/Effect"
+import type { ReadError } from "../../core/errors.ts"
+import type { Selector } from "../../screen/match/match.ts"
+import { isStill } from "../../screen/motion.ts"
+import { isControl, type ScreenNode } from "../../screen/tree/node.ts"
+import {
+  anyOf,
+  newMatches,
+  newNeighbours,
+  placeOf,
+  sameShape,
+  shapeOf,
+  signsOfChange,
+  wherever,
+  witnessesFor
+} from "../../screen/match/predicate.ts"
+import { lineAround, type Screen } from "../../screen/screen.ts"
+import { isRefusal } from "../../wda/client.ts"
+import { hasFailed, noteAssumption } from "../../wda/lessons.ts"
+import { findByName, findElements, findOnScreen, isStale, type LiveElement, pairUp } from "./lookup.ts"
+import type { PhoneContext } from "../conversation.ts"
+import { depthFor, readScreen } from "../read/source.ts"
+
+/** What a lookup has to find, and what it must not, for a node of an earlier read to be the same thing still. */
+export interface Claim {
+  readonly screen: Screen
+  readonly node: ScreenNode
+  /** Nodes that have to be found beside it. */
+  readonly witnesses: ReadonlyArray<ScreenNode>
+  /** Predicates that match only if something has changed. */
+  readonly signs: ReadonlyArray<string>
+  /** Its value and whether it is enabled have to be as they were read. */
+  readonly stateMatters: boolean
+  /** An earlier lookup missed, so this one goes by frames alone and the texts are compared here. */
+  readonly byFrames: boolean
+}
+
+/** What a selector matched on one read. */
+export interface Matched {
+  readonly screen: Screen
+  readonly selector: Selector
+  readonly matches: ReadonlyArray<ScreenNode>
+  /** The read is from an earlier call, so more has to be proved. */
+  readonly reused: boolean
+  /** The rows beside the target may be changing all the time, as a timer's does, so they are not asked about again. */
+  readonly restless: boolean
+}
+
+const MAX_KNOWN_MATCHES = 8
+
+/** An older read is good only for a target that its content alone picks out. */
+const canReuse = ({ screen, selector, matches }: Matched, node: ScreenNode): boolean =>
+  selector.index === undefined &&
+  selector.value === undefined &&
+  selector.row === undefined &&
+  selector.enabled === undefined &&
+  matches.length <= MAX_KNOWN_MATCHES &&
+  (selector.ref ?? selector.label ?? selector.label_contains ?? selector.name) !== undefined &&
+  lineAround(screen, node)?.twin === false
+
+/** What would prove that `node` is still what the selector means. `undefined` if only a new read could. */
+export const claimOn = (matched: Matched, node: ScreenNode): Claim | undefined => {
+  const { screen, selector, matches, reused, restless } = matched
+  if (reused && !canReuse(matched, node)) return undefined
+  // A control that its own label picks out is the same one whatever a progress figure or a timer beside it says.
+  const byItself = (selector.ref ?? selector.row ?? selector.index) === undefined && isControl(node) && node.label !== ""
+  return {
+    screen,
+    node,
+    witnesses: witnessesFor(screen, node, selector, reused),
+    signs: [
+      ...signsOfChange(screen, node, !(restless && byItself)),
+      ...(reused ? newMatches(selector, matches) : []),
+      ...(selector.ref === undefined || restless ? [] : newNeighbours(screen, node))
+    ],
+    byFrames: restless,
+    // Tools go by what the tree says of a control, and a selector may have chosen by it.
+    stateMatters: reused || (selector.value ?? selector.enabled) !== undefined
+  }
+}
+
+const lookUp = (
+  screen: Screen,
+  claims: ReadonlyArray<Claim>
+): Effect.Effect<ReadonlyArray<LiveElement>, ReadError, PhoneContext> => {
+  const wanted = ({ node, witnesses }: Claim): ReadonlyArray<ScreenNode> => [node, ...witnesses]
+  const predicate = anyOf(
+    claims.flatMap((claim) => [...wanted(claim).map(claim.byFrames ? placeOf : shapeOf), ...wherever(claim.node), ...claim.signs])
+  )
+  // What tells equal rows apart can lie anywhere in their list.
+  const amongTwins = claims.some((claim) => lineAround(claim.screen, claim.node)?.twin)
+  return amongTwins ? findElements(screen, predicate) : findOnScreen(screen, predicate, claims.flatMap(wanted))
+}
+
+const upheld = ({ screen, node, witnesses }: Claim, found: ReadonlyArray<LiveElement>): LiveElement | undefined => {
+  const pairs = pairUp(screen, found)
+  const lookalikes = screen.tree.nodes.filter((each) => sameShape(each, node))
+  return [...witnesses, ...lookalikes].every((each) => pairs?.has(each)) ? pairs?.get(node) : undefined
+}
+
+/** A lookup's reply can cut a long value short. */
+const VALUE_COMPARED = 100
+
+const hasSameState = (node: ScreenNode, element: LiveElement): boolean =>
+  node.enabled === element.enabled && node.value.slice(0, VALUE_COMPARED) === element.value.slice(0, VALUE_COMPARED)
+
+type Confirming = (claims: ReadonlyArray<Claim>) => Effect.Effect<ReadonlyArray<LiveElement | undefined>, ReadError, PhoneContext>
+
+/** One lookup proves that each node is still there, and that nothing around it has changed. */
+const byPredicate: Confirming = (claims) =>
+  Effect.gen(function* () {
+    const [first] = claims
+    const found = first === undefined ? [] : yield* lookUp(first.screen, claims)
+    return claims.map((claim) => upheld(claim, found))
+  })
+
+/** The slow way: a plain lookup for each element, and a whole new read to show that the screen is as it was. */
+const byReading: Confirming = (claims) =>
+  Effect.gen(function* () {
+    const found = yield* Effect.forEach(claims, ({ screen, node }) => findByName(node, depthFor(screen)))
+    const now = yield* readScreen()
+    return claims.map(({ screen, node, byFrames }, at) => {
+      const again = now.tree.nodes.filter((each) => sameShape(node, each))
+      const [element, double] = (found[at] ?? []).filter((each) => sameShape(node, each))
+      const kinds = ({ lines }: Screen): string =>
+        byFrames ? "" : lines.map(({ node: each, kind }) => (each.type === "StatusBar" ? "" : kind)).join()
+      const same =
+        again.some((each) => lineAround(now, each)?.key === lineAround(screen, node)?.key) && kinds(now) === kinds(screen)
+      return same && now.title === screen.title && isStill(screen, now) && (double === undefined || again.length > 1)
+        ? element
+        : undefined
+    })
+  })
+
+const confirmAll: Confirming = Effect.fnUntraced(function* (claims) {
+  if (yield* hasFailed("predicates")) return yield* byReading(claims)
+  return yield* byPredicate(claims).pipe(
+    Effect.retry({ while: (error) => isRefusal(error) && !isStale(error), times: 1 }),
+    Effect.catchIf(isRefusal, (error) =>
+      Effect.tap(byReading(claims), () => noteAssumption("predicates", isStale(error) ? "doubted" : "failed"))
+    )
+  )
+})
+
+/** The element of each claim that still holds. */
+export const confirm = Effect.fnUntraced(function* (claims: ReadonlyArray<Claim>) {
+  const elements = yield* confirmAll(claims)
+  const holds = (claim: Claim, element: LiveElement): boolean =>
+    claim.screen.app === claims[0]?.screen.app && (!claim.stateMatters || hasSameState(claim.node, element))
+  return new Map(
+    claims.flatMap((claim, at) => {
+      const element = elements[at]
+      return element !== undefined && holds(claim, element) ? [[claim, element] as const] : []
+    })
+  )
+})

@@ -1,0 +1,170 @@
+import * as Effect from "effect/Effect"
+import { InvalidResponse, type ReadError } from "../../core/errors.ts"
+import { childrenInPlay } from "../../screen/lists/list.ts"
+import { matchNodes, type Selector } from "../../screen/match/match.ts"
+import { type ScreenNode, TYPE_PREFIX } from "../../screen/tree/node.ts"
+import { sameNames, sameShape, type Shape } from "../../screen/match/predicate.ts"
+import type { Screen } from "../../screen/screen.ts"
+import { isSameThing } from "../../screen/match/sightings.ts"
+import { isRefusal, read, refusedWith } from "../../wda/client.ts"
+import { type ElementReply, routes } from "../../wda/routes.ts"
+import { distrustSettings, isSessionGone, type Tuning } from "../../wda/session.ts"
+import { sightingsWith } from "../read/last-screen.ts"
+import { Memory, type PhoneContext } from "../conversation.ts"
+import { DEEPEST, depthFor, depthOfLastRead } from "../read/source.ts"
+
+/** An element as WebDriverAgent has just reported it. Its id is never shown to a caller. */
+export interface LiveElement extends Shape {
+  readonly id: string
+  readonly value: string
+  readonly placeholder: string
+  readonly enabled: boolean
+  /** The settings that it was found under. */
+  readonly tuning: Tuning
+}
+
+export const textOf = (value: string | number | boolean | null | undefined): string =>
+  typeof value === "boolean" ? String(Number(value)) : String(value ?? "")
+
+const isTrue = (value: unknown): boolean => value === true || value === 1 || value === "true" || value === "1"
+
+const toElement = (reply: ElementReply, tuning: Tuning): LiveElement | undefined =>
+  reply.type === undefined || reply.rect === undefined || reply["attribute/placeholderValue"] === undefined
+    ? undefined
+    : {
+        id: reply.ELEMENT,
+        type: reply.type.replace(TYPE_PREFIX, ""),
+        label: textOf(reply.label),
+        name: textOf(reply["attribute/name"]),
+        value: textOf(reply["attribute/value"]),
+        placeholder: textOf(reply["attribute/placeholderValue"]),
+        rect: reply.rect,
+        enabled: isTrue(reply.enabled),
+        tuning
+      }
+
+/** Another client of the shared session can change which fields a reply has. Ours are then applied again, once. */
+const withOurFields = (
+  tuning: Tuning,
+  lookUp: (tuning: Tuning) => Effect.Effect<ReadonlyArray<ElementReply>, ReadError, PhoneContext>
+): Effect.Effect<ReadonlyArray<LiveElement>, ReadError, PhoneContext> =>
+  Effect.gen(function* () {
+    for (let tries = 0; tries < 2; tries++) {
+      const replies = yield* lookUp(tuning)
+      const elements = replies.flatMap((reply) => toElement(reply, tuning) ?? [])
+      if (elements.length === replies.length) return elements
+      yield* distrustSettings
+    }
+    return yield* new InvalidResponse("WebDriverAgent does not report the element fields that its settings ask for.")
+  })
+
+export const isStale = refusedWith("stale element reference")
+
+/** A lookup fails as a whole when one of its matches goes while it runs, so it is made once more. */
+const find = (
+  using: string,
+  value: string,
+  settings: Tuning
+): Effect.Effect<ReadonlyArray<LiveElement>, ReadError, PhoneContext> =>
+  withOurFields(settings, (tuning) =>
+    Effect.retry(read(routes.find, { body: { using, value }, tuning }), {
+      while: (error) => isRefusal(error) && isStale(error),
+      times: 1
+    })
+  )
+
+export const findElements = (
+  screen: Screen,
+  predicate: string,
+  snapshotMaxChildren?: number
+): Effect.Effect<ReadonlyArray<LiveElement>, ReadError, PhoneContext> =>
+  find("predicate string", predicate, { ...depthFor(screen), snapshotMaxChildren })
+
+/** Finds the like of a node with no predicate: by its name, or else by its type. */
+export const findByName = Effect.fnUntraced(function* (like: Omit<Shape, "rect">, tuning: Tuning) {
+  const ofType = find("class name", TYPE_PREFIX + like.type, tuning)
+  const named = like.name === "" ? [] : yield* find("accessibility id", like.name, tuning)
+  return (named.length > 0 ? named : yield* ofType).filter((element) => sameNames(like, element))
+})
+
+const asking =
+  (route: typeof routes.hittable) =>
+  ({ id, tuning }: LiveElement): Effect.Effect<boolean | undefined, ReadError, PhoneContext> =>
+    Effect.catchIf(
+      Effect.map(read(route, { element: id, tuning }), isTrue),
+      (error) => (isStale(error) && isRefusal(error)) || isSessionGone(error),
+      () => Effect.succeed(undefined)
+    )
+
+/** The phone's own hit test. `undefined` if the element is no longer there. */
+export const isHittable = asking(routes.hittable)
+
+/** It can rule a touch out, and never in. */
+export const isVisible = asking(routes.visible)
+
+/** Looks among what is on screen, which spares the phone a long list's far rows; and everywhere if that misses a `wanted` node. */
+export const findOnScreen = (
+  screen: Screen,
+  predicate: string,
+  wanted: ReadonlyArray<ScreenNode>
+): Effect.Effect<ReadonlyArray<LiveElement>, ReadError, PhoneContext> =>
+  Effect.gen(function* () {
+    const children = childrenInPlay(screen)
+    const found = yield* findElements(screen, predicate, children)
+    const enough = children === undefined || wanted.every((node) => found.some((element) => sameShape(node, element)))
+    return enough ? found : yield* findElements(screen, predicate)
+  })
+
+const focusedUnder = (settings: Tuning): Effect.Effect<LiveElement | undefined, ReadError, PhoneContext> =>
+  withOurFields(settings, (tuning) => Effect.map(read(routes.focused, { tuning }), (reply) => [reply])).pipe(
+    Effect.map(([element]) => element),
+    Effect.catchIf(refusedWith("no such element"), () => Effect.succeed(undefined))
+  )
+
+/** The element that has keyboard focus, which can lie deeper than a lookup goes by default. */
+export const focusedElement: Effect.Effect<LiveElement | undefined, ReadError, PhoneContext> = Effect.gen(function* () {
+  const memory = yield* Memory
+  const near = yield* focusedUnder(yield* depthOfLastRead)
+  if (near !== undefined || memory.deep) return near
+  const deep = yield* focusedUnder({ snapshotMaxDepth: DEEPEST })
+  memory.deep = deep !== undefined
+  return deep
+})
+
+const placeOf = ({ type, rect }: Shape): string => `${type} ${rect.x} ${rect.y} ${rect.width} ${rect.height}`
+
+/** Pairs elements with the nodes that they are. `undefined` if any of them was not in the tree, so the screen has changed. */
+export const pairUp = (
+  screen: Screen,
+  elements: ReadonlyArray<LiveElement>
+): ReadonlyMap<ScreenNode, LiveElement> | undefined => {
+  const places = new Map(elements.map((element) => [placeOf(element), new Array<ScreenNode>()]))
+  for (const node of screen.tree.nodes) places.get(placeOf(node))?.push(node)
+  const pairs = new Map<ScreenNode, LiveElement>()
+  for (const element of elements) {
+    const isIt = (each: ScreenNode): boolean => !pairs.has(each) && sameShape(each, element)
+    const node = places.get(placeOf(element))?.find(isIt) ?? screen.tree.nodes.find(isIt)
+    if (node === undefined) return undefined
+    pairs.set(node, element)
+  }
+  return pairs
+}
+
+/** The nodes that a selector matches. `undefined` if the screen changed while WebDriverAgent evaluated a predicate. */
+export const matchesOn = (
+  screen: Screen,
+  selector: Selector
+): Effect.Effect<ReadonlyArray<ScreenNode> | undefined, ReadError, PhoneContext> =>
+  Effect.gen(function* () {
+    if (selector.predicate !== undefined) {
+      const pairs = pairUp(screen, yield* findElements(screen, selector.predicate))
+      return pairs && [...pairs.keys()]
+    }
+    const matches = matchNodes(screen, selector)
+    if (selector.ref === undefined || matches.length === 0) return matches
+    const then = yield* sightingsWith(selector.ref)
+    return matches.filter((node) => {
+      const line = screen.lineOf(node)
+      return line !== undefined && (then === undefined ? matches.length === 1 : isSameThing(then, screen, line))
+    })
+  })

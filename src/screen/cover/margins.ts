@@ -1,0 +1,52 @@
+// Bars take touches in places where they hide nothing, so these margins count for a finger and not for the outline.
+import { clearOf, intersect, isWide, padded, type Rect, union } from "../geometry.ts"
+import { type Cover, type Layout, pagesOver, uncoveredPart } from "./layout.ts"
+import { descendants, isControl, isWithin, type ScreenNode } from "../tree/node.ts"
+import { remembering } from "../remembering.ts"
+
+/** A glass bar swallows taps up to 18 points above its controls, and a floating tab bar up to 12. */
+const GLASS_MARGIN = 24
+const TAB_BAR_MARGIN = 12
+const MAX_CONTROLS = 12
+
+const marginsAround = (layout: Layout, bar: ScreenNode): ReadonlyArray<Cover> => {
+  const { width, height } = layout.viewport
+  const floats = bar.rect.height > height / 2
+  const boxes = descendants(bar)
+    .flatMap((node) => (isControl(node) && node.visible !== false ? (layout.place(node).box ?? []) : []))
+    .slice(0, MAX_CONTROLS)
+    .map((box) => padded(box, floats ? GLASS_MARGIN : TAB_BAR_MARGIN))
+  const low = boxes.filter((box) => box.y > height / 2)
+  const band = low.length === 0 ? undefined : low.reduce(union)
+  // Controls that make a bar between them take everything from there down.
+  const isBar = band !== undefined && band.width > width * 0.6
+  const areas = isBar ? [{ x: 0, y: band.y, width, height: height - band.y }] : floats ? boxes : []
+  return areas.map((box) => ({ node: bar, box, layer: 1, behind: pagesOver(bar, layout) }))
+}
+
+const marginsOf = remembering((layout: Layout) => layout.bars.flatMap((bar) => marginsAround(layout, bar)))
+
+/** The margins of bars that reach over some part of a node. */
+export const marginsOver = (layout: Layout, node: ScreenNode): ReadonlyArray<Cover> => {
+  const { box, layer } = layout.place(node)
+  return marginsOf(layout).filter(
+    ({ node: bar, box: margin, behind = [] }) =>
+      layer === 0 && intersect(margin, box) !== undefined && ![bar, ...behind].some((around) => isWithin(node, around))
+  )
+}
+
+/** The status bar is seldom in an app's tree, and takes a tap on whatever has scrolled under it. */
+const statusBarOf = ({ viewport }: Layout): Rect => ({
+  x: 0,
+  y: 0,
+  width: viewport.width,
+  height: isWide(viewport) ? 0 : viewport.height >= 800 && viewport.width < 500 ? 54 : 20
+})
+
+/** A large part of the node where a finger would reach it. */
+export const touchablePart = (layout: Layout, node: ScreenNode): Rect | undefined => {
+  const open = uncoveredPart(layout, node)
+  const { scroller, layer } = layout.place(node)
+  const status = scroller !== undefined && layer === 0 ? [statusBarOf(layout)] : []
+  return open && clearOf(open, [...marginsOver(layout, node).map(({ box }) => box), ...status])
+}

@@ -1,0 +1,60 @@
+import { area, encloses } from "../geometry.ts"
+import { isOnScreen } from "../cover/layout.ts"
+import type { Selector } from "./match.ts"
+import { isControl, isSwitch, type ScreenNode } from "../tree/node.ts"
+import type { Screen } from "../screen.ts"
+
+export type Choice =
+  | { readonly outcome: "none" }
+  | { readonly outcome: "offscreen" | "ambiguous"; readonly among: ReadonlyArray<ScreenNode> }
+  | {
+      readonly outcome: "chosen"
+      /** Nodes that stand for the same thing, innermost first. The first that can be touched is the target. */
+      readonly among: ReadonlyArray<ScreenNode>
+      readonly reason?: "only_match_on_screen" | "innermost_of_nested_matches"
+    }
+
+const isTouchable = (node: ScreenNode): boolean => isControl(node) || node.type === "Cell"
+
+/** Drops wrappers that match only because they repeat a descendant's label: their centre can lie on anything. */
+const withoutWrappers = (matches: ReadonlyArray<ScreenNode>): ReadonlyArray<ScreenNode> => {
+  const around = new Set<ScreenNode>()
+  for (const match of matches) {
+    for (let node = match.parent; node !== undefined && !around.has(node); node = node.parent) around.add(node)
+  }
+  return matches.filter(
+    (node) => node.type !== "Application" && node.type !== "Window" && (isTouchable(node) || !around.has(node))
+  )
+}
+
+const areNested = (bySize: ReadonlyArray<ScreenNode>): boolean =>
+  bySize.every((node, at) => encloses(bySize[at + 1]?.rect ?? node.rect, node.rect, 1))
+
+/** Settles which match a selector means, or says why that cannot be done. Matches that are `preferred` displace the others. */
+export const chooseAmong = (
+  screen: Screen,
+  matches: ReadonlyArray<ScreenNode>,
+  selector: Selector,
+  preferred: (node: ScreenNode) => boolean
+): Choice => {
+  const indexed = selector.index === undefined ? undefined : matches[selector.index]
+  if (selector.index !== undefined && indexed === undefined) return { outcome: "none" }
+  const considered = indexed === undefined ? withoutWrappers(matches) : [indexed]
+  if (considered.length === 0) return { outcome: "none" }
+  const onScreen = considered.filter((node) => isOnScreen(screen.layout, node))
+  const suitable = onScreen.filter(preferred)
+  const among = (suitable.length > 0 ? suitable : onScreen).toSorted((a, b) => area(a.rect) - area(b.rect) || b.order - a.order)
+  const [innermost] = among
+  if (innermost === undefined) return { outcome: "offscreen", among: considered }
+  const settled = matches.length > 1 && indexed === undefined
+  const reason = among.length > 1 || considered.length < matches.length ? "innermost_of_nested_matches" : "only_match_on_screen"
+  const chosen = (nodes: ReadonlyArray<ScreenNode>): Choice => ({ outcome: "chosen", among: nodes, ...(settled && { reason }) })
+  // A row, its text and its switch often share one label. They are one line, and the line is the control.
+  const line = screen.lineOf(innermost)
+  const oneLine = line !== undefined && among.every((node) => screen.lineOf(node) === line)
+  const mergedRow = line?.row !== undefined && line.node !== line.row.node && line.members.includes(line.row.node)
+  if (oneLine && (mergedRow || isSwitch(line.node)) && selector.type === undefined && indexed === undefined)
+    return chosen([line.node])
+  if (!areNested(among)) return { outcome: "ambiguous", among: among.toSorted((a, b) => a.order - b.order) }
+  return chosen([innermost, ...among.slice(1).filter(isTouchable)])
+}

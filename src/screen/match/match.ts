@@ -1,0 +1,105 @@
+import { roleOf } from "../outline/items.ts"
+import { type ScreenNode, TYPE_PREFIX } from "../tree/node.ts"
+import { type Line, shortRef } from "../outline/refs.ts"
+import { remembering } from "../remembering.ts"
+import { type RowTexts, rowTexts, titleIn } from "./row-texts.ts"
+import type { Screen } from "../screen.ts"
+import { asSeen, caseless } from "../text.ts"
+
+/** Names a target. Every field that is given has to hold. */
+export interface Selector {
+  readonly ref?: string | undefined
+  readonly label?: string | undefined
+  readonly label_contains?: string | undefined
+  readonly name?: string | undefined
+  readonly value?: string | undefined
+  readonly type?: string | undefined
+  readonly enabled?: boolean | undefined
+  /** The title of the row that the target is, or is in. More of its texts can follow, each after ` | `. */
+  readonly row?: string | undefined
+  /** Which of the matches, counted from 0 in document order. */
+  readonly index?: number | undefined
+  /** An NSPredicate, which only WebDriverAgent can evaluate. */
+  readonly predicate?: string | undefined
+}
+
+const hasType = (node: ScreenNode, type: string): boolean => {
+  const wanted = type.replace(TYPE_PREFIX, "").toLowerCase()
+  return wanted === node.type.toLowerCase() || wanted === roleOf(node)
+}
+
+const matcher = (
+  selector: Selector,
+  fold: (text: string) => string
+): ((node: ScreenNode, labels: ReadonlyArray<string>) => boolean) => {
+  const [label, part, name, value] = [selector.label, selector.label_contains, selector.name, selector.value].map(
+    (text) => text && fold(text)
+  )
+  return (node, labels) =>
+    (selector.type === undefined || hasType(node, selector.type)) &&
+    (selector.enabled === undefined || node.enabled === selector.enabled) &&
+    (name === undefined || (name !== "" && fold(node.name) === name)) &&
+    (value === undefined || (value !== "" && fold(node.value) === value)) &&
+    (label === undefined || (label !== "" && labels.some((text) => fold(text) === label))) &&
+    (part === undefined || (part !== "" && labels.some((text) => fold(text).includes(part))))
+}
+
+/** What the outline shows for a line, which is all that a model has to go by. */
+const shownLabels = ({ node, texts }: Line): ReadonlyArray<string> => [
+  node.label,
+  node.placeholder,
+  ...texts.map(({ text }) => text)
+]
+
+const partsSeen = (texts: ReadonlyArray<string>): ReadonlySet<string> =>
+  new Set(texts.flatMap((text) => [titleIn(text), ...text.split(" | ")].map(asSeen)))
+
+const saidIn = remembering(({ titles, others }: RowTexts) => ({ titles: partsSeen(titles), others: partsSeen(others) }))
+
+const isInRow = (screen: Screen, node: ScreenNode, row: string | undefined): boolean => {
+  if (row === undefined) return true
+  const { titles, others } = saidIn(rowTexts(screen, node))
+  return row.split(" | ").every((wanted, at) => titles.has(asSeen(wanted)) || (at > 0 && others.has(asSeen(wanted))))
+}
+
+/**
+ * The nodes that a selector matches, in document order, on screen or not. Exact matches come alone. Only when there is
+ * none are texts compared as a person sees them, with a row or nameless field answering to what its line shows.
+ */
+export const matchNodes = (screen: Screen, selector: Selector): ReadonlyArray<ScreenNode> => {
+  const { ref } = selector
+  const loosely = matcher(selector, asSeen)
+  const byLine = (lines: ReadonlyArray<Line>): ReadonlyArray<ScreenNode> =>
+    lines
+      .filter((line) => loosely(line.node, shownLabels(line)) && isInRow(screen, line.node, selector.row))
+      .map((line) => line.node)
+  if (ref !== undefined) return byLine(screen.lines.filter((line) => line.key === ref || shortRef(line.key) === ref))
+  const exactly = matcher(selector, (text) => text)
+  const exact = screen.tree.nodes.filter((node) => exactly(node, [node.label]) && isInRow(screen, node, selector.row))
+  return exact.length > 0 ? exact : byLine(screen.lines)
+}
+
+const pairsOf = (text: string): ReadonlySet<string> => {
+  const folded = ` ${caseless(text).slice(0, 200)} `
+  return new Set(Array.from({ length: folded.length - 1 }, (_, at) => folded.slice(at, at + 2)))
+}
+
+/** The lines that read most like what a selector asked for, best first. They are only ever suggested, never touched. */
+export const nearestLines = (screen: Screen, selector: Selector, limit: number): ReadonlyArray<Line> => {
+  const sought = selector.row ?? selector.label ?? selector.label_contains ?? selector.name ?? selector.value
+  if (sought === undefined) return []
+  const wanted = pairsOf(sought)
+  const likeness = (text: string): number => {
+    const pairs = pairsOf(text)
+    return (2 * [...wanted].filter((pair) => pairs.has(pair)).length) / (wanted.size + pairs.size)
+  }
+  return screen.lines
+    .map((line) => ({
+      line,
+      score: Math.max(...[line.node.name, ...shownLabels(line)].map((text) => (text === "" ? 0 : likeness(text))))
+    }))
+    .filter(({ score }) => score >= 0.25)
+    .toSorted((a, b) => b.score - a.score)
+    .slice(0, limit)
+    .map(({ line }) => line)
+}

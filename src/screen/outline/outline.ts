@@ -1,0 +1,153 @@
+import { bottom, centre, frameOf, right, round } from "../geometry.ts"
+import { drawnTexts, holdsState, roleOf } from "./items.ts"
+import { coversOver, isOnScreen, type Layout, modalOver, uncoveredPart } from "../cover/layout.ts"
+import { nearestLines, type Selector } from "../match/match.ts"
+import { closest, contentOf, isControl, isField, isModal, isSelected, isSwitch, type ScreenNode } from "../tree/node.ts"
+import { type Line, shortRef } from "./refs.ts"
+import { alertButtonKey, type AlertText, type Screen } from "../screen.ts"
+import { startOf, unicodeEscape } from "../text.ts"
+
+const MAX_TEXT = 2000
+
+// Line breaks of every kind, and the marks that this format gives a meaning to.
+const NEEDS_QUOTES = /[\p{Cc}\u2028\u2029]|^["\s]|\s$|(^|\s)([|=@[]|hint=)/u
+
+/** Screen text comes from strangers. Text that could pass for a new line, a value or a state is put in JSON quotes. */
+const quote = (text: string): string => {
+  const kept = startOf(text, MAX_TEXT)
+  const safe = NEEDS_QUOTES.test(kept) ? JSON.stringify(kept).replace(/[\x7f-\x9f\u2028\u2029]/g, unicodeEscape) : kept
+  return kept === text ? safe : `${safe} [${text.length - kept.length} more characters]`
+}
+
+type Side = "above" | "below" | "left" | "right"
+
+/** Where a line is: in sight, under the keyboard or a bar, past an edge of the screen or its list, or nowhere. */
+type Sight = "shown" | "covered" | "hidden" | Side
+
+const sideOf = (layout: Layout, node: ScreenNode): Side | "hidden" => {
+  const { scroller } = layout.place(node)
+  const frame = (scroller && layout.place(scroller).box) ?? frameOf(layout.viewport)
+  if (node.rect.width <= 0 || node.rect.height <= 0) return "hidden"
+  if (bottom(node.rect) <= frame.y) return "above"
+  if (node.rect.y >= bottom(frame)) return "below"
+  if (right(node.rect) <= frame.x) return "left"
+  return node.rect.x >= right(frame) ? "right" : "hidden"
+}
+
+const sightOf = (layout: Layout, { node, row }: Line): Sight => {
+  const { box, scroller } = layout.place(node)
+  if (box === undefined) return sideOf(layout, row?.node ?? node)
+  const covers = coversOver(layout, node).filter((cover) => !isModal(cover.node))
+  if (covers.length === 0 || uncoveredPart({ ...layout, covers }, node) !== undefined)
+    return node.visible === false ? "hidden" : "shown"
+  // Content that has scrolled under a bar is as far out of reach as content past the edge.
+  if (scroller === undefined || covers.some((cover) => cover === layout.keyboard)) return "covered"
+  return centre(box).y < layout.viewport.height / 2 ? "above" : "below"
+}
+
+const SWITCH_STATES = new Map(Object.entries({ "1": "on", "0": "off", true: "on", false: "off" }))
+
+/** A switch reads `on` or `off`, and a password is never more than its length. */
+export const stateOf = (node: ScreenNode): string => {
+  if (isSwitch(node)) return SWITCH_STATES.get(node.value) ?? node.value
+  if (node.type === "SecureTextField")
+    return node.placeholder === "" && !/^[•●]*$/.test(node.value) ? "•" : contentOf(node).replace(/./gsu, "•")
+  return isField(node) ? contentOf(node) : node.value
+}
+
+const render = (layout: Layout, line: Line, sight: Sight): string => {
+  const { node } = line
+  const inSight = sight === "shown" || sight === "covered"
+  const drawn = drawnTexts(line, inSight)
+  const texts = drawn.flatMap(({ node: part, text }) =>
+    part === node || part.value === "" || part.value === text ? [text] : [text, part.value]
+  )
+  const state = stateOf(node)
+  const hasValue =
+    state !== "" && (holdsState(node) || (node.type !== "Cell" && !texts.includes(state) && !(isSelected(node) && state === "1")))
+  const empty = isField(node) && state === ""
+  const flags = [
+    empty && "empty",
+    isSelected(node) && "selected",
+    !node.enabled && "disabled",
+    isModal(node) && "covers the page",
+    sight !== "shown" && sight,
+    sight === "shown" && !isOnScreen(layout, node) && "edge"
+  ].filter((flag) => flag !== false)
+  const nameless =
+    inSight &&
+    (isControl(node) || node.type === "Cell") &&
+    node.label === "" &&
+    !drawn.some((text) => text.node !== node && text.node.type !== "Image")
+  const { x, y } = centre(node.rect)
+  const isTitle =
+    !isControl(node) &&
+    node.type !== "Image" &&
+    layout.place(node).layer > 0 &&
+    closest(node, (each) => each.type === "NavigationBar") !== undefined
+  return [
+    line.ref,
+    isTitle ? "title" : roleOf(node),
+    texts.map(quote).join(" | "),
+    hasValue ? `=${quote(state)}` : "",
+    empty && node.placeholder !== "" ? `hint=${quote(node.placeholder)}` : "",
+    nameless ? `@${round(x)},${round(y)}` : "",
+    flags.length > 0 ? `[${flags.join(", ")}]` : ""
+  ]
+    .filter((part) => part !== "")
+    .join(" ")
+}
+
+const alertLines = (alert: AlertText): ReadonlyArray<string> => [
+  `${shortRef(alertButtonKey(alert, ""))} alert ${alert.text.split("\n").map(quote).join(" | ")} [system, covers the page]`,
+  ...alert.buttons.map((button) => `${shortRef(alertButtonKey(alert, button))} button ${quote(button)}`)
+]
+
+export interface Outline {
+  /** Each begins with its ref and a space. */
+  readonly lines: ReadonlyArray<string>
+  /** The lines of the screen that were printed. */
+  readonly shown: ReadonlyArray<Line>
+  /** How many lines there were before the cap. */
+  readonly total: number
+  /** What is left out, in a few words. Empty when nothing is. */
+  readonly note: string
+}
+
+export interface OutlineOptions {
+  readonly maxLines: number
+  readonly includeHidden: boolean
+}
+
+const SIDES: ReadonlyArray<Side> = ["above", "below", "left", "right"]
+
+/** The screen as a model reads it: one line for each thing that a person would see or press, an alert first. */
+export const outline = (screen: Screen, { maxLines, includeHidden }: OutlineOptions): Outline => {
+  const { layout, systemAlert } = screen
+  const sighted = screen.lines.map((line) => ({ line, sight: sightOf(layout, line) }))
+  const wanted = sighted.filter(({ sight }) => includeHidden || sight === "shown" || sight === "covered")
+  const behind = ({ line }: { readonly line: Line }): number => Number(modalOver(layout, line.node) !== undefined)
+  const ordered = layout.modals.length === 0 ? wanted : wanted.toSorted((a, b) => behind(a) - behind(b))
+  const kept = ordered.slice(0, maxLines)
+  const beyond = SIDES.map((side) => ({ side, count: includeHidden ? 0 : sighted.filter(({ sight }) => sight === side).length }))
+  const alert = systemAlert === undefined ? [] : alertLines(systemAlert)
+  return {
+    lines: [...alert, ...kept.map(({ line, sight }) => render(layout, line, sight))],
+    shown: kept.map(({ line }) => line),
+    total: alert.length + ordered.length,
+    note: [
+      ...(layout.keyboard === undefined ? [] : ["keyboard up"]),
+      ...beyond.filter(({ count }) => count > 0).map(({ side, count }) => `${count} more ${side}`),
+      ...(kept.length < ordered.length ? [`${ordered.length - kept.length} cut by max_nodes`] : [])
+    ].join(", ")
+  }
+}
+
+export const describeLine = (screen: Screen, line: Line): string => render(screen.layout, line, sightOf(screen.layout, line))
+
+/** How many lines are suggested in place of a target that is missing. */
+export const SUGGESTIONS = 3
+
+/** The lines that read most like what a selector asked for, as the outline has them. */
+export const describeNearest = (screen: Screen, selector: Selector): ReadonlyArray<string> =>
+  nearestLines(screen, selector, SUGGESTIONS).map((line) => describeLine(screen, line))

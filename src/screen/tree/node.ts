@@ -1,0 +1,103 @@
+import type { Rect } from "../geometry.ts"
+
+/** One element of a page source. Missing texts are empty strings. */
+export interface ScreenNode {
+  /** Position in document order. */
+  readonly order: number
+  readonly depth: number
+  /** Without the `XCUIElementType` prefix. */
+  readonly type: string
+  readonly label: string
+  readonly name: string
+  readonly value: string
+  readonly placeholder: string
+  readonly enabled: boolean
+  readonly selected: boolean
+  /** WebDriverAgent's own verdict, which the lean source leaves out. */
+  readonly visible: boolean | undefined
+  readonly rect: Rect
+  readonly parent: ScreenNode | undefined
+  readonly children: ReadonlyArray<ScreenNode>
+}
+
+export interface Tree {
+  /** Every node, in document order. */
+  readonly nodes: ReadonlyArray<ScreenNode>
+  /** A failed snapshot has no Application node. */
+  readonly application: ScreenNode | undefined
+  readonly bundleId: string | undefined
+}
+
+export const TYPE_PREFIX = "XCUIElementType"
+
+const typeTest = (...types: ReadonlyArray<string>): ((node: { readonly type: string }) => boolean) => {
+  const known = new Set(types)
+  return (node) => known.has(node.type)
+}
+
+export const isScroller = typeTest("Table", "CollectionView", "ScrollView", "WebView")
+export const isModal = typeTest("Alert", "Sheet")
+export const isEditable = typeTest("TextField", "SearchField", "TextView")
+export const isField = typeTest("TextField", "SearchField", "TextView", "SecureTextField")
+export const isSwitch = typeTest("Switch", "Toggle", "CheckBox")
+
+/** What a person operates, as opposed to reads. A row is not one: it holds them. */
+export const isControl = typeTest(
+  "TextField",
+  "SearchField",
+  "TextView",
+  "SecureTextField",
+  "Switch",
+  "Toggle",
+  "CheckBox",
+  "RadioButton",
+  "Button",
+  "Link",
+  "Icon",
+  "Key",
+  "Tab",
+  "MenuItem",
+  "Slider",
+  "PickerWheel",
+  "PageIndicator"
+)
+
+export const isSelected = (node: ScreenNode): boolean => node.selected || (node.type === "Button" && node.value === "1")
+
+/** An empty field reports its placeholder as its value. */
+export const contentOf = (field: { readonly value: string; readonly placeholder: string }): string =>
+  field.value === field.placeholder ? "" : field.value
+
+/** The node itself, or else its nearest ancestor, that passes the test. */
+export const closest = (node: ScreenNode | undefined, test: (node: ScreenNode) => boolean): ScreenNode | undefined => {
+  let current = node
+  while (current !== undefined && !test(current)) current = current.parent
+  return current
+}
+
+export const isWithin = (node: ScreenNode, ancestor: ScreenNode): boolean =>
+  closest(node, (each) => each === ancestor) !== undefined
+
+/** Everything below a node, in document order. */
+export const descendants = (node: ScreenNode, found: Array<ScreenNode> = []): ReadonlyArray<ScreenNode> => {
+  for (const child of node.children) {
+    found.push(child)
+    descendants(child, found)
+  }
+  return found
+}
+
+export const buttonsIn = (node: ScreenNode): ReadonlyArray<ScreenNode> =>
+  descendants(node).filter(({ type }) => type === "Button")
+
+/**
+ * How many points two reports of a node at rest can differ by. Glass controls wobble by one. A list must not move at all,
+ * since a tap on one that creeps only stops it. The page source and a lookup can put a keyboard in different places.
+ */
+export const slackOf = (node: ScreenNode): number => {
+  const around = closest(
+    node,
+    (each) => each.type === "Keyboard" || each.name === "inputView" || (each !== node && isScroller(each))
+  )
+  return around === undefined ? 1 : isScroller(around) ? 0 : Infinity
+}

@@ -1,0 +1,86 @@
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { decodeArguments, defaulted, integer, matching, optional, text } from "../../core/arguments.ts"
+import { InputContinuationExpired, type ReadError, ScreenUnreadable, type ScrollError } from "../../core/errors.ts"
+import { viewportAround } from "../../phone/input/guarded-touch.ts"
+import type { PhoneContext } from "../../phone/conversation.ts"
+import { UNREADABLE } from "../../phone/read/observation.ts"
+import { resumeCollection } from "../../phone/lists/pending-list.ts"
+import { modalInTheWay, settledScreenWithAlert } from "../../phone/lists/scroll.ts"
+import { findStart, firstView, type ListView, walkList } from "../../phone/lists/walk-list.ts"
+import { samePage, startJoining } from "../../screen/lists/join.ts"
+import { isUnreadable } from "../../screen/screen.ts"
+import { defaultRegion } from "../../screen/lists/stroke.ts"
+import { newStem } from "../../store/artifacts.ts"
+import { MAX_PAGES, pageBudget, report } from "./collect-report.ts"
+import { BriefSelector, ContinueToken, flag, Region } from "../fields.ts"
+import { defineTool } from "../tool.ts"
+
+const Arguments = Schema.Struct({
+  row_type: defaulted(matching(/^[A-Za-z]+$/, "letters only"), "Cell"),
+  max_pages: optional(integer(1, MAX_PAGES), "Default 6; 200 with save_as or contains"),
+  save_as: optional(Schema.Literal("csv", "json")),
+  contains: optional(text(), "Keep only rows with this text"),
+  from_top: flag("Scroll to the top first"),
+  region: optional(Region),
+  end_selector: optional(BriefSelector),
+  continue_token: optional(ContinueToken)
+})
+
+type Args = typeof Arguments.Type
+
+const lookAtList = (args: Args): Effect.Effect<ListView, ReadError | ScrollError | ScreenUnreadable, PhoneContext> =>
+  Effect.gen(function* () {
+    const screen = yield* settledScreenWithAlert
+    const modal = modalInTheWay(screen, args.region ?? defaultRegion(screen.layout.viewport), args.region !== undefined)
+    if (modal !== undefined) return yield* Effect.fail(modal)
+    if (isUnreadable(screen)) return yield* new ScreenUnreadable(UNREADABLE)
+    return firstView(screen, args) ?? (yield* new ScreenUnreadable("No uncovered list is on screen, or in the region."))
+  })
+
+const begin = Effect.fnUntraced(function* (args: Args) {
+  const first = yield* lookAtList(args)
+  const single = pageBudget(args) === 1 && !args.from_top
+  const { view, startSeen } = single ? { view: first, startSeen: false } : yield* findStart(first, args, args.from_top)
+  const { app, title } = view.screen
+  const joining = startJoining(view.page)
+  const collection = {
+    input: args,
+    joining,
+    startSeen,
+    pages: 1,
+    lastPage: pageBudget(args),
+    returned: 0,
+    stem: yield* newStem,
+    page: { app, title }
+  }
+  const walk = yield* walkList(view, joining, args, collection.lastPage - 1, args.end_selector)
+  return yield* report(args, collection, walk, [view.page.length])
+})
+
+const resume = Effect.fnUntraced(function* (token: string, maxPages: number | undefined) {
+  const saved = yield* resumeCollection(token)
+  const args = yield* decodeArguments(Arguments, saved.input, ["arguments"])
+  const collection = maxPages === undefined ? saved : { ...saved, lastPage: saved.pages + maxPages }
+  const { joining, page, pages, lastPage } = collection
+  const view = yield* lookAtList(args)
+  if (view.screen.app !== page.app || view.screen.title !== page.title || !samePage(joining.page, view.page))
+    return yield* new InputContinuationExpired("The list is no longer where the last call left it.", { reason: "list_changed" })
+  const walk = yield* walkList(view, joining, args, lastPage - pages, args.end_selector)
+  return yield* report(args, collection, walk, [])
+})
+
+export const collectList = defineTool({
+  name: "pua_collect_list",
+  description:
+    "Scroll down a list and return its rows' texts, equal rows too. A page is about 1 KB, so for a long list use contains or save_as. complete:true means every row was seen; otherwise go on with continue_token.",
+  character: "destructive",
+  access: "acts",
+  arguments: Arguments,
+  run: (args) =>
+    Effect.gen(function* () {
+      if (args.continue_token !== undefined) return yield* resume(args.continue_token, args.max_pages)
+      if (args.region !== undefined) yield* viewportAround([args.region])
+      return yield* begin(args)
+    })
+})

@@ -1,0 +1,217 @@
+import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
+import * as Schema from "effect/Schema"
+import { channelFault, recoveryFor } from "../../core/advice.ts"
+import { defaulted } from "../../core/arguments.ts"
+import { Settings } from "../../core/settings.ts"
+import {
+  MirroringConflict,
+  NotReady,
+  type PhoneLocked,
+  type ReadError,
+  type RecoveryRequired,
+  withDetails
+} from "../../core/errors.ts"
+import { currentPause, liftPause } from "../../owner/pause.ts"
+import { displaySize } from "../../phone/read/viewport.ts"
+import { requireUnlocked } from "../../phone/read/lock-screen.ts"
+import { blankMemory, Memory, type PhoneContext } from "../../phone/conversation.ts"
+import type { Observation } from "../../phone/read/observation.ts"
+import type { Job } from "../../setup/job-record.ts"
+import { SCREEN_FILES } from "../../store/artifacts.ts"
+import { Store } from "../../store/store.ts"
+import { read } from "../../wda/client.ts"
+import { routes } from "../../wda/routes.ts"
+import { dropSession } from "../../wda/session.ts"
+import { observeScreen } from "../read/observe.ts"
+import { defineTool } from "../tool.ts"
+
+/** The phone can be used, and this is its screen. */
+export interface Ready {
+  readonly ready: true
+  readonly state: "ready"
+  /** Set when the phone is the virtual one. */
+  readonly virtual?: true
+  readonly proof: Readonly<Record<string, boolean>>
+  readonly observation: Observation
+  readonly preview: { readonly paused: boolean; readonly pause_reason: string | null }
+  readonly recovery?: object
+}
+
+/** Not an error: the runner is being restarted, or would be if that were allowed. */
+export interface NotYetReady {
+  readonly ready: false
+  readonly state: "recovering" | "recovery_required"
+  readonly reason?: "recovery_disabled"
+  readonly message: string
+  readonly action_executed: false
+  readonly category: "channel_runtime"
+  readonly session_read_retried: boolean
+  readonly cause?: { readonly code: string; readonly message: string }
+  readonly recovery: Readonly<Record<string, unknown>>
+  readonly observation?: undefined
+}
+
+type AttemptError = ReadError | PhoneLocked | NotReady | MirroringConflict
+
+const Arguments = Schema.Struct({
+  screenshot: defaulted(Schema.Boolean, true),
+  recover: defaulted(Schema.Boolean, true, "May restart our runner")
+})
+type Arguments = typeof Arguments.Type
+
+const loadRecovery = Effect.promise(() => import("../../setup/recovery.ts"))
+
+const requireNoMirroring: Effect.Effect<void, MirroringConflict, Settings> = Effect.gen(function* () {
+  const { isMirroringRunning } = yield* Effect.promise(() => import("../../setup/processes.ts"))
+  if (yield* isMirroringRunning) {
+    return yield* new MirroringConflict("The screen's tree is empty, and iPhone Mirroring is running.", { ready: false })
+  }
+})
+
+/** An observation that was taken and then not returned has shown the caller nothing. */
+const takeBackObservation: Effect.Effect<void, never, PhoneContext> = Effect.map(Memory, (memory) => {
+  memory.shown = undefined
+})
+
+const attempt = (screenshot: boolean): Effect.Effect<Ready, AttemptError, PhoneContext> =>
+  Effect.gen(function* () {
+    const pauseBefore = yield* currentPause
+    const status = yield* read(routes.status)
+    if (status.ready !== true) return yield* new NotReady("WebDriverAgent answers, and says that it is not ready.")
+    yield* requireUnlocked(false)
+    const observation = yield* observeScreen({ withPicture: screenshot })
+    if (observation.unreadable && !(yield* Settings).virtual) yield* requireNoMirroring
+    // The first touch needs this, and is better spared the wait.
+    yield* displaySize
+    const pause = pauseBefore && (yield* liftPause(({ reason, id }) => reason === "device_locked" && id === pauseBefore.id))
+    const proven = {
+      status_ready: true,
+      phone_unlocked: true,
+      session_usable: true,
+      foreground_resolved: true,
+      viewport_readable: true
+    }
+    return {
+      ready: true,
+      state: "ready",
+      ...(((yield* Settings).virtual || status.virtual === true) && { virtual: true }),
+      proof: { ...proven, source_readable: observation.unreadable === undefined, screenshot_readable: screenshot },
+      observation,
+      preview: { paused: pause !== undefined, pause_reason: pause?.reason ?? null }
+    } satisfies Ready
+  }).pipe(Effect.tapError(() => takeBackObservation))
+
+const forgetEverything: Effect.Effect<void, never, PhoneContext> = Effect.gen(function* () {
+  yield* dropSession
+  const memory = yield* Memory
+  // The recorded steps were done, whatever has become of the runner.
+  Object.assign(memory, blankMemory(), { recording: memory.recording })
+  yield* Effect.ignore((yield* Store).remove(SCREEN_FILES.pendingText.name))
+})
+
+const pendingRecovery: Effect.Effect<Job | undefined, never, PhoneContext> = Effect.gen(function* () {
+  const { isRecovering, readRecords } = yield* Effect.promise(() => import("../../setup/job-record.ts"))
+  return (yield* readRecords).some(isRecovering) ? yield* (yield* loadRecovery).pendingRecovery : undefined
+})
+
+/** What a runner that is going down or coming up can answer. */
+const DURING_A_RESTART = new Set([
+  "pua_unreachable",
+  "not_ready",
+  "invalid session id",
+  "pua_foreground_unavailable",
+  "stale element reference",
+  "unknown error",
+  "invalid argument"
+])
+
+const faultOf = (cause: AttemptError | undefined, retried: boolean) =>
+  ({
+    action_executed: false,
+    category: "channel_runtime",
+    session_read_retried: retried,
+    ...(cause !== undefined && { cause: { code: cause.code, message: cause.message } })
+  }) as const
+
+type Fault = ReturnType<typeof faultOf>
+
+const recovering = (job: Job, args: Arguments, fault: Fault): NotYetReady => ({
+  ready: false,
+  state: "recovering",
+  message: "The runner is being restarted. Call pua_ready again shortly. No action was repeated.",
+  ...fault,
+  recovery: {
+    state: "recovering",
+    job_id: job.id,
+    recovery_of: job.recovery_of,
+    phase: job.recovery_phase,
+    status_tool: "pua_setup",
+    status_arguments: { action: "status", job_id: job.id },
+    next_tool: "pua_ready",
+    next_arguments: args,
+    retry_after_seconds: 1,
+    replay_action: false
+  }
+})
+
+const recoveryDisabled = ({ screenshot }: Arguments, fault: Fault): NotYetReady => ({
+  ready: false,
+  state: "recovery_required",
+  reason: "recovery_disabled",
+  message: "XCTest is not working although WebDriverAgent answers, and recover is false.",
+  ...fault,
+  recovery: {
+    state: "disabled",
+    next_tool: "pua_ready",
+    next_arguments: { screenshot, recover: true },
+    permission_note: "That restarts the runner. If the owner said not to, ask them first.",
+    replay_action: false
+  }
+})
+
+type Readiness = Effect.Effect<Ready | NotYetReady, AttemptError | RecoveryRequired, PhoneContext>
+
+const afterFailure = (error: AttemptError, args: Arguments, retried: boolean): Readiness =>
+  Effect.gen(function* () {
+    // A busy phone is no broken one, so a timeout never leads to a restart.
+    if (error.code === "pua_timeout" || error.details.transport_error === "pua_timeout") {
+      const recovery = error.details.recovery ?? { ...recoveryFor(error), next_tool: "pua_ready", next_arguments: args }
+      return yield* Effect.fail(withDetails(error, { ready: false, initialization_required: false, recovery }))
+    }
+    const fault = faultOf(error, retried)
+    const begun = DURING_A_RESTART.has(error.code) ? yield* pendingRecovery : undefined
+    if (begun !== undefined) return recovering(begun, args, fault)
+    if (channelFault(error) !== undefined) {
+      if (!args.recover) return recoveryDisabled(args, fault)
+      const job = yield* Effect.mapError((yield* loadRecovery).requestRestart, (refusal) => withDetails(refusal, fault))
+      yield* forgetEverything
+      return recovering(job, args, fault)
+    }
+    const down = error._tag === "PuaUnreachable" || error._tag === "NotReady"
+    return yield* Effect.fail(down ? withDetails(error, { ready: false, initialization_required: true }) : error)
+  })
+
+const check = (args: Arguments): Readiness =>
+  Effect.gen(function* () {
+    // The runner that is being replaced may still answer, so it is not asked.
+    const pending = yield* pendingRecovery
+    if (pending !== undefined) return recovering(pending, args, faultOf(undefined, false))
+    const first = yield* Effect.either(attempt(args.screenshot))
+    if (Either.isRight(first)) return first.right
+    if (channelFault(first.left) !== "foreground") return yield* afterFailure(first.left, args, false)
+    yield* forgetEverything
+    const second = yield* Effect.either(attempt(args.screenshot))
+    return Either.isRight(second)
+      ? { ...second.right, recovery: { state: "read_recovered", session_recreated: true, replayed_action: false } }
+      : yield* afterFailure(second.left, args, true)
+  })
+
+export const ready = defineTool({
+  name: "pua_ready",
+  description: "Check the phone and return its screen. Call it first; act only after ready:true.",
+  character: "destructive",
+  access: "reads",
+  arguments: Arguments,
+  run: check
+})

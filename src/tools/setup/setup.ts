@@ -1,0 +1,63 @@
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { integer, matching, number, optional, text } from "../../core/arguments.ts"
+import type * as Actions from "../../setup/actions.ts"
+import type { Setup } from "../../setup/context.ts"
+import { FORMATS } from "../../setup/formats.ts"
+import type { Waited } from "../../setup/wait.ts"
+import { defineTool } from "../tool.ts"
+
+/** Which of these comes back depends on the action. */
+export type SetupResult =
+  | Actions.Discovered
+  | Actions.Configured
+  | (Actions.Launched & Partial<Waited>)
+  | Actions.AlreadyReady
+  | Actions.Stopped
+  | Actions.Status
+
+const Arguments = Schema.Struct({
+  action: Schema.Literal("discover", "fetch", "configure", "build", "start", "stop", "status"),
+  udid: optional(matching(...FORMATS.udid)),
+  team_id: optional(matching(...FORMATS.team_id)),
+  bundle_id: optional(matching(...FORMATS.bundle_id)),
+  source_dir: optional(text(4096)),
+  local_port: optional(integer(1024, 65_535)),
+  device_port: optional(integer(1024, 65_535)),
+  job_id: optional(matching(/^[\da-f]{32}$/i, "32 hex digits")),
+  wait_seconds: optional(number(0, 30))
+})
+type Arguments = typeof Arguments.Type
+
+const perform = (actions: typeof Actions, args: Arguments): Setup<SetupResult> => {
+  const asConfigured = (action: Setup<SetupResult>): Setup<SetupResult> =>
+    Effect.zipRight(actions.requireAsConfigured(args), action)
+  switch (args.action) {
+    case "configure":
+      return actions.configure(args)
+    case "discover":
+    case "fetch":
+      return actions[args.action]
+    case "build":
+      return asConfigured(actions.build)
+    case "start":
+      return asConfigured(actions.start(args.wait_seconds ?? 20))
+    case "stop":
+      return asConfigured(actions.stop(args.job_id))
+    default:
+      return asConfigured(actions.status(args.job_id, args.wait_seconds ?? 0))
+  }
+}
+
+export const setup = defineTool({
+  name: "pua_setup",
+  description: "Install and run WebDriverAgent. Begin with status; follow next_step.",
+  character: "destructive",
+  access: "none",
+  arguments: Arguments,
+  run: (args) =>
+    Effect.flatMap(
+      Effect.promise(() => import("../../setup/actions.ts")),
+      (actions) => perform(actions, args)
+    )
+})
