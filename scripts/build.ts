@@ -1,7 +1,8 @@
 import { build, type BuildOptions } from "esbuild"
 import { execFileSync } from "node:child_process"
 import { hash } from "node:crypto"
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
+import { dirname, join } from "node:path"
 import manifest from "../package.json" with { type: "json" }
 
 const common: BuildOptions = { bundle: true, platform: "node", target: "node20.19", logLevel: "warning", legalComments: "none" }
@@ -27,17 +28,31 @@ const buildCli = async (): Promise<void> => {
   writeFileSync("dist/cli.cjs", `${ascii}\n//${hash("sha256", ascii).slice(0, 16)}\n`)
 }
 
-/** The library leaves every package outside, so that it shares one copy of Effect with the program that embeds it. */
+/** Removes the declarations that no public type reaches. Those of inner modules may name a package that is only bundled. */
+const pruneTypes = (): void => {
+  const reached = new Set(["dist/types/src/index.d.ts", "dist/types/src/testing.d.ts"])
+  for (const file of reached) {
+    for (const [, module] of readFileSync(file, "utf8").matchAll(/"(\.\.?\/[^"]+)\.[jt]s"/g)) {
+      reached.add(join(dirname(file), `${module}.d.ts`))
+    }
+  }
+  for (const name of readdirSync("dist/types", { recursive: true, encoding: "utf8" })) {
+    if (name.endsWith(".d.ts") && !reached.has(join("dist/types", name))) rmSync(join("dist/types", name))
+  }
+}
+
+/** The library bundles only what is not installed with it, so it shares one copy of Effect with the program that embeds it. */
 const buildLibrary = async (): Promise<void> => {
   await build({
     ...common,
     entryPoints: ["src/index.ts", "src/testing.ts"],
-    packages: "external",
+    external: Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }),
     format: "esm",
     splitting: true,
     outdir: "dist/lib"
   })
   execFileSync("tsc", ["-p", "tsconfig.build.json"], { stdio: "inherit" })
+  pruneTypes()
 }
 
 /** The preview is one file, because a host shows it in a frame that can load nothing. */
