@@ -8,8 +8,8 @@ const LAYERS = [
   "store",
   "owner",
   "wda",
-  "phone",
   "setup",
+  "phone",
   "apps",
   "hosts",
   "steps",
@@ -24,8 +24,9 @@ const LAYERS = [
   "cli"
 ]
 
-/** They are bundled into the command line, so the library cannot count on them. */
-const BUNDLED = /^@effect\/(cli|platform)|^@modelcontextprotocol\//
+/** These are for the command line alone, and would swell the library. */
+const CLI_ONLY = /^@effect\/cli|^@modelcontextprotocol\//
+const BARREL = /^@effect\/[\w-]+$/
 const IMPORT = /(?:\bfrom|\bimport)\s*\(?\s*"([^"]+)"/g
 
 const source = process.argv[2] ?? "src"
@@ -45,9 +46,11 @@ const problemWith = (file: string, imported: string): string | undefined => {
     const shared = other === "virtual" || /screen\/(geometry|tree\/node|tree\/parse)\.ts$/.test(imported)
     return layer === "virtual" && !shared ? "the virtual phone shares only geometry and parsing" : undefined
   }
-  if (layer === "screen" && imported.startsWith("node:") && imported !== "node:crypto") return "screen does no I/O"
+  if (BARREL.test(imported)) return "import single modules, since a barrel swells the bundle"
+  if (layer === "screen" && /^(node:(?!crypto$)|@effect\/platform)/.test(imported)) return "screen does no I/O"
+  if (imported === "node:child_process" && !file.endsWith("processes-node.ts")) return "only Processes starts child processes"
   const inBrowser = file.includes(`${sep}page${sep}`)
-  return BUNDLED.test(imported) && layer !== "cli" && layer !== "mcp" && !inBrowser ? "only cli and mcp may use that" : undefined
+  return CLI_ONLY.test(imported) && layer !== "cli" && layer !== "mcp" && !inBrowser ? "only cli and mcp may use that" : undefined
 }
 
 const problems = readdirSync(source, { recursive: true, encoding: "utf8" })

@@ -3,11 +3,13 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { BundleId } from "../core/arguments.ts"
+import { logged } from "../core/log.ts"
+import { Processes } from "../core/processes.ts"
 import { Settings } from "../core/settings.ts"
 import { AppLookupUnavailable, messageOf } from "../core/errors.ts"
 import { Store } from "../store/store.ts"
 import { withLock } from "../store/lock.ts"
-import { runCommand } from "../setup/command.ts"
+import { loggedOr } from "../setup/context.ts"
 import { isWithin, nowSeconds } from "./installed.ts"
 
 /** Only a program that provides this service can change the address: no argument or variable does. */
@@ -40,9 +42,9 @@ const regionOf = (locale: string): string | undefined =>
   (/[@;]rg=([a-z]{2})/.exec(locale) ?? /^[a-z]{2,3}(?:[-_][A-Z][a-z]{3})?[-_]([A-Z]{2})\b/.exec(locale))?.[1]?.toLowerCase()
 
 /** macOS's own setting comes first, because a host that is started from the Dock has no `LANG`. */
-export const hostCountry: Effect.Effect<string, never, Settings> = Effect.gen(function* () {
+export const hostCountry: Effect.Effect<string, never, Settings | Processes> = Effect.gen(function* () {
   const { env } = yield* Settings
-  const system = yield* Effect.orElseSucceed(runCommand(["defaults", "read", "-g", "AppleLocale"], 2), () => "")
+  const system = yield* Processes.run(["defaults", "read", "-g", "AppleLocale"], 2).pipe(loggedOr("reading macOS's region", ""))
   return regionOf(system) ?? regionOf(env.LC_ALL || env.LANG || "") ?? "us"
 })
 
@@ -80,12 +82,8 @@ const spendRequest = withLock(LOCK_FILE)(
   })
 )
 
-export const searchStore = (
-  term: string,
-  country: string,
-  limit: number
-): Effect.Effect<typeof Search.Type, AppLookupUnavailable, Store> =>
-  Effect.gen(function* () {
+export const searchStore = Effect.fnUntraced(
+  function* (term: string, country: string, limit: number) {
     const url = new URL("/search", yield* StoreOrigin)
     url.search = String(new URLSearchParams({ term, country, media: "software", entity: "software", limit: String(limit) }))
     const [files, now] = [yield* Store, yield* nowSeconds]
@@ -112,8 +110,8 @@ export const searchStore = (
     )
     const apps = results.filter(Schema.is(StoreApp)).map((app) => Schema.decodeSync(StoreApp)(app))
     const search = { url: url.href, fetched_at: now, apps }
-    yield* Effect.ignore(files.write(CACHE_FILE, [...recent, search]))
+    yield* files.write(CACHE_FILE, [...recent, search]).pipe(logged("keeping Apple's answer"))
     return search
-  }).pipe(
-    Effect.mapError(({ message, details }) => new AppLookupUnavailable(`Apple's search is unavailable. ${message}`, details))
-  )
+  },
+  Effect.mapError(({ message, details }) => new AppLookupUnavailable(`Apple's search is unavailable. ${message}`, details))
+)

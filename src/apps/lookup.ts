@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
-import { Settings } from "../core/settings.ts"
 import { type AppLookupUnavailable, withDetails } from "../core/errors.ts"
+import type { Processes } from "../core/processes.ts"
+import { RunnerBackend } from "../setup/backends/backend.ts"
 import type { WdaContext } from "../wda/client.ts"
 import { installedApps } from "./installed.ts"
 import {
@@ -64,7 +65,9 @@ const storeCandidates = (query: string, country: string, limit: number, inventor
   )
 
 /** `auto` looks at the phone and the catalogue, and asks Apple only if they have nothing. */
-export const lookUpApps = (args: AppQuery): Effect.Effect<AppsFound, AppLookupUnavailable, WdaContext> =>
+export const lookUpApps = (
+  args: AppQuery
+): Effect.Effect<AppsFound, AppLookupUnavailable, WdaContext | Processes | RunnerBackend> =>
   Effect.gen(function* () {
     const { source, limit } = args
     const query = args.query.trim()
@@ -87,14 +90,13 @@ export const lookUpApps = (args: AppQuery): Effect.Effect<AppsFound, AppLookupUn
         )
       : undefined
     if (listing !== undefined) searched.push("installed")
-    if (listing?.warning !== undefined) warnings.push(listing.warning)
+    warnings.push(...(listing?.warnings ?? []))
     if (uses("catalog")) searched.push("catalog")
     let matches = localMatches(listing)
 
-    // No app of the store can be on the virtual phone, so trying things there stays offline.
-    const virtual = (yield* Settings).virtual || listing?.virtual === true
-    if (source === "apple" || (source === "auto" && matches.length === 0 && !virtual)) {
-      // An exact match displaces nothing here: an imitation can have the bare name that the real app lacks.
+    const { hasAppStore } = listing ?? (yield* RunnerBackend.phoneInUse())
+    if (source === "apple" || (source === "auto" && matches.length === 0 && hasAppStore)) {
+      // Every result is kept, even beside an exact match: in the store, the app with the exact name may be an imitation.
       matches = rankApps(query, yield* Effect.mapError(storeCandidates(query, country, limit, listing), explain)).flat()
       searched.push("apple")
     }

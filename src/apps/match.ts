@@ -1,9 +1,5 @@
 import data from "../../data/apps.json" with { type: "json" }
-
-export interface App {
-  readonly name: string
-  readonly bundle_id: string
-}
+import type { App } from "../setup/backends/backend.ts"
 
 export interface Candidate extends App {
   readonly aliases: ReadonlyArray<string>

@@ -1,6 +1,8 @@
 import * as Args from "@effect/cli/Args"
 import * as Command from "@effect/cli/Command"
 import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import * as Processes from "../core/processes.ts"
 import * as Settings from "../core/settings.ts"
 import { InvalidConfiguration, SetupFailed, toWire } from "../core/errors.ts"
 import { DEFAULT_NAME, install, type Installed, shellLine } from "../hosts/install.ts"
@@ -56,7 +58,7 @@ export default subcommand(
       }
       const result = yield* install({ host, name, namesStateDir: Boolean(phone.stateDir) }).pipe(
         Effect.mapError(({ message }) => new SetupFailed(message)),
-        Effect.provide(Settings.layer(phone))
+        Effect.provide(Layer.provideMerge(Processes.layer, Settings.layer(phone)))
       )
       return yield* print(json ? JSON.stringify(result) : printable(describe(result)))
     }).pipe(

@@ -1,21 +1,23 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { join } from "node:path"
-import { type Settings, type SettingsValues, homeOf } from "../core/settings.ts"
-import { type CommandLine, runCommand } from "../setup/command.ts"
-import { InstallFailed } from "./files.ts"
+import { SetupFailed } from "../core/errors.ts"
+import { logged } from "../core/log.ts"
+import { type CommandLine, Processes } from "../core/processes.ts"
+import { homeOf, type SettingsValues } from "../core/settings.ts"
+import type { SetupError } from "../setup/context.ts"
 import { Entry, readEntry, type Server, writeEntry } from "./json-settings.ts"
 
 export interface Host {
   readonly title: string
   readonly settingsFile: string
   readonly skillsFolder: string
-  readonly read: (name: string) => Effect.Effect<Entry | undefined, InstallFailed, Settings>
-  readonly write: (server: Server, previous: Entry | undefined) => Effect.Effect<void, InstallFailed, Settings>
+  readonly read: (name: string) => Effect.Effect<Entry | undefined, SetupError, Processes>
+  readonly write: (server: Server, previous: Entry | undefined) => Effect.Effect<void, SetupError, Processes>
   /** Whether replacing an entry drops its settings other than `env`. */
   readonly resetsEntry: boolean
   /** Only the host that the Python plugin was installed in has entries to remove. */
-  readonly remove?: (name: string) => Effect.Effect<void, InstallFailed, Settings>
+  readonly remove?: (name: string) => Effect.Effect<void, SetupError, Processes>
   /** What to put in the settings file by hand. */
   readonly snippet: (server: Server) => string
 }
@@ -27,14 +29,13 @@ export const jsonSnippet = ({ name, command, args }: Server): string =>
 const tomlSnippet = ({ name, command, args }: Server): string =>
   `[mcp_servers.${name}]\ncommand = ${JSON.stringify(command)}\nargs = ${JSON.stringify(args)}`
 
-const run = (line: CommandLine): Effect.Effect<string, InstallFailed, Settings> =>
+const run = (line: CommandLine): Effect.Effect<string, SetupError, Processes> =>
   Effect.mapError(
-    runCommand(line, 60),
-    ({ reason, message }) =>
-      new InstallFailed({ message: reason === "missing" ? `There is no ${line[0]} command on PATH.` : message })
+    Processes.run(line, 60),
+    ({ reason, message }) => new SetupFailed(reason === "missing" ? `There is no ${line[0]} command on PATH.` : message)
   )
 
-/** How `mcp add` ends, for both Codex and Claude Code. */
+/** The last arguments of `mcp add`, which are the same for Codex and Claude Code. */
 const addition = ({ name, command, args }: Server, previous: Entry | undefined): ReadonlyArray<string> => [
   name,
   ...Object.entries(previous?.env ?? {}).flatMap(([key, value]) => ["--env", `${key}=${value}`]),
@@ -52,7 +53,7 @@ const codex = (home: string, env: SettingsValues["env"]): Host => ({
   read: (name) =>
     run(["codex", "mcp", "list", "--json"]).pipe(
       Effect.flatMap(Schema.decode(CodexList)),
-      Effect.catchTag("ParseError", () => new InstallFailed({ message: "The output of `codex mcp list --json` is unreadable." })),
+      Effect.catchTag("ParseError", () => new SetupFailed("The output of `codex mcp list --json` is unreadable.")),
       Effect.map((servers) => servers.find((server) => server.name === name)?.transport)
     ),
   write: (server, previous) => run(["codex", "mcp", "add", ...addition(server, previous)]),
@@ -74,7 +75,7 @@ const claude = (home: string, env: SettingsValues["env"]): Host => {
       const add = mcp("add", ...addition(server, previous))
       if (previous === undefined) return add
       // It will not add over an entry, so the old one is removed, and put back if the new one is refused.
-      const restore = Effect.ignore(mcp("add-json", server.name, JSON.stringify(previous)))
+      const restore = mcp("add-json", server.name, JSON.stringify(previous)).pipe(logged("putting the old entry back"))
       return Effect.zipRight(
         mcp("remove", server.name),
         Effect.onError(add, () => restore)

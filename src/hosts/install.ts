@@ -1,9 +1,11 @@
 import * as Effect from "effect/Effect"
-import { existsSync, readdirSync, realpathSync } from "node:fs"
 import { join } from "node:path"
-import { Settings, type SettingsValues } from "../core/settings.ts"
+import { SetupFailed } from "../core/errors.ts"
 import { launcherPath, packagePath } from "../core/package.ts"
-import { attempt, InstallFailed, keepCopy, readBytes, writeThrough } from "./files.ts"
+import { Settings, type SettingsValues } from "../core/settings.ts"
+import { loggedOr } from "../setup/context.ts"
+import { onDisk } from "../setup/disk.ts"
+import { keepCopy, readBytes, writeThrough } from "./files.ts"
 import { type Host, hostNamed, jsonSnippet } from "./hosts.ts"
 import { type Entry, type Server, starts } from "./json-settings.ts"
 
@@ -32,8 +34,13 @@ const SKILLS = ["iphone-use", "iphone-use-setup"]
 const STABLE_NODE_LINKS = ["/opt/homebrew/bin/node", "/usr/local/bin/node"]
 
 /** Homebrew deletes the versioned folder that `execPath` names at its next upgrade, and keeps the link. */
-const nodePath = (): string =>
-  STABLE_NODE_LINKS.find((link) => existsSync(link) && realpathSync(link) === process.execPath) ?? process.execPath
+const nodePath: Effect.Effect<string> = Effect.gen(function* () {
+  for (const link of STABLE_NODE_LINKS) {
+    const target = yield* onDisk(`follow ${link}`, (fs) => fs.realPath(link)).pipe(loggedOr("looking for a link to Node", ""))
+    if (target === process.execPath) return link
+  }
+  return process.execPath
+})
 
 /** A host starts the server in another folder and without this shell's variables, so what they chose is spelled out. */
 const phoneWords = ({ root, url, device, virtual, env }: SettingsValues, namesStateDir: boolean): ReadonlyArray<string> => [
@@ -53,105 +60,88 @@ const phoneVariables = (entry: Entry | undefined): ReadonlyArray<string> => {
 export const shellLine = (words: ReadonlyArray<string>): string =>
   words.map((word) => (/^[\w@%+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(" ")
 
-/** Gives the copies that were kept of files that differed. */
-const copySkill = (skill: string, folder: string): Effect.Effect<ReadonlyArray<string | undefined>, InstallFailed> =>
-  Effect.flatMap(
-    attempt(`read the skill ${skill}`, () => readdirSync(packagePath("skills", skill))),
-    Effect.forEach((file) =>
-      Effect.gen(function* () {
-        const [content, path] = [yield* readBytes(packagePath("skills", skill, file)), join(folder, skill, file)]
-        if (content === undefined || (yield* readBytes(path))?.equals(content)) return undefined
-        return yield* Effect.zipLeft(keepCopy(path), writeThrough(path, content))
-      })
-    )
-  )
+/** Gives the backups that were made of files that differed. */
+const copySkill = Effect.fnUntraced(function* (skill: string, folder: string) {
+  const backups: Array<string | undefined> = []
+  for (const file of yield* onDisk(`read the skill ${skill}`, (fs) => fs.readDirectory(packagePath("skills", skill)))) {
+    const [content, path] = [yield* readBytes(packagePath("skills", skill, file)), join(folder, skill, file)]
+    if (content === undefined || (yield* readBytes(path))?.equals(content)) continue
+    backups.push(yield* keepCopy(path))
+    yield* writeThrough(path, content)
+  }
+  return backups
+})
 
 export const DEFAULT_NAME = "iphone_use"
 const PLUGINS_OLD_NAME = "iphone_wda"
 const PLUGIN_LEFT =
   "The Python plugin was replaced here. If Codex still lists the plugin iphone-use@iphone-use-local, remove it: its skills describe the old tools."
 
-/** It runs from Codex's copy of its marketplace, or as a Python file in a folder of its name. */
+/** The plugin is known by its path: in Codex's cache of the marketplace iphone-use-local, or a Python file under iphone-use/. */
 const runsPythonPlugin = (entry: Entry | undefined): boolean =>
   [entry?.command ?? "", ...(entry?.args ?? [])].some((word) => /\/iphone-use(-wda)?(-local\/|\/.*\.py$)/.test(word))
 
 /** The plugin's entry under its older name would offer every tool twice. Anyone else's entry of that name stays. */
-const retirePlugin = (host: Host, server: Server) =>
-  Effect.gen(function* () {
-    if (host.remove === undefined || server.name !== DEFAULT_NAME) return undefined
-    if (!runsPythonPlugin(yield* host.read(PLUGINS_OLD_NAME))) return undefined
-    const backup = yield* keepCopy(host.settingsFile)
-    yield* host.remove(PLUGINS_OLD_NAME)
-    return { backup, warning: `The Python plugin's old entry, ${PLUGINS_OLD_NAME}, was removed.` }
-  }).pipe(
-    Effect.catchAll(({ message }) =>
-      Effect.succeed({
-        backup: undefined,
-        warning: `Remove the Python plugin's entry ${PLUGINS_OLD_NAME}, if it is there. ${message}`
-      })
-    )
-  )
+const retirePlugin = Effect.fnUntraced(function* (host: Host, server: Server) {
+  if (host.remove === undefined || server.name !== DEFAULT_NAME) return undefined
+  if (!runsPythonPlugin(yield* host.read(PLUGINS_OLD_NAME))) return undefined
+  const backup = yield* keepCopy(host.settingsFile)
+  yield* host.remove(PLUGINS_OLD_NAME)
+  return { backup, warning: `The Python plugin's old entry, ${PLUGINS_OLD_NAME}, was removed.` }
+})
 
-const register = (host: Host, server: Server) =>
-  Effect.gen(function* () {
-    const previous = yield* host.read(server.name)
-    if (starts(previous, server)) return { status: "unchanged", backup: undefined, previous } as const
-    const backup = previous === undefined ? undefined : yield* keepCopy(host.settingsFile)
-    yield* host.write(server, previous)
-    return { status: previous === undefined ? "added" : "updated", backup, previous } as const
-  }).pipe(
-    Effect.mapError(
-      ({ message }) =>
-        new InstallFailed({
-          message: `${message}\nPut that right and run this again, or add this to ${host.settingsFile}:\n\n${host.snippet(server)}`
-        })
-    )
-  )
+const register = Effect.fnUntraced(function* (host: Host, server: Server) {
+  const previous = yield* host.read(server.name)
+  if (starts(previous, server)) return { status: "unchanged", backup: undefined, previous } as const
+  const backup = previous === undefined ? undefined : yield* keepCopy(host.settingsFile)
+  yield* host.write(server, previous)
+  return { status: previous === undefined ? "added" : "updated", backup, previous } as const
+})
 
 /** Registers the MCP server with a host, and gives it the skills. Run again, it changes nothing. */
-export const install = (request: InstallRequest): Effect.Effect<Installed, InstallFailed, Settings> =>
-  Effect.gen(function* () {
-    const config = yield* Settings
-    const [command, launcher, phone] = [nodePath(), launcherPath(), phoneWords(config, request.namesStateDir)]
-    const server = { name: request.name, command, args: [launcher, "mcp", ...phone] }
-    const warnings = launcher.includes("/_npx/")
-      ? ["This copy is in npx's cache, which can be cleared. Install the package, and run this again."]
-      : []
+export const install = Effect.fnUntraced(function* (request: InstallRequest) {
+  const config = yield* Settings
+  const [command, launcher, phone] = [yield* nodePath, launcherPath(), phoneWords(config, request.namesStateDir)]
+  const server = { name: request.name, command, args: [launcher, "mcp", ...phone] }
+  const warnings = launcher.includes("/_npx/")
+    ? ["This copy is in npx's cache, which can be cleared. Install the package, and run this again."]
+    : []
 
-    const host = hostNamed(request.host, config.env)
-    if (host === undefined) {
-      const skills = SKILLS.map((skill) => packagePath("skills", skill))
-      return {
-        ok: true,
-        host: request.host,
-        status: "manual",
-        server,
-        snippet: jsonSnippet(server),
-        skills,
-        backups: [],
-        warnings
-      }
-    }
+  const host = hostNamed(request.host, config.env)
+  if (host === undefined) {
+    const skills = SKILLS.map((skill) => packagePath("skills", skill))
+    const snippet = jsonSnippet(server)
+    return { ok: true, host: request.host, status: "manual", server, snippet, skills, backups: [], warnings } satisfies Installed
+  }
 
-    const { status, backup, previous } = yield* register(host, server)
-    const retired = yield* retirePlugin(host, server)
-    if (retired !== undefined) warnings.push(retired.warning)
-    if (host.remove !== undefined && runsPythonPlugin(previous)) warnings.push(PLUGIN_LEFT)
-    if (status === "updated" && host.resetsEntry) {
-      warnings.push("The entry keeps its env. Any other setting of it, such as a list of disabled tools, is only in the backup.")
-    }
-    const copies = yield* Effect.forEach(SKILLS, (skill) => copySkill(skill, host.skillsFolder))
-    // The fallback guide sends an agent here, so that the CLI reaches the same phone and lock as the server.
-    const fallback = `${shellLine([...phoneVariables(previous), command, launcher, "TOOL", "-", ...phone])}\n`
-    yield* writeThrough(join(host.skillsFolder, "iphone-use", `cli-${server.name}.txt`), fallback)
-    return {
-      ok: true,
-      host: host.title,
-      status,
-      server,
-      settings_file: host.settingsFile,
-      skills: SKILLS.map((skill) => join(host.skillsFolder, skill)),
-      backups: [...new Set([backup, retired?.backup, ...copies.flat()])].filter((path) => path !== undefined),
-      warnings
-    }
-  })
+  const byHand = `Put that right and run this again, or add this to ${host.settingsFile}:\n\n${host.snippet(server)}`
+  const { status, backup, previous } = yield* Effect.mapError(
+    register(host, server),
+    ({ message }) => new SetupFailed(`${message}\n${byHand}`)
+  )
+  const retired = yield* Effect.catchAll(retirePlugin(host, server), ({ message }) =>
+    Effect.succeed({
+      backup: undefined,
+      warning: `Remove the Python plugin's entry ${PLUGINS_OLD_NAME}, if it is there. ${message}`
+    })
+  )
+  if (retired !== undefined) warnings.push(retired.warning)
+  if (host.remove !== undefined && runsPythonPlugin(previous)) warnings.push(PLUGIN_LEFT)
+  if (status === "updated" && host.resetsEntry) {
+    warnings.push("The entry keeps its env. Any other setting of it, such as a list of disabled tools, is only in the backup.")
+  }
+  const copies = yield* Effect.forEach(SKILLS, (skill) => copySkill(skill, host.skillsFolder))
+  // An agent without MCP is told by the skill to use this command line, which reaches the same phone and lock as the server.
+  const fallback = `${shellLine([...phoneVariables(previous), command, launcher, "TOOL", "-", ...phone])}\n`
+  yield* writeThrough(join(host.skillsFolder, "iphone-use", `cli-${server.name}.txt`), fallback)
+  return {
+    ok: true,
+    host: host.title,
+    status,
+    server,
+    settings_file: host.settingsFile,
+    skills: SKILLS.map((skill) => join(host.skillsFolder, skill)),
+    backups: [...new Set([backup, retired?.backup, ...copies.flat()])].filter((path) => path !== undefined),
+    warnings
+  } satisfies Installed
+})

@@ -2,8 +2,11 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { applyEdits, modify } from "jsonc-parser"
+import { SetupFailed } from "../core/errors.ts"
+import type { SetupError } from "../setup/context.ts"
 import { parseEditedJson } from "../store/edited-json.ts"
-import { attempt, InstallFailed, readBytes, writeThrough } from "./files.ts"
+import { attempt } from "../store/store.ts"
+import { readBytes, writeThrough } from "./files.ts"
 
 export const Entry = Schema.Struct({
   command: Schema.optional(Schema.String),
@@ -18,46 +21,43 @@ export interface Server {
   readonly args: ReadonlyArray<string>
 }
 
-const Settings = Schema.Struct({ mcpServers: Schema.optional(Schema.Record({ key: Schema.String, value: Schema.Unknown })) })
+const SettingsFile = Schema.Struct({ mcpServers: Schema.optional(Schema.Record({ key: Schema.String, value: Schema.Unknown })) })
 
-const leftAlone = (path: string, problem: string): InstallFailed =>
-  new InstallFailed({ message: `${path} ${problem}, so it was left alone.` })
+const leftAlone = (path: string, problem: string): SetupFailed => new SetupFailed(`${path} ${problem}, so it was left alone.`)
 
-const readText = (path: string): Effect.Effect<string, InstallFailed> =>
+const readText = (path: string): Effect.Effect<string, SetupError> =>
   Effect.flatMap(readBytes(path), (bytes) =>
     attempt(`read ${path}, which has to be saved as UTF-8`, () => new TextDecoder("utf-8", { fatal: true }).decode(bytes))
   )
 
-const entryIn = (path: string, text: string, name: string): Effect.Effect<Entry | undefined, InstallFailed> =>
-  Effect.gen(function* () {
-    const value = yield* Effect.mapError(parseEditedJson(text), (reason) => leftAlone(path, `cannot be read (${reason})`))
-    if (value === undefined) return undefined
-    if (Array.isArray(value) || !Schema.is(Settings)(value))
-      return yield* leftAlone(path, "is not an object with an object in mcpServers")
-    const entry = new Map(Object.entries(value.mcpServers ?? {})).get(name)
-    if (entry === undefined || Schema.is(Entry)(entry)) return entry
-    return yield* leftAlone(path, `has an entry ${name} that is not a command with args and env`)
-  })
+const entryIn = Effect.fnUntraced(function* (path: string, text: string, name: string) {
+  const value = yield* Effect.mapError(parseEditedJson(text), (reason) => leftAlone(path, `cannot be read (${reason})`))
+  if (value === undefined) return undefined
+  if (Array.isArray(value) || !Schema.is(SettingsFile)(value))
+    return yield* leftAlone(path, "is not an object with an object in mcpServers")
+  const entry = new Map(Object.entries(value.mcpServers ?? {})).get(name)
+  if (entry === undefined || Schema.is(Entry)(entry)) return entry
+  return yield* leftAlone(path, `has an entry ${name} that is not a command with args and env`)
+})
 
-export const readEntry = (path: string, name: string): Effect.Effect<Entry | undefined, InstallFailed> =>
+export const readEntry = (path: string, name: string): Effect.Effect<Entry | undefined, SetupError> =>
   Effect.flatMap(readText(path), (text) => entryIn(path, text, name))
 
 export const starts = (entry: Entry | undefined, { command, args }: Server): boolean =>
   JSON.stringify([entry?.command, entry?.args]) === JSON.stringify([command, args])
 
 /** Sets the entry's command and arguments. Comments, other entries and the entry's other fields stay. */
-export const writeEntry = (path: string, server: Server): Effect.Effect<void, InstallFailed> =>
-  Effect.gen(function* () {
-    let text = yield* readText(path)
-    const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  "
-    const formattingOptions = { insertSpaces: !indent.includes("\t"), tabSize: indent.length }
-    for (const field of ["command", "args"] as const) {
-      const before = text
-      text = yield* attempt(`edit ${path}`, () =>
-        applyEdits(before, modify(before, ["mcpServers", server.name, field], server[field], { formattingOptions }))
-      )
-    }
-    // Of two equal keys, the first is edited and the last is the one that counts.
-    if (!starts(yield* entryIn(path, text, server.name), server)) return yield* leftAlone(path, "has the same key twice")
-    return yield* writeThrough(path, text)
-  })
+export const writeEntry = Effect.fnUntraced(function* (path: string, server: Server) {
+  let text = yield* readText(path)
+  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  "
+  const formattingOptions = { insertSpaces: !indent.includes("\t"), tabSize: indent.length }
+  for (const field of ["command", "args"] as const) {
+    const before = text
+    text = yield* attempt(`edit ${path}`, () =>
+      applyEdits(before, modify(before, ["mcpServers", server.name, field], server[field], { formattingOptions }))
+    )
+  }
+  // Of two equal keys, the first is edited and the last is the one that counts.
+  if (!starts(yield* entryIn(path, text, server.name), server)) return yield* leftAlone(path, "has the same key twice")
+  return yield* writeThrough(path, text)
+})

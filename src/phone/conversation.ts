@@ -4,6 +4,8 @@ import type { Size } from "../screen/geometry.ts"
 import type { Selector } from "../screen/match/match.ts"
 import type { ScreenNode } from "../screen/tree/node.ts"
 import type { Screen } from "../screen/screen.ts"
+import type { Processes } from "../core/processes.ts"
+import type { RunnerBackend } from "../setup/backends/backend.ts"
 import type { WdaContext } from "../wda/client.ts"
 import type { LiveView } from "../preview/live-view.ts"
 
@@ -73,4 +75,4 @@ export const blankMemory = (): Recollection => ({
 export const layer: Layer.Layer<Memory> = Layer.sync(Memory, blankMemory)
 
 /** Everything that a step on the phone needs. The pipeline provides it. */
-export type PhoneContext = WdaContext | Memory | LiveView
+export type PhoneContext = WdaContext | Memory | LiveView | Processes | RunnerBackend

@@ -22,7 +22,7 @@ import { SENT } from "../steps/act.ts"
 import { asPicture } from "../phone/read/capture.ts"
 import type { Touch } from "../phone/input/touch.ts"
 import { frameOf, holds, sameSize, type Size } from "../screen/geometry.ts"
-import { runCommand } from "../setup/command.ts"
+import { Processes } from "../core/processes.ts"
 import { wdaUrl } from "../store/config-file.ts"
 import { holdingPhone } from "../steps/turn.ts"
 import { admit, tapOutcome } from "../steps/step.ts"
@@ -87,7 +87,7 @@ const copyScreenshot: Done = Effect.gen(function* () {
   const { png, width, height } = yield* Effect.flatMap(takeScreenshot(url), asPicture)
   yield* allowed
   yield* Effect.mapError(
-    runCommand(["osascript", "-l", "JavaScript", "-e", COPY_SCRIPT], 10, png),
+    Processes.run(["osascript", "-l", "JavaScript", "-e", COPY_SCRIPT], 10, png),
     ({ message }) => new ClipboardUnavailable(`The picture was not copied. ${message}`)
   )
   return { copied: true, width, height }

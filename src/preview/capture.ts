@@ -3,6 +3,8 @@ import * as Effect from "effect/Effect"
 import * as FiberHandle from "effect/FiberHandle"
 import * as Option from "effect/Option"
 import type { ReadError } from "../core/errors.ts"
+import type { Processes } from "../core/processes.ts"
+import type { RunnerBackend } from "../setup/backends/backend.ts"
 import { currentPause } from "../owner/pause.ts"
 import { loadPolicy, Policy, restrictsApps } from "../owner/policy.ts"
 import { LiveView } from "./live-view.ts"
@@ -23,7 +25,7 @@ const LEAVING_MILLIS = 700
 /** After an answer that took longer, another app may have come and gone unseen. */
 const PROMPT_MILLIS = 1500
 
-type CaptureContext = GlanceContext | LiveView
+type CaptureContext = GlanceContext | LiveView | Processes | RunnerBackend
 
 interface Picture {
   readonly bytes: Buffer

@@ -1,18 +1,14 @@
 import * as Effect from "effect/Effect"
-import * as Schema from "effect/Schema"
 import { request } from "node:http"
 import { connect, type Socket } from "node:net"
 import { checkUrl, Settings } from "../core/settings.ts"
 import { InvalidConfiguration } from "../core/errors.ts"
+import { type PhoneStatus, RunnerBackend, type StreamAddress } from "../setup/backends/backend.ts"
 import { connectToDevice } from "../setup/usb/usbmux.ts"
 import type { Store } from "../store/store.ts"
-import { Port, sameService } from "../store/config-file.ts"
-import { configuredPhone } from "./device.ts"
+import { sameService } from "../store/config-file.ts"
 import { jpegCutter } from "./jpeg-cutter.ts"
 
-export type StreamAddress = { readonly port: number } & ({ readonly host: string } | { readonly udid: string })
-
-const DEVICE_PORT = 9100
 const SILENCE_MILLIS = 3000
 
 const local = (url: string): StreamAddress => {
@@ -23,20 +19,16 @@ const local = (url: string): StreamAddress => {
 /** Where the stream of the phone at `url` is. A setting that may be about another phone is passed over. */
 export const findStream = (
   url: string,
-  status: { readonly virtual?: unknown; readonly mjpeg_port?: unknown }
-): Effect.Effect<StreamAddress | undefined, InvalidConfiguration, Settings | Store> =>
+  status: PhoneStatus
+): Effect.Effect<StreamAddress | undefined, InvalidConfiguration, Settings | Store | RunnerBackend> =>
   Effect.gen(function* () {
     const { device, env } = yield* Settings
-    if (status.virtual === true)
-      return Schema.is(Port)(status.mjpeg_port) ? { ...local(url), port: status.mjpeg_port } : undefined
-    if (env.WDA_MJPEG_URL && device === undefined && sameService(url, env.WDA_URL || url)) {
+    const phone = yield* RunnerBackend.phoneInUse(status)
+    if (!phone.announcesStream && env.WDA_MJPEG_URL && device === undefined && sameService(url, env.WDA_URL || url)) {
       const refusal = new InvalidConfiguration("WDA_MJPEG_URL must be http on loopback, with a port and nothing after it.")
       return local(yield* Effect.mapError(checkUrl(env.WDA_MJPEG_URL), () => refusal))
     }
-    const { udid, simulator, mjpeg_device_port: port } = (yield* configuredPhone) ?? {}
-    // Simulators share the Mac's ports, so the default one may be another simulator's.
-    if (simulator === true) return port === undefined ? undefined : { host: "127.0.0.1", port }
-    return udid === undefined ? undefined : { udid, port: port ?? DEVICE_PORT }
+    return phone.stream(url)
   })
 
 const readJpegs = (socket: Socket, onJpeg: (jpeg: Buffer) => void): Effect.Effect<void> =>

@@ -8,6 +8,8 @@ import * as Settings from "../core/settings.ts"
 import { type ArgumentError, type InvalidConfiguration, type ToolError, UnknownTool } from "../core/errors.ts"
 import * as Metrics from "../core/metrics.ts"
 import { FastForward } from "../core/pace.ts"
+import * as Processes from "../core/processes.ts"
+import * as RunnerBackend from "../setup/backends/backend.ts"
 import * as LiveView from "../preview/live-view.ts"
 import * as Memory from "../phone/conversation.ts"
 import * as Store from "../store/store.ts"
@@ -93,7 +95,8 @@ export const layerWith = (
   Layer.scoped(IPhone, make).pipe(
     Layer.provide(
       Layer.mergeAll(
-        configLayer(options),
+        Layer.provideMerge(Processes.layer, configLayer(options)),
+        RunnerBackend.layer,
         Transport.layer,
         Session.layer,
         Memory.layer,

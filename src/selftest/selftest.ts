@@ -8,9 +8,9 @@ import { appsBeside, displaySize, foregroundApp } from "../phone/read/viewport.t
 import { requireUnlocked } from "../phone/read/lock-screen.ts"
 import type { PhoneContext } from "../phone/conversation.ts"
 import { settledScreen } from "../phone/read/settle.ts"
-import { configuredPhone } from "../preview/device.ts"
 import { findStream, readStream } from "../preview/mjpeg.ts"
 import { isUnreadable, type Screen, SPRINGBOARD } from "../screen/screen.ts"
+import { RunnerBackend } from "../setup/backends/backend.ts"
 import { wdaUrl } from "../store/config-file.ts"
 import type { Plan } from "../tools/tool.ts"
 import { read, requireWritesAllowed } from "../wda/client.ts"
@@ -51,9 +51,8 @@ const accepts = (host: string, port: number): Effect.Effect<boolean> =>
   })
 
 const closedPorts = Effect.gen(function* () {
-  const [host, phone] = [(yield* read(routes.status)).ios?.ip, yield* configuredPhone]
-  if (!host || phone?.simulator === true) return { untried: "The phone has no address on a network." }
-  const ports = [phone?.device_port ?? 8100, phone?.mjpeg_device_port ?? 9100]
+  const [host, ports] = [(yield* read(routes.status)).ios?.ip, (yield* RunnerBackend.phoneInUse()).networkPorts]
+  if (!host || ports.length === 0) return { untried: "The phone has no address on a network." }
   return !(yield* Effect.forEach(ports, (port) => accepts(host, port), { concurrency: 2 })).includes(true)
 })
 

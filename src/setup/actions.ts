@@ -1,13 +1,18 @@
+// What each action of pua_setup does.
 import * as Effect from "effect/Effect"
 import * as Schedule from "effect/Schedule"
+import { Processes } from "../core/processes.ts"
+import { sameService } from "../store/config-file.ts"
 import { Store } from "../store/store.ts"
-import { sameService, wdaUrl } from "../store/config-file.ts"
 import { SESSION_FILE } from "../wda/session.ts"
-import { fingerprintOf, requireBuild } from "./build.ts"
+import { listTeams, type Team } from "./backends/signing.ts"
 import { planConfig, saveConfig, type Wishes } from "./configure.ts"
 import { type Setup, setupFailed } from "./context.ts"
 import { discover as discoverDevices, type Discovery } from "./discover.ts"
-import { examineService } from "./health.ts"
+import { examineService, type Service } from "./health.ts"
+import { fingerprintOf, requireBuild } from "./jobs/build.ts"
+import { busyWith, launchJob } from "./jobs/launch.ts"
+import { activeJobs, endOrphans, provenWorker } from "./jobs/ownership.ts"
 import {
   isActive,
   isRunner,
@@ -18,18 +23,12 @@ import {
   readRecords,
   timestamp,
   withSetupLock
-} from "./job-record.ts"
-import { type JobView, viewOf } from "./job-view.ts"
-import { busyWith, launchJob } from "./launch.ts"
-import { activeJobs, endOrphans, provenWorker } from "./ownership.ts"
+} from "./jobs/record.ts"
+import { requireSource } from "./jobs/source.ts"
+import { followStep, type JobView, viewOf, type Waited, waitFor } from "./jobs/view.ts"
 import { requirePortFree } from "./ports.ts"
-import type { Service } from "./probe.ts"
-import { signal } from "./processes.ts"
-import { requireConfig, type RunnerConfig, urlOf } from "./runner-config.ts"
-import { listTeams, type Team } from "./signing.ts"
-import { requireSource } from "./source.ts"
+import { requireConfig, type RunnerConfig, urlInUse, urlOf } from "./runner-config.ts"
 import { requireJob } from "./status.ts"
-import { followStep, type Waited, waitFor } from "./wait.ts"
 
 export { requireAsConfigured } from "./configure.ts"
 export { type Status, status } from "./status.ts"
@@ -46,7 +45,7 @@ export const discover: Setup<Discovered> = Effect.zipWith(
   { concurrent: true }
 )
 
-/** Each process takes its session from this file when it next takes the lock, so a call that is under way is not disturbed. */
+/** A process rereads the session file only when it takes the phone's lock, so this disturbs no call that is under way. */
 const forgetSession: Setup<void> = Effect.flatMap(Store, (files) => files.remove(SESSION_FILE))
 
 export interface Configured {
@@ -72,25 +71,22 @@ export interface Launched {
   readonly next_step: string
 }
 
-/** Launches a job unless one is active. One that does the same work is joined, and any other is in the way. */
-const launchOnce = (
-  action: Job["action"],
-  config: RunnerConfig | undefined,
-  checks: Setup<void> = Effect.void
-): Setup<Launched> =>
-  Effect.gen(function* () {
-    const active = (yield* activeJobs).at(-1)
-    if (active !== undefined) {
-      const sameWork = action === "start" ? isRunner(active) : active.action === action
-      if (!sameWork || (config !== undefined && active.config_fingerprint !== fingerprintOf(config)))
-        return yield* busyWith(active)
-    }
-    const job = active ?? (yield* endOrphans.pipe(Effect.zipRight(checks), Effect.zipRight(launchJob(action, config))))
-    const launched: Launched = { ok: true, job_id: job.id, job: yield* viewOf(job), next_step: followStep(job) }
-    return active === undefined ? launched : { ...launched, already_running: true as const }
-  }).pipe(withSetupLock)
+const launched = (job: Job): Setup<Launched> =>
+  Effect.map(viewOf(job), (view) => ({ ok: true, job_id: job.id, job: view, next_step: followStep(job) }))
 
-export const fetch: Setup<Launched> = launchOnce("fetch", undefined)
+/** Launches a job unless one is active. One that does the same work is joined, and any other is in the way. */
+const launchOnce = Effect.fnUntraced(function* (action: Job["action"], config?: RunnerConfig, checks: Setup<void> = Effect.void) {
+  const active = (yield* activeJobs).at(-1)
+  if (active === undefined) {
+    yield* Effect.zipRight(endOrphans, checks)
+    return yield* launched(yield* launchJob(action, config))
+  }
+  const sameWork = action === "start" ? isRunner(active) : active.action === action
+  if (!sameWork || (config !== undefined && active.config_fingerprint !== fingerprintOf(config))) return yield* busyWith(active)
+  return { ...(yield* launched(active)), already_running: true } satisfies Launched
+}, withSetupLock)
+
+export const fetch: Setup<Launched> = launchOnce("fetch")
 
 const configWithSource: Setup<RunnerConfig> = Effect.tap(requireConfig, (config) => requireSource(config.source_dir))
 
@@ -106,17 +102,16 @@ export interface AlreadyReady {
 export const FOREIGN_RUNNER =
   "WebDriverAgent already answers. It was not started from this build, so it may be open to the phone's network."
 
-/** A runner that is started for one port would never be seen by calls that go to another. */
-const requireOwnUrl = (config: RunnerConfig): Setup<void> =>
-  Effect.flatMap(
-    Effect.orElseSucceed(wdaUrl, () => urlOf(config)),
-    (url) =>
-      sameService(url, urlOf(config))
-        ? Effect.void
-        : setupFailed(`Calls go to ${url}, and the runner would be at ${urlOf(config)}.`, [
-            "Leave out --url and WDA_URL, or configure that port as local_port."
-          ])
-  )
+const requireStartable = Effect.fnUntraced(function* (config: RunnerConfig) {
+  const url = (yield* urlInUse) ?? urlOf(config)
+  if (!sameService(url, urlOf(config))) {
+    yield* setupFailed(`Calls go to ${url}, and the runner would be at ${urlOf(config)}.`, [
+      "Leave out --url and WDA_URL, or configure that port as local_port."
+    ])
+  }
+  yield* requireBuild(config)
+  yield* requirePortFree(config.local_port)
+})
 
 export const start = (waitSeconds: number): Setup<AlreadyReady | (Launched & Waited)> =>
   Effect.gen(function* () {
@@ -126,19 +121,12 @@ export const start = (waitSeconds: number): Setup<AlreadyReady | (Launched & Wai
     if (found?.service.ready === true) {
       yield* forgetSession
       const ours = (yield* activeJobs).some((job) => isRunner(job) && job.config_fingerprint === fingerprintOf(config))
-      return {
-        ok: true,
-        already_ready: true,
-        service: found.service,
-        note: found.trouble ?? `${ours ? "The runner already answers." : FOREIGN_RUNNER} Call pua_ready.`
-      } as const
+      const note = found.trouble ?? `${ours ? "The runner already answers." : FOREIGN_RUNNER} Call pua_ready.`
+      return { ok: true, already_ready: true, service: found.service, note } as const
     }
-    const checks = Effect.all([requireOwnUrl(config), requireBuild(config), requirePortFree(config.local_port)], {
-      discard: true
-    })
-    const launched = yield* launchOnce("start", config, checks)
+    const started = yield* launchOnce("start", config, requireStartable(config))
     yield* forgetSession
-    return { ...launched, ...(yield* waitFor(launched.job, waitSeconds)) }
+    return { ...started, ...(yield* waitFor(started.job, waitSeconds)) }
   })
 
 export interface Stopped {
@@ -148,28 +136,27 @@ export interface Stopped {
   readonly note: string
 }
 
-/** Waits for a worker that was told to stop, and records the end of one that was too young to do so itself. */
-const awaitEnd = (job: Job): Setup<boolean> =>
-  Effect.gen(function* () {
-    const gone = Effect.map(provenWorker(job), (pid) => pid === undefined)
-    const ended = yield* Effect.repeat(gone, { until: (yes) => yes, schedule: Schedule.spaced("100 millis") }).pipe(
-      Effect.timeout("8 seconds"),
-      Effect.isSuccess
-    )
-    const last = yield* readRecord(job.id)
-    if (ended && last !== undefined && isActive(last)) {
-      yield* (yield* Store).write(jobFile(job.id), { ...last, state: "stopped", completed_at: yield* timestamp })
-    }
-    return ended
-  })
+/** Waits for a worker that was told to stop, and records its end if it died before it could do so itself. */
+const awaitEnd = Effect.fnUntraced(function* (job: Job) {
+  const gone = Effect.map(provenWorker(job), (pid) => pid === undefined)
+  const ended = yield* Effect.repeat(gone, { until: (yes) => yes, schedule: Schedule.spaced("100 millis") }).pipe(
+    Effect.timeout("8 seconds"),
+    Effect.isSuccess
+  )
+  const last = yield* readRecord(job.id)
+  if (ended && last !== undefined && isActive(last)) {
+    yield* (yield* Store).write(jobFile(job.id), { ...last, state: "stopped", completed_at: yield* timestamp })
+  }
+  return ended
+})
 
 export const stop = (id: string | undefined): Setup<Stopped> =>
   Effect.gen(function* () {
     const recorded = (id === undefined ? yield* readRecords : [yield* requireJob(id)]).filter(isActive)
-    // The newest first, or a recovery could start another runner behind the one that has just been stopped.
+    // The newest goes first. Otherwise a recovery could see its old runner stop, and launch a new one.
     const [unproved, signalled] = yield* Effect.partition(recorded.toReversed(), (job) =>
       Effect.flatMap(provenWorker(job), (pid) =>
-        pid === undefined ? Effect.fail(job.id) : Effect.as(signal(-pid, "SIGTERM"), job)
+        pid === undefined ? Effect.fail(job.id) : Effect.as(Processes.signal(-pid, "SIGTERM"), job)
       )
     )
     if (id === undefined) yield* endOrphans

@@ -31,11 +31,12 @@ export const ADVICE_ON = {
   xcode:
     "Install Xcode from the App Store and open it once. Then run: sudo xcode-select -s /Applications/Xcode.app/Contents/Developer",
   locked: "The phone is locked. Unlock it, keep it awake, and start again.",
+  noPhone: "Connect an iPhone by cable, unlock it and tap Trust. For a simulator: `iphone-use setup --simulator`.",
   cable: "The phone is on Wi-Fi only, where its runner cannot be reached. Connect it by cable.",
   absent: "The phone was not found. Connect it by cable and unlock it, then list the devices again with `iphone-use doctor`."
 } as const
 
-/** xcodebuild prints this and then waits for ever, often through the unlock as well. */
+/** xcodebuild prints this and then waits for ever, often even after the phone is unlocked. */
 export const WAITING_FOR_UNLOCK: RegExp = /unlock .{1,80} to continue|com\.apple\.dt\.deviceprep\W+code\W{1,3}-3\b/i
 
 /** Within a kind, the better explanation comes first: a missing account also shows as a missing profile. */

@@ -1,23 +1,14 @@
 import * as Effect from "effect/Effect"
 import { Settings } from "../core/settings.ts"
 import { DEFAULT_PORT } from "../store/config-file.ts"
+import { RunnerBackend } from "./backends/backend.ts"
+import { answersTo, describeDevice, type Device, isPresent, listSimulators, obstaclesOf } from "./backends/devices.ts"
+import { listTeams } from "./backends/signing.ts"
 import { ADVICE_ON } from "./causes.ts"
 import { planConfig } from "./configure.ts"
-import { type Setup, setupFailed } from "./context.ts"
-import {
-  answersTo,
-  describeDevice,
-  type Device,
-  isBooted,
-  isPresent,
-  listPhones,
-  listSimulators,
-  obstaclesOf
-} from "./devices.ts"
-import { CONNECT_A_PHONE } from "./discover.ts"
+import { setupFailed } from "./context.ts"
 import { freePortFrom } from "./ports.ts"
 import { otherPhones, type RunnerConfig } from "./runner-config.ts"
-import { listTeams } from "./signing.ts"
 
 /** The person who is being guided. */
 export interface Guide {
@@ -38,85 +29,77 @@ export interface Choices {
   readonly openToNetwork: boolean | undefined
 }
 
-const oneOf = <A>(guide: Guide, noun: string, flag: string, items: ReadonlyArray<A>, describe: (item: A) => string): Setup<A> =>
-  Effect.gen(function* () {
-    const choices = items.map(describe)
-    const item = items[items.length === 1 ? 0 : ((yield* guide.ask(`Which ${noun}?`, choices)) ?? -1)]
-    return (
-      item ??
-      (yield* setupFailed(`There is more than one ${noun}, and none was chosen.`, [`Choose one with ${flag}.`], { choices }))
-    )
-  })
+const oneOf = Effect.fnUntraced(function* <A>(
+  guide: Guide,
+  noun: string,
+  flag: string,
+  items: ReadonlyArray<A>,
+  describe: (item: A) => string
+) {
+  const choices = items.map(describe)
+  const item = items[items.length === 1 ? 0 : ((yield* guide.ask(`Which ${noun}?`, choices)) ?? -1)]
+  if (item !== undefined) return item
+  return yield* setupFailed(`There is more than one ${noun}, and none was chosen.`, [`Choose one with ${flag}.`], { choices })
+})
 
-const candidates = (choices: Choices, previous: RunnerConfig | undefined): Setup<ReadonlyArray<Device>> =>
-  Effect.gen(function* () {
-    const simulators = yield* listSimulators
-    const kept = choices.simulator && previous?.simulator !== true ? undefined : previous
-    const wanted = choices.udid ?? kept?.udid
-    const phones = choices.simulator || (choices.udid === undefined && kept?.simulator === true) ? [] : yield* listPhones
-    const called = (name: string): ReadonlyArray<Device> => {
-      const named = phones.filter(answersTo(name))
-      return named.length > 0 ? named : simulators.filter(answersTo(name))
-    }
-    if (wanted !== undefined) {
-      if (called(wanted).length > 0) return called(wanted)
-      return yield* setupFailed(`No device is known as ${wanted}.`, [ADVICE_ON.absent, "To use another, name it with --udid."], {
-        choices: phones.filter(isPresent).map(describeDevice)
-      })
-    }
-    const { device: name } = yield* Settings
-    // A nickname such as "iPhone 15" is also a simulator's name, which must not win over the phone on the desk.
-    const named =
-      name === undefined ? [] : called(name).filter((each) => choices.simulator || !each.simulator || each.udid === name)
-    if (named.length > 0) return named
-    const booted = simulators.filter(isBooted)
-    const attached = choices.simulator ? (booted.length > 0 ? booted : simulators) : phones.filter(isPresent)
-    const claimed = (yield* otherPhones).map(({ udid }) => udid)
-    const unclaimed = attached.filter(({ udid }) => !claimed.includes(udid))
-    if (attached.length > 0) return unclaimed.length > 0 ? unclaimed : attached
-    return yield* choices.simulator
-      ? setupFailed("There is no iOS Simulator.", ["Install one under Xcode > Settings > Components."])
-      : setupFailed("No iPhone is attached.", [CONNECT_A_PHONE])
-  })
+/** The devices that could be meant: by `--udid`, else the configured one, else by `--device`, else those at hand. */
+const candidates = Effect.fnUntraced(function* (choices: Choices, previous: RunnerConfig | undefined) {
+  const [asked, before] = [yield* RunnerBackend.runnerFor(choices), yield* RunnerBackend.runnerFor(previous)]
+  // --simulator passes over a configured device of another kind.
+  const kept = choices.udid === undefined && (!choices.simulator || asked === before) ? previous : undefined
+  const simulators = yield* listSimulators
+  const phones = yield* (kept === undefined ? asked : before).listPhones
+  const called = (name: string, others: ReadonlyArray<Device>): ReadonlyArray<Device> =>
+    (phones.some(answersTo(name)) ? phones : others).filter(answersTo(name))
+  const wanted = choices.udid ?? kept?.udid
+  if (wanted !== undefined) {
+    if (called(wanted, simulators).length > 0) return called(wanted, simulators)
+    return yield* setupFailed(`No device is known as ${wanted}.`, [ADVICE_ON.absent, "To use another, name it with --udid."], {
+      choices: phones.filter(isPresent).map(describeDevice)
+    })
+  }
+  const { device: name } = yield* Settings
+  // A nickname such as "iPhone 15" is also a simulator's name, which must not win over the phone on the desk.
+  const named =
+    name === undefined ? [] : called(name, choices.simulator ? simulators : simulators.filter(({ udid }) => udid === name))
+  if (named.length > 0) return named
+  const offered = yield* asked.offer(phones, simulators)
+  const claimed = (yield* otherPhones).map(({ udid }) => udid)
+  const unclaimed = offered.filter(({ udid }) => !claimed.includes(udid))
+  return unclaimed.length > 0 ? unclaimed : offered
+})
 
-const chooseTeam = (guide: Guide): Setup<string> =>
-  Effect.gen(function* () {
-    const teams = yield* listTeams
-    if (teams.length === 0) {
-      return yield* setupFailed("No signing team was found.", [
-        ADVICE_ON.signIn,
-        "If you know the team's id, give it with --team."
-      ])
-    }
-    return (yield* oneOf(guide, "signing team", "--team ID", teams, ({ name, id }) => `${name} ${id}`)).id
-  })
+const chooseTeam = Effect.fnUntraced(function* (guide: Guide) {
+  const teams = yield* listTeams
+  if (teams.length === 0) {
+    return yield* setupFailed("No signing team was found.", [ADVICE_ON.signIn, "If you know the team's id, give it with --team."])
+  }
+  return (yield* oneOf(guide, "signing team", "--team ID", teams, ({ name, id }) => `${name} ${id}`)).id
+})
 
 /** Bundle ids are unique across all of Apple's teams, so the team's id goes into it. */
 const bundleIdFor = (team: string): string => `dev.iphone-use.team-${team.toLowerCase()}.runner`
 
 /** Settles the device, the team, the bundle id and the port, asking only where more than one would do. */
-export const chooseConfig = (guide: Guide, choices: Choices, previous: RunnerConfig | undefined): Setup<RunnerConfig> =>
-  Effect.gen(function* () {
-    const device = yield* oneOf(guide, "device", "--udid UDID", yield* candidates(choices, previous), describeDevice)
-    yield* guide.say(`Device: ${describeDevice(device)}`)
-    const obstacles = obstaclesOf(device)
-    if (obstacles.length > 0) return yield* setupFailed(`${device.name} cannot be used yet.`, obstacles)
-    const team = device.simulator
-      ? undefined
-      : (choices.team?.trim().toUpperCase() ?? previous?.team_id ?? (yield* chooseTeam(guide)))
-    const taken = (yield* otherPhones).flatMap(({ ports }) => ports)
-    const unnamed = (yield* Settings).device === undefined
-    const config = yield* planConfig({
-      udid: device.udid,
-      team_id: team,
-      bundle_id:
-        choices.bundleId ?? (team === previous?.team_id ? previous?.bundle_id : undefined) ?? (team && bundleIdFor(team)),
-      source_dir: choices.sourceDir ?? previous?.source_dir,
-      local_port: choices.port ?? previous?.local_port ?? (unnamed ? yield* freePortFrom(DEFAULT_PORT, taken) : undefined),
-      device_port: previous?.simulator === true ? undefined : previous?.device_port,
-      // The owner opened one phone, not whichever comes after it.
-      open_to_network: choices.openToNetwork ?? (previous?.udid === device.udid && previous.open_to_network)
-    })
-    if (team !== undefined) yield* guide.say(`Signing: team ${team}, as ${config.bundle_id}`)
-    return config
+export const chooseConfig = Effect.fnUntraced(function* (guide: Guide, choices: Choices, previous: RunnerConfig | undefined) {
+  const device = yield* oneOf(guide, "device", "--udid UDID", yield* candidates(choices, previous), describeDevice)
+  yield* guide.say(`Device: ${describeDevice(device)}`)
+  const obstacles = obstaclesOf(device)
+  if (obstacles.length > 0) return yield* setupFailed(`${device.name} cannot be used yet.`, obstacles)
+  const { signed } = yield* RunnerBackend.runnerFor(device)
+  const team = signed ? (choices.team?.trim().toUpperCase() ?? previous?.team_id ?? (yield* chooseTeam(guide))) : undefined
+  const taken = (yield* otherPhones).flatMap(({ ports }) => ports)
+  const unnamed = (yield* Settings).device === undefined
+  const config = yield* planConfig({
+    udid: device.udid,
+    team_id: team,
+    bundle_id: choices.bundleId ?? (team === previous?.team_id ? previous?.bundle_id : undefined) ?? (team && bundleIdFor(team)),
+    source_dir: choices.sourceDir ?? previous?.source_dir,
+    local_port: choices.port ?? previous?.local_port ?? (unnamed ? yield* freePortFrom(DEFAULT_PORT, taken) : undefined),
+    device_port: (yield* RunnerBackend.runnerFor(previous)).forwarded ? previous?.device_port : undefined,
+    // The owner's consent was for one phone, and does not pass to its successor.
+    open_to_network: choices.openToNetwork ?? (previous?.udid === device.udid && previous.open_to_network)
   })
+  if (team !== undefined) yield* guide.say(`Signing: team ${team}, as ${config.bundle_id}`)
+  return config
+})

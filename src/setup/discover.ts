@@ -1,18 +1,9 @@
 import * as Effect from "effect/Effect"
-import * as Either from "effect/Either"
 import { Settings } from "../core/settings.ts"
-import type { SetupFailed } from "../core/errors.ts"
-import { runSetup, type Setup } from "./context.ts"
-import {
-  answersTo,
-  describeDevice,
-  type Device,
-  isBooted,
-  isPresent,
-  listPhones,
-  listSimulators,
-  obstaclesOf
-} from "./devices.ts"
+import { RunnerBackend } from "./backends/backend.ts"
+import { answersTo, describeDevice, type Device, isBooted, isPresent, listSimulators, obstaclesOf } from "./backends/devices.ts"
+import { ADVICE_ON } from "./causes.ts"
+import { loggedOr, runSetup, type Setup } from "./context.ts"
 import { configIfAny } from "./runner-config.ts"
 
 export interface Discovery {
@@ -24,23 +15,23 @@ export interface Discovery {
   readonly next_steps: ReadonlyArray<string>
 }
 
-export const CONNECT_A_PHONE =
-  "Connect an iPhone by cable, unlock it and tap Trust. For a simulator: `iphone-use setup --simulator`."
-
 const stepsFor = (selected: Device | undefined, attached: ReadonlyArray<Device>, configured: boolean): ReadonlyArray<string> => {
   if (selected !== undefined) return [...obstaclesOf(selected), ...(configured ? [] : [runSetup("configure")])]
   if (configured) return ["The configured phone is not among these. Connect it by cable, and unlock it."]
   return attached.length === 0
-    ? [CONNECT_A_PHONE]
+    ? [ADVICE_ON.noPhone]
     : [`Several phones are attached. Choose one by its udid: ${attached.map(describeDevice).join("; ")}`]
 }
 
 /** Lists the devices. One is selected only if it is configured, named by `--device`, or the only one attached. */
-export const discover: Setup<Discovery, SetupFailed> = Effect.gen(function* () {
+export const discover: Setup<Discovery> = Effect.gen(function* () {
   const { device: name } = yield* Settings
   const config = yield* configIfAny
-  const [phones, simulators] = yield* Effect.all([Effect.either(listPhones), listSimulators], { concurrency: "unbounded" })
-  const devices = config?.simulator === true ? Either.getOrElse(phones, () => []) : yield* phones
+  const usual = yield* RunnerBackend.runnerFor()
+  // Failing to list real phones is no obstacle when a device of another kind is configured.
+  const needed = usual === (yield* RunnerBackend.runnerFor(config))
+  const phones = needed ? usual.listPhones : usual.listPhones.pipe(loggedOr("listing phones", []))
+  const [devices, simulators] = yield* Effect.all([phones, listSimulators], { concurrency: "unbounded" })
   const all = [...devices, ...simulators]
   const attached = devices.filter(isPresent)
   const named = name === undefined ? [] : all.filter(answersTo(name))

@@ -2,19 +2,18 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import { accessSync, constants } from "node:fs"
 import { delimiter, join } from "node:path"
+import { type CommandLine, Processes } from "../core/processes.ts"
 import { Settings } from "../core/settings.ts"
 import { Store } from "../store/store.ts"
+import { RunnerBackend } from "./backends/backend.ts"
+import { type Device, isPresent } from "./backends/devices.ts"
+import { type Provisioning, provisioning } from "./backends/signing.ts"
 import { ADVICE_ON } from "./causes.ts"
-import { type CommandLine, runCommand } from "./command.ts"
-import { nextStepsOf, runSetup, type Setup } from "./context.ts"
-import { type Device, isPresent, UNKNOWN } from "./devices.ts"
+import { loggedOr, nextStepsOf, runSetup, type Setup, type SetupError } from "./context.ts"
 import { discover } from "./discover.ts"
-import { examineService } from "./health.ts"
-import type { Service } from "./probe.ts"
-import { isMirroringRunning } from "./processes.ts"
+import { examineService, isMirroringRunning, type Service } from "./health.ts"
+import { requireSource, WDA_COMMIT, WDA_VERSION } from "./jobs/source.ts"
 import { MANAGED_SOURCE, readConfig } from "./runner-config.ts"
-import { type Provisioning, provisioning } from "./signing.ts"
-import { requireSource, WDA_COMMIT, WDA_VERSION } from "./source.ts"
 
 type HostCheck = "macos" | "full_xcode" | "git" | "node" | "npm"
 export type Check = HostCheck | "configured" | "selected_device_present" | "paired" | "developer_mode" | "pinned_source"
@@ -47,8 +46,8 @@ export interface Diagnosis extends Omit<Host, "checks"> {
   readonly manual_checks: Readonly<Record<string, "user_check_required">>
 }
 
-const answerOf = (...command: CommandLine): Effect.Effect<string | null, never, Settings> =>
-  Effect.match(runCommand(command), { onSuccess: (said) => said.trim(), onFailure: () => null })
+const answerOf = (...command: CommandLine): Setup<string | null, never> =>
+  Effect.map(Processes.run(command), (said) => said.trim()).pipe(loggedOr(`running ${command.join(" ")}`, null))
 
 const isExecutable = (path: string): boolean => Either.isRight(Either.try(() => accessSync(path, constants.X_OK)))
 
@@ -57,7 +56,7 @@ export const isSupportedNode = (version: string | null): boolean => {
   return (major === 20 && minor >= 19) || (major === 22 && minor >= 12) || major >= 24
 }
 
-export const inspectHost: Effect.Effect<Host, never, Settings> = Effect.gen(function* () {
+export const inspectHost: Setup<Host, never> = Effect.gen(function* () {
   const folders = ((yield* Settings).env.PATH ?? "").split(delimiter).filter(Boolean)
   const locate = (name: string): string | null => folders.map((folder) => join(folder, name)).find(isExecutable) ?? null
   const said = yield* Effect.all(
@@ -95,7 +94,7 @@ export const diagnose: Setup<Diagnosis, never> = Effect.gen(function* () {
   const read = yield* Effect.either(readConfig)
   const config = Either.getOrUndefined(read)
   const source = config?.source_dir ?? files.path(MANAGED_SOURCE)
-  const [host, discovery, pinned, profile, mirroring, runner] = yield* Effect.all(
+  const [host, discovery, pinned, profile, mirroring, { service, trouble, upkeep }] = yield* Effect.all(
     [
       inspectHost,
       Effect.either(discover),
@@ -109,20 +108,19 @@ export const diagnose: Setup<Diagnosis, never> = Effect.gen(function* () {
   const found = Either.getOrUndefined(discovery)
   const devices = [...(found?.devices ?? []), ...(found?.simulators ?? [])]
   const selected = devices.find(({ udid }) => udid === found?.selected_udid)
-  // Xcode reports neither of these before iOS 17. That fails no check, and is left for the owner to look at.
-  const unreported = (state: string | undefined): boolean => state === UNKNOWN && selected?.simulator !== true
+  const { paired, developer_mode } = (yield* RunnerBackend.runnerFor(selected)).checks(selected)
   const checks = {
     ...host.checks,
     configured: config !== undefined,
     selected_device_present: selected !== undefined && isPresent(selected),
-    paired: selected?.simulator ?? (selected?.pairing_state === "paired" || unreported(selected?.pairing_state)),
-    developer_mode: selected?.simulator ?? (selected?.developer_mode === "enabled" || unreported(selected?.developer_mode)),
+    // A state that cannot be found out fails no check, and is listed among the manual ones.
+    paired: paired ?? true,
+    developer_mode: developer_mode ?? true,
     pinned_source: Either.isRight(pinned)
   }
   const when = (condition: boolean, ...steps: ReadonlyArray<string>): ReadonlyArray<string> => (condition ? steps : [])
-  const problemIn = (outcome: Either.Either<unknown, Parameters<typeof nextStepsOf>[0] & Error>): ReadonlyArray<string> =>
+  const problemIn = (outcome: Either.Either<unknown, SetupError>): ReadonlyArray<string> =>
     Either.isLeft(outcome) ? [[outcome.left.message, ...nextStepsOf(outcome.left)].join(" ")] : []
-  const { service, trouble, upkeep } = runner
   const down = checks.configured && checks.pinned_source && service.health !== "responsive" && trouble === undefined
   const open = config?.open_to_network === true
   const nextSteps = [
@@ -130,10 +128,10 @@ export const diagnose: Setup<Diagnosis, never> = Effect.gen(function* () {
     ...when(!checks.node, "Install Node 20.19 or later (22.12 or later on 22, or 24 and up)."),
     ...when(!checks.npm, "Install npm 10 or later."),
     ...problemIn(read),
-    // Without Xcode the rest would all be the same news again.
+    // Without Xcode no device can be listed, and saying so would only repeat the first step.
     ...when(checks.full_xcode, ...(found?.next_steps ?? problemIn(discovery))),
     ...when(checks.configured, ...problemIn(pinned)),
-    ...when(profile.expired === true && config?.simulator !== true, ADVICE_ON.expired),
+    ...when(profile.expired === true && (yield* RunnerBackend.runnerFor(config)).signed, ADVICE_ON.expired),
     ...when(down, `The runner is not answering. ${runSetup("start")}`),
     ...[trouble, upkeep].filter((step) => step !== undefined),
     ...when(mirroring, "iPhone Mirroring is running, and can hide the screen from the runner. Quit it."),
@@ -159,8 +157,8 @@ export const diagnose: Setup<Diagnosis, never> = Effect.gen(function* () {
       apple_account_login: "user_check_required",
       certificate_trust: "user_check_required",
       phone_unlocked: "user_check_required",
-      ...(unreported(selected?.pairing_state) && { paired: "user_check_required" }),
-      ...(unreported(selected?.developer_mode) && { developer_mode: "user_check_required" })
+      ...(paired === undefined && { paired: "user_check_required" }),
+      ...(developer_mode === undefined && { developer_mode: "user_check_required" })
     }
   }
 })

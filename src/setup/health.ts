@@ -1,12 +1,47 @@
-// WebDriverAgent answers /status outside its one queue, so a runner can say that it is ready and do nothing else.
+// How the runner is. WebDriverAgent answers /status outside its one queue of requests, so a hung runner still says that it is ready.
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
+import * as Schedule from "effect/Schedule"
+import * as Schema from "effect/Schema"
+import { Processes } from "../core/processes.ts"
 import { sameService, wdaUrl } from "../store/config-file.ts"
 import { Transport } from "../wda/transport.ts"
 import type { Setup } from "./context.ts"
-import { isRunner, isStarting, type Job, millisOf } from "./job-record.ts"
-import { activeJobs } from "./ownership.ts"
-import { probeService, type Service } from "./probe.ts"
+import { activeJobs } from "./jobs/ownership.ts"
+import { isRunner, isStarting, type Job, millisOf } from "./jobs/record.ts"
+import { urlInUse } from "./runner-config.ts"
+
+export interface Service {
+  readonly reachable: boolean
+  readonly ready: boolean
+  /** Whether a runner that says it is ready also takes requests. Missing where that was not looked into. */
+  readonly health?: "responsive" | "starting" | "busy_or_hung"
+  readonly wda?: Readonly<Record<string, unknown>>
+  readonly error?: string
+}
+
+const Status = Schema.parseJson(Schema.Struct({ value: Schema.Record({ key: Schema.String, value: Schema.Unknown }) }))
+
+/** Asks WebDriverAgent for its status, which needs no session and shows nothing of the screen. */
+export const probeService: Setup<Service, never> = Effect.gen(function* () {
+  const url = `${yield* wdaUrl}/status`
+  const { status, body } = yield* (yield* Transport).send({ url, method: "GET", body: undefined, timeoutMillis: 1500 })
+  return yield* Effect.match(Schema.decode(Status)(body.toString()), {
+    onSuccess: ({ value }): Service => ({ reachable: true, ready: status === 200 && value.ready === true, wda: value }),
+    onFailure: (): Service => ({ reachable: true, ready: false, error: `What answers at ${url} is not WebDriverAgent.` })
+  })
+}).pipe(Effect.catchAll(({ message }) => Effect.succeed({ reachable: false, ready: false, error: message })))
+
+/** A runner can answer for tens of seconds after its xcodebuild has gone. This gives it a minute, and says whether it stopped. */
+export const awaitSilence: Setup<boolean, never> = probeService.pipe(
+  Effect.repeat({ while: ({ reachable }) => reachable, schedule: Schedule.spaced("500 millis") }),
+  Effect.timeout("1 minute"),
+  Effect.isSuccess
+)
+
+export const isMirroringRunning: Effect.Effect<boolean, never, Processes> = Effect.isSuccess(
+  Processes.run(["pgrep", "-f", "/iPhone Mirroring.app/Contents/MacOS/iPhone Mirroring"], 3)
+)
 
 const QUEUE_TIMEOUT_MILLIS = 4000
 /** The first read after a reboot can take 9 s, and the phone may be asking for its passcode. */
@@ -30,10 +65,8 @@ export interface Examined {
 }
 
 /** Our runner's job, if calls go to it. */
-const ownRunner: Setup<Job | undefined, never> = Effect.zipWith(
-  activeJobs,
-  Effect.orElseSucceed(wdaUrl, () => undefined),
-  (jobs, url) => jobs.findLast((job) => isRunner(job) && url !== undefined && sameService(url, job.base_url ?? ""))
+const ownRunner: Setup<Job | undefined, never> = Effect.zipWith(activeJobs, urlInUse, (jobs, url) =>
+  jobs.findLast((job) => isRunner(job) && url !== undefined && sameService(url, job.base_url ?? ""))
 )
 
 /** Any reply will do, even an error: it has been through the queue. */
@@ -44,7 +77,7 @@ const queueIsStuck: Setup<boolean, never> = Effect.gen(function* () {
   Effect.match({ onSuccess: () => false, onFailure: (error) => error._tag === "TransportFault" && error.kind === "timeout" })
 )
 
-/** Looks behind what /status said. It only advises, since a busy runner looks just like a hung one. */
+/** Checks whether a runner also takes requests. It restarts nothing, since a busy runner looks just like a hung one. */
 export const examine = (service: Service): Setup<Examined, never> =>
   Effect.gen(function* () {
     const job = yield* ownRunner

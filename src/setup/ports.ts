@@ -1,9 +1,22 @@
 import * as Effect from "effect/Effect"
 import { createServer } from "node:net"
-import type { Settings } from "../core/settings.ts"
-import type { SetupFailed } from "../core/errors.ts"
-import { setupFailed } from "./context.ts"
-import { listenersOn } from "./processes.ts"
+import { type CommandFailed, Processes } from "../core/processes.ts"
+import { loggedOr, setupFailed } from "./context.ts"
+
+export const parseListeners = (fields: string): ReadonlyArray<{ readonly pid: number; readonly loopback: boolean }> =>
+  fields.split(/^p/m).flatMap((block) => {
+    const [pid, ...lines] = block.split("\n")
+    return lines
+      .filter((line) => line.startsWith("n"))
+      .map((line) => ({ pid: Number(pid), loopback: /^n(127\.0\.0\.1|\[::1\]):/.test(line) }))
+  })
+
+/** lsof reports that it found nothing by failing in silence. */
+export const listenersOn = (port: number): Effect.Effect<ReturnType<typeof parseListeners>, CommandFailed, Processes> =>
+  Processes.run(["lsof", "-w", "-nP", `-iTCP:${port}`, "-sTCP:LISTEN", "-Fpn"], 5).pipe(
+    Effect.catchAll((error) => (error.exit === 1 && error.silent === true ? Effect.succeed("") : error)),
+    Effect.map(parseListeners)
+  )
 
 const canBind = (port: number): Effect.Effect<boolean> =>
   Effect.async((resume) => {
@@ -12,28 +25,24 @@ const canBind = (port: number): Effect.Effect<boolean> =>
     server.listen(port, "127.0.0.1", () => server.close(() => resume(Effect.succeed(true))))
   })
 
-/** A port in TIME_WAIT is free. macOS lets loopback be bound beneath another program's wildcard listener, so lsof is asked too. */
-const isPortFree = (port: number): Effect.Effect<boolean, never, Settings> =>
-  Effect.gen(function* () {
-    return (yield* canBind(port)) && (yield* Effect.orElseSucceed(listenersOn(port), () => [])).length === 0
-  })
+/** macOS lets us bind a loopback port on which another program listens for every address, so lsof is asked too. */
+const isPortFree = Effect.fnUntraced(function* (port: number) {
+  return (yield* canBind(port)) && (yield* listenersOn(port).pipe(loggedOr(`asking lsof about port ${port}`, []))).length === 0
+})
 
-export const requirePortFree = (port: number): Effect.Effect<void, SetupFailed, Settings> =>
-  Effect.flatMap(isPortFree(port), (free) =>
-    free
-      ? Effect.void
-      : setupFailed(`Local port ${port} is in use by another program, which was left alone.`, [
-          "Quit that program, or choose another local_port: `iphone-use setup --port N`."
-        ])
-  )
+export const requirePortFree = Effect.fnUntraced(function* (port: number) {
+  if (yield* isPortFree(port)) return
+  yield* setupFailed(`Local port ${port} is in use by another program, which was left alone.`, [
+    "Quit that program, or choose another local_port: `iphone-use setup --port N`."
+  ])
+})
 
 const PORTS_TRIED = 200
 
 /** The first port from `first` up that nothing listens on and no other phone has been given. */
-export const freePortFrom = (first: number, taken: ReadonlyArray<number>): Effect.Effect<number, SetupFailed, Settings> =>
-  Effect.gen(function* () {
-    for (let port = first; port < first + PORTS_TRIED; port++) {
-      if (!taken.includes(port) && (yield* isPortFree(port))) return port
-    }
-    return yield* setupFailed(`No port from ${first} to ${first + PORTS_TRIED - 1} is free.`, ["Name a free local_port."])
-  })
+export const freePortFrom = Effect.fnUntraced(function* (first: number, taken: ReadonlyArray<number>) {
+  for (let port = first; port < first + PORTS_TRIED; port++) {
+    if (!taken.includes(port) && (yield* isPortFree(port))) return port
+  }
+  return yield* setupFailed(`No port from ${first} to ${first + PORTS_TRIED - 1} is free.`, ["Name a free local_port."])
+})

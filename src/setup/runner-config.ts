@@ -1,16 +1,18 @@
 import * as Effect from "effect/Effect"
-import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
 import { join, resolve } from "node:path"
 import { decodeArguments, matching, text } from "../core/arguments.ts"
 import { Settings, expandHome } from "../core/settings.ts"
 import { Store } from "../store/store.ts"
-import { CONFIG_FILE, DEFAULT_PORT, localUrl, Port, readSettings } from "../store/config-file.ts"
+import { CONFIG_FILE, type ConfigFields, DEFAULT_PORT, localUrl, Port, readSettings, wdaUrl } from "../store/config-file.ts"
 import { knownPhones } from "../store/phones.ts"
-import { runSetup, type Setup, setupFailed } from "./context.ts"
+import { RunnerBackend } from "./backends/backend.ts"
+import { loggedOr, runSetup, type Setup, setupFailed } from "./context.ts"
 import { FORMATS } from "./formats.ts"
 
+/** WebDriverAgent's own defaults, for requests and for the screen stream. */
 export const DEVICE_PORT = 8100
+export const STREAM_PORT = 9100
 export const MANAGED_SOURCE = join("runtime", "WebDriverAgent")
 
 const fields = {
@@ -32,17 +34,21 @@ export type RunnerConfig = typeof RunnerConfig.Type
 
 export const urlOf = (config: RunnerConfig): string => localUrl(config.local_port)
 
+/** The address that calls go to, for work that can go on without one. */
+export const urlInUse: Setup<string | undefined, never> = wdaUrl.pipe(loggedOr("working out WebDriverAgent's address", undefined))
+
 export const absolutePath = (path: string, base = "."): Effect.Effect<string, never, Settings> =>
   Effect.map(Settings, ({ env }) => resolve(base, expandHome(path, env)))
 
-export const decodeConfig = (given: object, name: string): Either.Either<RunnerConfig, string> =>
-  decodeArguments(RunnerConfig, given, [name]).pipe(
-    Either.mapLeft(({ message }) => message),
-    Either.filterOrLeft(
-      (config) => config.simulator === true || (config.team_id !== undefined && config.bundle_id !== undefined),
-      () => `${name} needs team_id and bundle_id, unless udid is a simulator's.`
-    )
+export const decodeConfig = Effect.fnUntraced(function* (given: object, name: string, repair: ReadonlyArray<string>) {
+  const config = yield* Effect.mapError(decodeArguments(RunnerConfig, given, [name]), ({ message }) =>
+    setupFailed(message, repair)
   )
+  if ((yield* RunnerBackend.runnerFor(config)).signed && (config.team_id === undefined || config.bundle_id === undefined)) {
+    return yield* setupFailed(`${name} needs team_id and bundle_id, unless udid is a simulator's.`, repair)
+  }
+  return config
+})
 
 /** `undefined` until a phone is chosen. A file with only a port attaches to someone else's runner, and chooses none. */
 export const readConfig: Setup<RunnerConfig | undefined> = Effect.gen(function* () {
@@ -55,12 +61,12 @@ export const readConfig: Setup<RunnerConfig | undefined> = Effect.gen(function* 
   const known = Object.fromEntries(Object.entries(settings).filter(([name]) => Object.hasOwn(fields, name)))
   const usualPort = (yield* Settings).device === undefined ? { local_port: DEFAULT_PORT } : {}
   const given = { source_dir: MANAGED_SOURCE, ...usualPort, device_port: DEVICE_PORT, ...known }
-  const config = yield* Effect.mapError(decodeConfig(given, CONFIG_FILE), (problem) => setupFailed(problem, repair))
+  const config = yield* decodeConfig(given, CONFIG_FILE, repair)
   return { ...config, source_dir: yield* absolutePath(config.source_dir, files.path()) }
 })
 
-/** For work that goes on without a usable file, and says so by other means. */
-export const configIfAny: Setup<RunnerConfig | undefined, never> = Effect.orElseSucceed(readConfig, () => undefined)
+/** For work that can go on without a usable file. */
+export const configIfAny: Setup<RunnerConfig | undefined, never> = readConfig.pipe(loggedOr(`reading ${CONFIG_FILE}`, undefined))
 
 export const requireConfig: Setup<RunnerConfig> = Effect.filterOrFail(
   readConfig,
@@ -68,25 +74,18 @@ export const requireConfig: Setup<RunnerConfig> = Effect.filterOrFail(
   () => setupFailed("No phone has been configured.", [runSetup("configure")])
 )
 
-export interface OtherPhone {
-  /** How a command chooses it. */
-  readonly chosenBy: string
-  readonly udid: unknown
-  readonly ports: ReadonlyArray<number>
-}
+/** The ports of this computer that a phone's settings take up. */
+export const localPortsOf = (settings: ConfigFields): Setup<ReadonlyArray<number>, never> =>
+  Effect.map(RunnerBackend.runnerFor(settings), ({ forwarded }) =>
+    [settings.local_port ?? DEFAULT_PORT, ...(forwarded ? [] : [settings.mjpeg_device_port])].map(Number)
+  )
 
-/** The other phones that are set up under the same root. */
-export const otherPhones: Effect.Effect<ReadonlyArray<OtherPhone>, never, Settings> = Effect.zipWith(
-  Settings,
-  knownPhones,
-  ({ device }, phones) =>
-    phones
-      .filter(({ name }) => name !== device)
-      .map(({ name, settings }) => ({
-        chosenBy: name === undefined ? "no --device" : `--device ${JSON.stringify(name)}`,
-        udid: settings.udid,
-        ports: [settings.local_port ?? DEFAULT_PORT, ...(settings.simulator === true ? [settings.mjpeg_device_port] : [])].map(
-          Number
-        )
-      }))
-)
+/** The other phones that are set up under the same root, each with the option that chooses it. */
+export const otherPhones = Effect.gen(function* () {
+  const { device } = yield* Settings
+  const others = (yield* knownPhones).filter(({ name }) => name !== device)
+  return yield* Effect.forEach(others, ({ name, settings }) => {
+    const chosenBy = name === undefined ? "no --device" : `--device ${JSON.stringify(name)}`
+    return Effect.map(localPortsOf(settings), (ports) => ({ chosenBy, udid: settings.udid, ports }))
+  })
+})

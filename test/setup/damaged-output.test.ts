@@ -1,5 +1,5 @@
 // Whatever Apple's programs print, a parser gives a value or a clear error.
-import { Effect, Either, Option, Schema } from "effect"
+import { Effect, Either, Layer, Option, Schema } from "effect"
 import * as fc from "effect/FastCheck"
 import { X509Certificate } from "node:crypto"
 import { once } from "node:events"
@@ -10,15 +10,17 @@ import { rootCertificates } from "node:tls"
 import { build } from "plist"
 import { expect, it, vi } from "vitest"
 import * as Settings from "../../src/core/settings.ts"
-import { parseDevicectlApps, parseSimctlApps } from "../../src/apps/installed.ts"
+import * as Processes from "../../src/core/processes.ts"
+import { parseSimctlApps } from "../../src/setup/backends/simulator.ts"
+import { parseDevicectlApps } from "../../src/setup/backends/xcode.ts"
 import { adviceOn } from "../../src/setup/causes.ts"
-import { runCommand, runDevicectl } from "../../src/setup/command.ts"
-import { describeDevice, parseDevicectl, parseSimctl, parseXcdevice } from "../../src/setup/devices.ts"
-import { parseCommand, parseListeners, parseMembers } from "../../src/setup/processes.ts"
-import { scrub } from "../../src/setup/scrub.ts"
-import { parseCertificates, parseIdentities, parsePlist } from "../../src/setup/signing.ts"
-import { eachLine } from "../../src/setup/worker/child.ts"
-import { listeningHost } from "../../src/setup/worker/serve.ts"
+import { describeDevice, parseDevicectl, parseSimctl, parseXcdevice, runDevicectl } from "../../src/setup/backends/devices.ts"
+import { parseCommand, parseMembers } from "../../src/setup/jobs/groups.ts"
+import { parseListeners } from "../../src/setup/ports.ts"
+import { scrub } from "../../src/core/scrub.ts"
+import { parseCertificates, parseIdentities, parsePlist } from "../../src/setup/backends/signing.ts"
+import { eachLine } from "../../src/core/processes-node.ts"
+import { listeningHost } from "../../src/setup/jobs/serve.ts"
 import { seeded } from "../support/property.ts"
 import { scratch } from "../support/rig.ts"
 import { listedPhone, UDID } from "./mac.ts"
@@ -131,8 +133,10 @@ it("refuses output past 32 MiB, on a pipe or in devicectl's file", async () => {
   const bin = scratch()
   const script = '#!/bin/sh\nfor last; do :; done\ndd if=/dev/null of="$last" bs=1048576 seek=33\n'
   writeFileSync(join(bin, "xcrun"), script, { mode: 0o755 })
-  const failures = await Effect.all([runCommand(["yes"], 50), runDevicectl([], 50)].map(Effect.flip)).pipe(
-    Effect.provide(Settings.layer({ stateDir: bin, env: { PATH: `${bin}:${process.env.PATH}` } })),
+  const failures = await Effect.all([Processes.Processes.run(["yes"], 50), runDevicectl([], 50)].map(Effect.flip)).pipe(
+    Effect.provide(
+      Layer.provide(Processes.layer, Settings.layer({ stateDir: bin, env: { PATH: `${bin}:${process.env.PATH}` } }))
+    ),
     Effect.runPromise
   )
   expect(failures.map(({ message }) => message)).toEqual(["yes", "devicectl"].map((name) => `${name} printed more than 32 MiB.`))

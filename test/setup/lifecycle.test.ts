@@ -2,8 +2,8 @@ import { spawn } from "node:child_process"
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it, onTestFinished } from "vitest"
-import { digestOf } from "../../src/setup/build.ts"
-import { LOOPBACK_EDITS, WDA_COMMIT, WEB_SERVER_FILE } from "../../src/setup/source.ts"
+import { digestOf } from "../../src/setup/jobs/build.ts"
+import { LOOPBACK_EDITS, WDA_COMMIT, WEB_SERVER_FILE } from "../../src/setup/jobs/source.ts"
 import { eventually, isAlive, listening, SIGNING, startMac, TEAM, UDID, WEB_SERVER } from "./mac.ts"
 
 const ID = "a".repeat(32)

@@ -8,7 +8,7 @@ import { Effect, ManagedRuntime } from "effect"
 import { build } from "plist"
 import { expect, onTestFinished } from "vitest"
 import { layer, reply } from "../../src/runtime/iphone.ts"
-import { LOOPBACK_EDITS, WDA_COMMIT, WEB_SERVER_FILE } from "../../src/setup/source.ts"
+import { LOOPBACK_EDITS, WDA_COMMIT, WEB_SERVER_FILE } from "../../src/setup/jobs/source.ts"
 import { runCli, scratch, startPhone } from "../support/rig.ts"
 import { startUsbmuxd } from "../support/usbmuxd.ts"
 

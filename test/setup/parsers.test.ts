@@ -1,13 +1,13 @@
 import { Either, Option } from "effect"
 import { hash } from "node:crypto"
 import { expect, it } from "vitest"
-import { digestOf } from "../../src/setup/build.ts"
+import { digestOf } from "../../src/setup/jobs/build.ts"
 import { causesIn } from "../../src/setup/causes.ts"
-import { parseDevicectl } from "../../src/setup/devices.ts"
+import { parseDevicectl } from "../../src/setup/backends/devices.ts"
 import { isSupportedNode } from "../../src/setup/doctor.ts"
-import { parseListeners } from "../../src/setup/processes.ts"
-import { scrub } from "../../src/setup/scrub.ts"
-import { bindToLoopback, LOOPBACK_EDITS } from "../../src/setup/source.ts"
+import { parseListeners } from "../../src/setup/ports.ts"
+import { scrub } from "../../src/core/scrub.ts"
+import { bindToLoopback, LOOPBACK_EDITS } from "../../src/setup/jobs/source.ts"
 import { WEB_SERVER } from "./mac.ts"
 
 it("reads devicectl's newer layout", () => {

@@ -5,7 +5,7 @@ import { createServer } from "node:http"
 import { join } from "node:path"
 import { describe, expect, it, onTestFinished } from "vitest"
 import { layer, reply } from "../../src/runtime/iphone.ts"
-import { fingerprintOf } from "../../src/setup/build.ts"
+import { fingerprintOf } from "../../src/setup/jobs/build.ts"
 import { attach, scratch, startPhone } from "../support/rig.ts"
 import { eventually, isAlive, SIGNING, SIMULATOR, startMac } from "./mac.ts"
 

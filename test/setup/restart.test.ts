@@ -1,8 +1,8 @@
 import { Clock, Duration, Effect, Fiber } from "effect"
 import { describe, expect, it, onTestFinished, vi } from "vitest"
 import { IPhone } from "../../src/runtime/iphone.ts"
-import type { Job } from "../../src/setup/job-record.ts"
-import { serve } from "../../src/setup/worker/serve.ts"
+import type { Job } from "../../src/setup/jobs/record.ts"
+import { serve } from "../../src/setup/jobs/serve.ts"
 import { runCli, scratch, startPhone } from "../support/rig.ts"
 import { eventually, isAlive, SIMULATOR, startMac, UDID } from "./mac.ts"
 

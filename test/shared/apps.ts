@@ -2,7 +2,7 @@ import { Effect } from "effect"
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it } from "vitest"
-import { parseDevicectlApps } from "../../src/apps/installed.ts"
+import { parseDevicectlApps } from "../../src/setup/backends/xcode.ts"
 import { catalogueCandidates, matchApps } from "../../src/apps/match.ts"
 
 export const appChecks = (sharedDir: string) => {

@@ -3,9 +3,9 @@ import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it } from "vitest"
 import { causesIn } from "../../src/setup/causes.ts"
-import { isPresent, parseDevicectl, parseSimctl } from "../../src/setup/devices.ts"
-import { parseIdentities } from "../../src/setup/signing.ts"
-import { listeningHost } from "../../src/setup/worker/serve.ts"
+import { isPresent, parseDevicectl, parseSimctl } from "../../src/setup/backends/devices.ts"
+import { parseIdentities } from "../../src/setup/backends/signing.ts"
+import { listeningHost } from "../../src/setup/jobs/serve.ts"
 
 const KINDS: Record<string, string> = { "Developer Mode": "developer_mode", "Untrusted developer": "trust" }
 

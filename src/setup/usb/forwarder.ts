@@ -2,7 +2,6 @@
 import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
 import * as FiberSet from "effect/FiberSet"
-import type * as Scope from "effect/Scope"
 import * as Http from "node:http"
 import type * as Net from "node:net"
 import { connectToDevice } from "./usbmux.ts"
@@ -65,49 +64,48 @@ const listen = (server: Http.Server, port: number): Effect.Effect<void, ForwardE
   })
 
 /** Returns once it listens on 127.0.0.1, and forwards to the phone until the scope closes. */
-export const forward = ({ udid, localPort, devicePort, log }: ForwardOptions): Effect.Effect<void, ForwardError, Scope.Scope> =>
-  Effect.gen(function* () {
-    const run = yield* FiberSet.makeRuntime()
-    // A poll of a stopped runner would otherwise push everything else out of the log's tail.
-    let lastProblem: string | undefined
-    const report = (problem: string): void => {
-      if (problem !== lastProblem) log(problem)
-      lastProblem = problem
+export const forward = Effect.fnUntraced(function* ({ udid, localPort, devicePort, log }: ForwardOptions) {
+  const run = yield* FiberSet.makeRuntime()
+  // A poll of a stopped runner would otherwise push everything else out of the log's tail.
+  let lastProblem: string | undefined
+  const report = (problem: string): void => {
+    if (problem !== lastProblem) log(problem)
+    lastProblem = problem
+  }
+
+  // As in WebDriverAgent, an idle connection stays open: closing it could race with a request.
+  const server = Http.createServer({ keepAliveTimeout: 0 }, (request, response) => {
+    const sign = browserSign(request)
+    if (sign !== undefined) {
+      report(`Refused a request with ${sign}.`)
+      return refuse(response, sign)
     }
-
-    // As in WebDriverAgent, an idle connection stays open: closing it could race with a request.
-    const server = Http.createServer({ keepAliveTimeout: 0 }, (request, response) => {
-      const sign = browserSign(request)
-      if (sign !== undefined) {
-        report(`Refused a request with ${sign}.`)
-        return refuse(response, sign)
-      }
-      const { socket: caller } = request
-      const callerLeft = Effect.async<void>((resume) => {
-        const leave = (): void => resume(Effect.void)
-        if (caller.destroyed) return leave()
-        caller.once("close", leave)
-        return Effect.sync(() => caller.off("close", leave))
-      })
-      const reset = ({ message }: Error): Effect.Effect<void> =>
-        Effect.sync(() => {
-          report(message)
-          caller.resetAndDestroy()
-        })
-      connectToDevice(udid, devicePort).pipe(
-        Effect.flatMap((phone) => relay(phone, request, response)),
-        Effect.tap(() => (lastProblem = undefined)),
-        Effect.scoped,
-        Effect.catchAll(reset),
-        Effect.catchAllDefect((defect) => reset(new Error(`A request could not be forwarded (${String(defect)}).`))),
-        Effect.raceFirst(callerLeft),
-        run
-      )
+    const { socket: caller } = request
+    const callerLeft = Effect.async<void>((resume) => {
+      const leave = (): void => resume(Effect.void)
+      if (caller.destroyed) return leave()
+      caller.once("close", leave)
+      return Effect.sync(() => caller.off("close", leave))
     })
-    // Past its default count, Node drops headers unseen. Their total size stays limited.
-    server.maxHeadersCount = 0
-
-    yield* Effect.acquireRelease(listen(server, localPort), () =>
-      Effect.async<void>((resume) => server.close(() => resume(Effect.void)).closeAllConnections())
+    const reset = ({ message }: Error): Effect.Effect<void> =>
+      Effect.sync(() => {
+        report(message)
+        caller.resetAndDestroy()
+      })
+    connectToDevice(udid, devicePort).pipe(
+      Effect.flatMap((phone) => relay(phone, request, response)),
+      Effect.tap(() => (lastProblem = undefined)),
+      Effect.scoped,
+      Effect.catchAll(reset),
+      Effect.catchAllDefect((defect) => reset(new Error(`A request could not be forwarded (${String(defect)}).`))),
+      Effect.raceFirst(callerLeft),
+      run
     )
   })
+  // Past its default count, Node drops headers unseen. Their total size stays limited.
+  server.maxHeadersCount = 0
+
+  yield* Effect.acquireRelease(listen(server, localPort), () =>
+    Effect.async<void>((resume) => server.close(() => resume(Effect.void)).closeAllConnections())
+  )
+})

@@ -131,22 +131,21 @@ export const listDevices: Effect.Effect<ReadonlyArray<UsbDevice>, UsbmuxError> =
 const canonical = (udid: string): string => udid.replaceAll("-", "").toLowerCase()
 
 /** A connection to a TCP port of the phone, which closes with the scope. Attach readers to it as to any new socket. */
-export const connectToDevice = (udid: string, port: number): Effect.Effect<Net.Socket, UsbmuxError, Scope.Scope> =>
-  Effect.gen(function* () {
-    const notAttached = new UsbmuxError({ reason: "not_attached", message: `The phone ${udid} is not attached.` })
-    const entries = (yield* listDevices).filter((entry) => canonical(entry.udid) === canonical(udid))
-    const device = entries.find((entry) => entry.usb) ?? entries[0]
-    if (device === undefined) return yield* notAttached
-    const networkOrder = ((port & 0xff) << 8) | (port >> 8)
-    const { socket, answer } = yield* exchange({ MessageType: "Connect", DeviceID: device.id, PortNumber: networkOrder }, Result)
-    switch (answer.Number) {
-      case RESULT.ok:
-        return socket
-      case RESULT.badDevice:
-        return yield* notAttached
-      case RESULT.refused:
-        return yield* new UsbmuxError({ reason: "refused", message: `Nothing answers on port ${port} of the phone.` })
-      default:
-        return yield* protocolError(`refused the connection with result ${answer.Number}`)
-    }
-  })
+export const connectToDevice = Effect.fnUntraced(function* (udid: string, port: number) {
+  const notAttached = new UsbmuxError({ reason: "not_attached", message: `The phone ${udid} is not attached.` })
+  const entries = (yield* listDevices).filter((entry) => canonical(entry.udid) === canonical(udid))
+  const device = entries.find((entry) => entry.usb) ?? entries[0]
+  if (device === undefined) return yield* notAttached
+  const networkOrder = ((port & 0xff) << 8) | (port >> 8)
+  const { socket, answer } = yield* exchange({ MessageType: "Connect", DeviceID: device.id, PortNumber: networkOrder }, Result)
+  switch (answer.Number) {
+    case RESULT.ok:
+      return socket
+    case RESULT.badDevice:
+      return yield* notAttached
+    case RESULT.refused:
+      return yield* new UsbmuxError({ reason: "refused", message: `Nothing answers on port ${port} of the phone.` })
+    default:
+      return yield* protocolError(`refused the connection with result ${answer.Number}`)
+  }
+})

@@ -17,7 +17,7 @@ import { displaySize } from "../../phone/read/viewport.ts"
 import { requireUnlocked } from "../../phone/read/lock-screen.ts"
 import { blankMemory, Memory, type PhoneContext } from "../../phone/conversation.ts"
 import type { Observation } from "../../phone/read/observation.ts"
-import type { Job } from "../../setup/job-record.ts"
+import type { Job } from "../../setup/jobs/record.ts"
 import { SCREEN_FILES } from "../../store/artifacts.ts"
 import { Store } from "../../store/store.ts"
 import { read } from "../../wda/client.ts"
@@ -60,10 +60,10 @@ const Arguments = Schema.Struct({
 })
 type Arguments = typeof Arguments.Type
 
-const loadRecovery = Effect.promise(() => import("../../setup/recovery.ts"))
+const loadRecovery = Effect.promise(() => import("../../setup/jobs/recovery.ts"))
 
-const requireNoMirroring: Effect.Effect<void, MirroringConflict, Settings> = Effect.gen(function* () {
-  const { isMirroringRunning } = yield* Effect.promise(() => import("../../setup/processes.ts"))
+const requireNoMirroring: Effect.Effect<void, MirroringConflict, PhoneContext> = Effect.gen(function* () {
+  const { isMirroringRunning } = yield* Effect.promise(() => import("../../setup/health.ts"))
   if (yield* isMirroringRunning) {
     return yield* new MirroringConflict("The screen's tree is empty, and iPhone Mirroring is running.", { ready: false })
   }
@@ -111,7 +111,7 @@ const forgetEverything: Effect.Effect<void, never, PhoneContext> = Effect.gen(fu
 })
 
 const pendingRecovery: Effect.Effect<Job | undefined, never, PhoneContext> = Effect.gen(function* () {
-  const { isRecovering, readRecords } = yield* Effect.promise(() => import("../../setup/job-record.ts"))
+  const { isRecovering, readRecords } = yield* Effect.promise(() => import("../../setup/jobs/record.ts"))
   return (yield* readRecords).some(isRecovering) ? yield* (yield* loadRecovery).pendingRecovery : undefined
 })
 

@@ -4,7 +4,7 @@ import { integer, matching, number, optional, text } from "../../core/arguments.
 import type * as Actions from "../../setup/actions.ts"
 import type { Setup } from "../../setup/context.ts"
 import { FORMATS } from "../../setup/formats.ts"
-import type { Waited } from "../../setup/wait.ts"
+import type { Waited } from "../../setup/jobs/view.ts"
 import { defineTool } from "../tool.ts"
 
 /** Which of these comes back depends on the action. */

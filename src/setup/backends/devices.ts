@@ -2,12 +2,14 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
-import type { Settings } from "../core/settings.ts"
-import type { SetupFailed } from "../core/errors.ts"
-import { isSameName } from "../store/config-file.ts"
-import { ADVICE_ON, adviceOn } from "./causes.ts"
-import { runCommand, runDevicectl } from "./command.ts"
-import { setupFailed } from "./context.ts"
+import { join } from "node:path"
+import type { SetupFailed } from "../../core/errors.ts"
+import { MAX_OUTPUT_BYTES, tooMuch } from "../../core/processes-node.ts"
+import { CommandFailed, Processes } from "../../core/processes.ts"
+import { isSameName } from "../../store/config-file.ts"
+import { ADVICE_ON, adviceOn } from "../causes.ts"
+import { loggedOr, setupFailed } from "../context.ts"
+import { onDisk } from "../disk.ts"
 
 export interface Device {
   readonly udid: string
@@ -33,24 +35,20 @@ const at = (value: unknown, ...path: ReadonlyArray<string>): unknown =>
 const word = (...candidates: ReadonlyArray<unknown>): string =>
   candidates.find((each): each is string => typeof each === "string" && each.trim() !== "")?.trim() ?? UNKNOWN
 
+const UNDESCRIBED: Omit<Device, "udid"> = {
+  name: UNKNOWN,
+  model: UNKNOWN,
+  ios_version: UNKNOWN,
+  developer_mode: UNKNOWN,
+  pairing_state: UNKNOWN,
+  connection_state: UNKNOWN,
+  transport: UNKNOWN,
+  core_device_id: null,
+  unlocked: "user_check_required"
+}
+
 const device = (udid: unknown, known: Partial<Device>): ReadonlyArray<Device> =>
-  typeof udid !== "string" || udid.trim() === ""
-    ? []
-    : [
-        {
-          udid,
-          name: UNKNOWN,
-          model: UNKNOWN,
-          ios_version: UNKNOWN,
-          developer_mode: UNKNOWN,
-          pairing_state: UNKNOWN,
-          connection_state: UNKNOWN,
-          transport: UNKNOWN,
-          core_device_id: null,
-          unlocked: "user_check_required",
-          ...known
-        }
-      ]
+  typeof udid !== "string" || udid.trim() === "" ? [] : [{ udid, ...UNDESCRIBED, ...known }]
 
 const parser =
   <A, I>(schema: Schema.Schema<A, I>, devicesIn: (document: A) => ReadonlyArray<Device>) =>
@@ -128,12 +126,29 @@ export const parseSimctl: Parser = parser(
     })
 )
 
-const parsedBy =
-  (parse: Parser, program: string) =>
-  (text: string): Effect.Effect<ReadonlyArray<Device>, { readonly message: string }> =>
-    Effect.mapError(parse(text), () => ({ message: `${program} printed something other than a list of devices.` }))
+/** Runs `xcrun devicectl`, whose only stable output is a JSON file, and gives that file's text. */
+export const runDevicectl = Effect.fnUntraced(
+  function* (words: ReadonlyArray<string>, seconds: number) {
+    const folder = yield* onDisk("make a folder", (fs) => fs.makeTempDirectoryScoped({ prefix: "iphone-use-" }))
+    const path = join(folder, "output.json")
+    yield* Processes.run(["xcrun", "devicectl", ...words, "--json-output", path], seconds)
+    if ((yield* onDisk(`read ${path}`, (fs) => fs.stat(path))).size > MAX_OUTPUT_BYTES) return yield* tooMuch("devicectl")
+    return yield* onDisk(`read ${path}`, (fs) => fs.readFileString(path))
+  },
+  Effect.catchTag(
+    "StateUnavailable",
+    () => new CommandFailed({ reason: "exit", message: "devicectl's output could not be read." })
+  ),
+  Effect.scoped
+)
 
-/** One phone from two accounts of it. Where both know a field, the first is believed. */
+const parsedBy = (parse: Parser, program: string) => (text: string) =>
+  Effect.mapError(
+    parse(text),
+    () => new CommandFailed({ reason: "exit", message: `${program} printed something other than a list of devices.` })
+  )
+
+/** Merges two listings of one phone. Where both know a field, the first is believed. */
 const combine = (first: Device, second: Device): Device => ({
   ...second,
   ...Object.fromEntries(Object.entries(first).filter(([, value]) => value !== UNKNOWN && value !== null)),
@@ -151,11 +166,11 @@ const withoutRepeats = (listed: ReadonlyArray<Device>): ReadonlyArray<Device> =>
 }
 
 /** The iPhones and iPads that Xcode knows, in reach or not. Before iOS 17 they are missing or blank in devicectl's list. */
-export const listPhones: Effect.Effect<ReadonlyArray<Device>, SetupFailed, Settings> = Effect.gen(function* () {
+export const listPhones: Effect.Effect<ReadonlyArray<Device>, SetupFailed, Processes> = Effect.gen(function* () {
   const [devicectl, xcdevice] = yield* Effect.all(
     [
       Effect.flatMap(runDevicectl(["list", "devices", "--timeout", "8"], 12), parsedBy(parseDevicectl, "devicectl")),
-      Effect.flatMap(runCommand(["xcrun", "xcdevice", "list", "--timeout", "5"], 9), parsedBy(parseXcdevice, "xcdevice"))
+      Effect.flatMap(Processes.run(["xcrun", "xcdevice", "list", "--timeout", "5"], 9), parsedBy(parseXcdevice, "xcdevice"))
     ],
     { concurrency: "unbounded", mode: "either" }
   )
@@ -164,19 +179,15 @@ export const listPhones: Effect.Effect<ReadonlyArray<Device>, SetupFailed, Setti
     const advice = adviceOn(message)
     return yield* setupFailed(`Devices cannot be listed: ${message}`, advice.length > 0 ? advice : [ADVICE_ON.xcode])
   }
-  return withoutRepeats([devicectl, xcdevice].flatMap((listed) => Either.getOrElse(listed, () => [])))
+  const lists = yield* Effect.forEach([devicectl, xcdevice], (listed) => loggedOr("listing phones", [])(listed))
+  return withoutRepeats(lists.flat())
 })
 
 /** The iOS Simulators that can be booted. None, where simctl does not work. */
-export const listSimulators: Effect.Effect<ReadonlyArray<Device>, never, Settings> = runCommand([
-  "xcrun",
-  "simctl",
-  "list",
-  "-j"
-]).pipe(
-  Effect.flatMap(parsedBy(parseSimctl, "simctl")),
-  Effect.orElseSucceed(() => [])
-)
+export const listSimulators: Effect.Effect<ReadonlyArray<Device>, never, Processes> = Effect.flatMap(
+  Processes.run(["xcrun", "simctl", "list", "-j"]),
+  parsedBy(parseSimctl, "simctl")
+).pipe(loggedOr("listing simulators", []))
 
 export const isPresent = (each: Device): boolean => each.connection_state !== "unavailable"
 

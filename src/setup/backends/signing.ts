@@ -3,11 +3,11 @@ import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { X509Certificate } from "node:crypto"
-import { statSync } from "node:fs"
 import { join } from "node:path"
-import type { Settings } from "../core/settings.ts"
-import { Store } from "../store/store.ts"
-import { type CommandLine, runCommand } from "./command.ts"
+import { type CommandLine, Processes } from "../../core/processes.ts"
+import { Store } from "../../store/store.ts"
+import { loggedOr } from "../context.ts"
+import { onDisk } from "../disk.ts"
 
 export interface Team {
   readonly id: string
@@ -38,23 +38,23 @@ export const parseCertificates = (pems: string, identities: ReadonlyMap<string, 
     })
 
 const teamsInKeychain = Effect.gen(function* () {
-  const identities = parseIdentities(yield* runCommand(["security", "find-identity", "-v", "-p", "codesigning"]))
-  return identities.size === 0
-    ? []
-    : parseCertificates(yield* runCommand(["security", "find-certificate", "-a", "-p"]), identities)
-}).pipe(Effect.orElseSucceed(() => []))
+  const identities = parseIdentities(yield* Processes.run(["security", "find-identity", "-v", "-p", "codesigning"]))
+  if (identities.size === 0) return []
+  return parseCertificates(yield* Processes.run(["security", "find-certificate", "-a", "-p"]), identities)
+}).pipe(loggedOr("reading the keychain's certificates", []))
 
 export const parsePlist = <A, I>(xml: string, schema: Schema.Schema<A, I>): Effect.Effect<A | undefined> =>
   Effect.tryPromise(async (): Promise<unknown> => (await import("plist")).parse(xml)).pipe(
     Effect.flatMap(Schema.decodeUnknown(schema)),
-    Effect.orElseSucceed(() => undefined)
+    // The schema's own message would quote the plist, which names the owner's accounts.
+    Effect.mapError(() => "it is not of the expected shape"),
+    loggedOr("reading a plist", undefined)
   )
 
-const plistFrom = <A, I>(command: CommandLine, schema: Schema.Schema<A, I>): Effect.Effect<A | undefined, never, Settings> =>
-  Effect.matchEffect(runCommand(command), {
-    onSuccess: (xml) => parsePlist(xml, schema),
-    onFailure: () => Effect.succeed(undefined)
-  })
+const plistFrom = <A, I>(command: CommandLine, schema: Schema.Schema<A, I>): Effect.Effect<A | undefined, never, Processes> =>
+  Effect.flatMap(Processes.run(command), (xml) => parsePlist(xml, schema)).pipe(
+    loggedOr(`asking ${command[0]} for a plist`, undefined)
+  )
 
 const TeamsByAccount = Schema.optional(
   Schema.Record({
@@ -75,8 +75,8 @@ const teamsInXcode = Effect.map(
       .map(({ teamID, teamName }) => ({ id: teamID, name: teamName ?? teamID }))
 )
 
-/** The teams that this Mac may sign for. A certificate can be left over from an old job, so it does not hide Xcode's accounts. */
-export const listTeams: Effect.Effect<ReadonlyArray<Team>, never, Settings> = Effect.map(
+/** The teams that this Mac may sign for. Both sources count, since a certificate can be left over from a former team. */
+export const listTeams: Effect.Effect<ReadonlyArray<Team>, never, Processes> = Effect.map(
   Effect.all([teamsInXcode, teamsInKeychain], { concurrency: "unbounded" }),
   (teams) => [...new Map(teams.flat().map((team) => [team.id, team])).values()]
 )
@@ -90,17 +90,19 @@ export interface Provisioning {
 
 const PRODUCTS = join("derived_data", "Build", "Products", "Debug-iphoneos")
 
+const dated = (path: string) =>
+  onDisk(`look at ${path}`, (fs) =>
+    Effect.map(fs.stat(path), ({ mtime }) => ({ path, changed: Number(Option.getOrNull(mtime)) }))
+  )
+
 /** When the profile in the newest build runs out. */
-export const provisioning: Effect.Effect<Provisioning, never, Settings | Store> = Effect.gen(function* () {
+export const provisioning: Effect.Effect<Provisioning, never, Processes | Store> = Effect.gen(function* () {
   const files = yield* Store
-  const [newest] = (yield* files.list(PRODUCTS))
-    .filter((name) => name.endsWith(".app"))
-    .map((app) => files.path(join(PRODUCTS, app, "embedded.mobileprovision")))
-    .flatMap((path) => {
-      const changed = statSync(path, { throwIfNoEntry: false })?.mtimeMs
-      return changed === undefined ? [] : [{ path, changed }]
-    })
-    .toSorted((a, b) => b.changed - a.changed)
+  const apps = (yield* files.list(PRODUCTS)).filter((name) => name.endsWith(".app"))
+  const profiles = yield* Effect.allSuccesses(
+    apps.map((app) => dated(files.path(join(PRODUCTS, app, "embedded.mobileprovision"))))
+  )
+  const [newest] = profiles.toSorted((a, b) => b.changed - a.changed)
   const profile =
     newest &&
     (yield* plistFrom(["security", "cms", "-D", "-i", newest.path], Schema.Struct({ ExpirationDate: Schema.ValidDateFromSelf })))

@@ -1,22 +1,22 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import { type Details, RecoveryRequired } from "../core/errors.ts"
-import { sameService, wdaUrl } from "../store/config-file.ts"
+import { type Details, RecoveryRequired } from "../../core/errors.ts"
+import { sameService } from "../../store/config-file.ts"
+import { nextStepsOf, type Setup, setupFailed } from "../context.ts"
+import { configIfAny, requireConfig, type RunnerConfig, urlInUse, urlOf } from "../runner-config.ts"
 import { fingerprintOf, requireBuild } from "./build.ts"
-import { nextStepsOf, type Setup, setupFailed } from "./context.ts"
-import { isActive, isRecovering, isRunner, type Job, millisOf, readRecords, withSetupLock } from "./job-record.ts"
 import { launchJob } from "./launch.ts"
 import { ownsListener, verified, verifiedJobs } from "./ownership.ts"
-import { configIfAny, requireConfig, type RunnerConfig, urlOf } from "./runner-config.ts"
+import { isActive, isRecovering, isRunner, type Job, millisOf, readRecords, withSetupLock } from "./record.ts"
 import { requireSource } from "./source.ts"
 
 const COOLDOWN_MILLIS = 120_000
 
-/** A job speaks for the phone that is being called only if it runs this configuration at this address. */
+/** Whether a job is about the phone that calls go to: it has to run this configuration, at the address in use. */
 const concerns = (config: RunnerConfig): Setup<(job: Job) => boolean, never> =>
   Effect.map(
-    Effect.orElseSucceed(wdaUrl, () => ""),
-    (url) => (job) => sameService(urlOf(config), url) && job.config_fingerprint === fingerprintOf(config)
+    urlInUse,
+    (url) => (job) => sameService(urlOf(config), url ?? "") && job.config_fingerprint === fingerprintOf(config)
   )
 
 /** The recovery of this phone's runner that has not yet got it serving, if there is one. */
@@ -30,22 +30,19 @@ export const pendingRecovery: Setup<Job | undefined, never> = Effect.gen(functio
 const refusal = (message: string, recovery: Details): RecoveryRequired =>
   new RecoveryRequired(message, { ready: false, recovery: { ...recovery, replay_action: false } })
 
-const requireCooledDown = (jobs: ReadonlyArray<Job>): Effect.Effect<void, RecoveryRequired> =>
-  Effect.flatMap(Clock.currentTimeMillis, (now) => {
-    const waitAfter = (job: Job): number =>
-      Math.max(...[job.created_at, job.service_started_at, job.completed_at].map(millisOf)) + COOLDOWN_MILLIS - now
-    const recent = jobs.findLast((job) => job.action === "recover" && waitAfter(job) > 0)
-    return recent === undefined
-      ? Effect.void
-      : refusal("The runner was restarted less than two minutes ago, and has failed again.", {
-          state: "cooldown",
-          job_id: recent.id,
-          retry_after_seconds: Math.ceil(waitAfter(recent) / 1000),
-          next_steps: [
-            "Ask the owner to unlock the phone and check Settings > Developer > Enable UI Automation. Then call pua_ready."
-          ]
-        })
+const requireCooledDown = Effect.fnUntraced(function* (jobs: ReadonlyArray<Job>) {
+  const now = yield* Clock.currentTimeMillis
+  const waitAfter = (job: Job): number =>
+    Math.max(...[job.created_at, job.service_started_at, job.completed_at].map(millisOf)) + COOLDOWN_MILLIS - now
+  const recent = jobs.findLast((job) => job.action === "recover" && waitAfter(job) > 0)
+  if (recent === undefined) return
+  yield* refusal("The runner was restarted less than two minutes ago, and has failed again.", {
+    state: "cooldown",
+    job_id: recent.id,
+    retry_after_seconds: Math.ceil(waitAfter(recent) / 1000),
+    next_steps: ["Ask the owner to unlock the phone and check Settings > Developer > Enable UI Automation. Then call pua_ready."]
   })
+})
 
 const BY_HAND = "Restart WebDriverAgent where it was started, or run `iphone-use setup`. Then call pua_ready."
 

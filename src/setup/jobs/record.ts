@@ -1,13 +1,12 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { Store } from "../store/store.ts"
-import { withLock } from "../store/lock.ts"
+import { Store } from "../../store/store.ts"
+import { withLock } from "../../store/lock.ts"
 
 const JOBS_DIRECTORY = "jobs"
 
-const maybe = <A, I>(schema: Schema.Schema<A, I>): Schema.optionalWith<Schema.Schema<A, I>, { nullable: true }> =>
-  Schema.optionalWith(schema, { nullable: true })
+const maybe = <A, I>(schema: Schema.Schema<A, I>) => Schema.optionalWith(schema, { nullable: true })
 
 /** An ISO date, or seconds since the epoch. */
 const Moment = Schema.Union(Schema.String, Schema.Number)
@@ -20,7 +19,7 @@ export const JobRecord = Schema.Struct({
   owner_token: maybe(Schema.String),
   pid: maybe(Schema.Int),
   config: maybe(Schema.Unknown),
-  /** Of the build that it makes or runs. The Python plugin's jobs have none, and their runners are open to the network. */
+  /** Identifies the build that it makes or runs. The Python plugin's jobs have none, and their runners are open to the network. */
   config_fingerprint: maybe(Schema.String),
   worker_entrypoint: maybe(Schema.String),
   base_url: maybe(Schema.String),
@@ -54,7 +53,7 @@ export const isRunner = (job: Job): boolean => job.action === "start" || job.act
 /** A recovery is in this state until its own runner answers. The one that it replaces may answer meanwhile. */
 export const isRecovering = (job: Job): boolean => job.action === "recover" && isActive(job) && job.recovery_phase !== "serving"
 
-/** Whatever answers in this state may be an earlier runner. The Python plugin's jobs do not say when theirs began to serve. */
+/** Until this ends, whatever answers may be an earlier runner. The Python plugin's jobs record no start, so they never count. */
 export const isStarting = (job: Job): boolean =>
   isRecovering(job) ||
   (isRunner(job) && isActive(job) && job.config_fingerprint !== undefined && job.service_started_at === undefined)

@@ -1,0 +1,116 @@
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import * as Schema from "effect/Schema"
+import type * as Scope from "effect/Scope"
+import type { SetupFailed } from "../../core/errors.ts"
+import type { Invocation, Processes } from "../../core/processes.ts"
+import { Settings } from "../../core/settings.ts"
+import { localUrl, Port, sameService, settingsAs } from "../../store/config-file.ts"
+import type { Store, StoreService } from "../../store/store.ts"
+import type { WdaContext } from "../../wda/client.ts"
+import type { Setup } from "../context.ts"
+import type { Log } from "../jobs/log.ts"
+import type { Job } from "../jobs/record.ts"
+import type { RunnerConfig } from "../runner-config.ts"
+import type { Device } from "./devices.ts"
+
+export interface App {
+  readonly name: string
+  readonly bundle_id: string
+}
+
+type AppListing<R> = Effect.Effect<ReadonlyArray<App>, { readonly message: string }, R>
+
+/** A port on this computer, or on a phone at the end of a cable. */
+export type StreamAddress = { readonly port: number } & ({ readonly host: string } | { readonly udid: string })
+
+/** What is particular to the phone that calls go to. */
+export interface PhoneTraits {
+  /** The name of its model, if that is known without asking. */
+  readonly model: Effect.Effect<string | undefined, never, Store>
+  /** Finds out `model` for later, which can take seconds. */
+  readonly learnModel: Effect.Effect<void, never, Store | Processes>
+  /** Where its screen stream is, given WebDriverAgent's address. */
+  readonly stream: (url: string) => StreamAddress | undefined
+  /** Whether it says by itself where its stream is, so that `WDA_MJPEG_URL` does not apply. */
+  readonly announcesStream: boolean
+  /** The runner's ports on the phone's own network. None, if it has no network of its own. */
+  readonly networkPorts: ReadonlyArray<number>
+  readonly hasAppStore: boolean
+  /** Set if it lists its apps by itself. Otherwise they come from `Runner.listApps`. */
+  readonly ownApps?: AppListing<WdaContext>
+}
+
+/** How WebDriverAgent is configured, built and reached on one kind of phone. */
+export interface Runner {
+  /** Whether a build needs a signing team and a bundle id. */
+  readonly signed: boolean
+  /** Whether the worker listens on this computer in the runner's place. If not, the runner's own ports are this computer's. */
+  readonly forwarded: boolean
+  /** What the owner has to do while it starts, if anything. */
+  readonly whileStarting?: string
+  /** The real phones that it can be put on. */
+  readonly listPhones: Effect.Effect<ReadonlyArray<Device>, SetupFailed, Processes>
+  /** The devices to offer when none was named. It fails if there are none. */
+  readonly offer: (phones: ReadonlyArray<Device>, simulators: ReadonlyArray<Device>) => Setup<ReadonlyArray<Device>>
+  /** Doctor's checks of a device. `undefined` is a state that cannot be found out, and is left to the owner. */
+  readonly checks: (device: Device | undefined) => Readonly<Record<"paired" | "developer_mode", boolean | undefined>>
+  /** Fits a proposed configuration to this kind of phone, using none of the ports that are `taken`. */
+  readonly adapt: (proposed: RunnerConfig, taken: ReadonlyArray<number>) => Setup<RunnerConfig>
+  /** The program that builds the runner, or the one that launches it and lives as long as it does. */
+  readonly invocation: (files: StoreService, config: RunnerConfig, step: "build" | "launch") => Invocation
+  readonly profileExpired: Setup<boolean, never>
+  /** Makes the runner reachable at `local_port` until the scope closes. */
+  readonly forward: (config: RunnerConfig, log: Log) => Effect.Effect<void, { readonly message: string }, Scope.Scope>
+  /** Whether what listens on `port` is the runner of this job, whose worker leads `group`. */
+  readonly ownsPort: (port: number, job: Job, group: number) => Setup<boolean, never>
+  readonly listApps: (udid: string) => AppListing<Processes>
+}
+
+/** What WebDriverAgent's `/status` says of the phone behind it. */
+export interface PhoneStatus {
+  readonly virtual?: unknown
+  readonly mjpeg_port?: unknown
+}
+
+/** All that differs between kinds of phone. The kind is chosen at each use, since `configure` can change it while a server runs. */
+export interface RunnerBackendService {
+  /** For the phone that calls go to. A virtual phone that was reached by its URL is known only by its `status`. */
+  readonly phoneInUse: (status?: PhoneStatus) => Effect.Effect<PhoneTraits, never, Settings | Store>
+  /** For a configuration or a listed device. With neither, it is for a real phone. */
+  readonly runnerFor: (phone?: { readonly simulator?: unknown }) => Effect.Effect<Runner>
+}
+
+export class RunnerBackend extends Effect.Tag("iphone-use/RunnerBackend")<RunnerBackend, RunnerBackendService>() {}
+
+const PhoneFields = Schema.Struct({
+  udid: Schema.optional(Schema.NonEmptyString),
+  simulator: Schema.optional(Schema.Boolean),
+  local_port: Schema.optional(Port),
+  device_port: Schema.optional(Port),
+  mjpeg_device_port: Schema.optional(Port)
+})
+export type PhoneFields = typeof PhoneFields.Type
+
+/** A kind of phone that set-up can put a runner on is a module with these exports, and a case in `kindOf`. */
+interface Kind {
+  readonly runner: Runner
+  readonly traits: (phone: PhoneFields) => PhoneTraits
+}
+
+const kindOf = (phone?: { readonly simulator?: unknown }): Effect.Effect<Kind> =>
+  Effect.promise<Kind>(() => (phone?.simulator === true ? import("./simulator.ts") : import("./xcode.ts")))
+
+export const make: RunnerBackendService = {
+  runnerFor: (phone) => Effect.map(kindOf(phone), ({ runner }) => runner),
+  phoneInUse: Effect.fnUntraced(function* (status: PhoneStatus = {}) {
+    const { url, virtual } = yield* Settings
+    if (virtual || status.virtual === true) return (yield* Effect.promise(() => import("./virtual.ts"))).traits(status)
+    const settings = (yield* settingsAs(PhoneFields)) ?? {}
+    // config.json says nothing about a phone at another URL.
+    const phone = url === undefined || sameService(url, localUrl(settings.local_port)) ? settings : {}
+    return (yield* kindOf(phone)).traits(phone)
+  })
+}
+
+export const layer: Layer.Layer<RunnerBackend> = Layer.succeed(RunnerBackend, make)

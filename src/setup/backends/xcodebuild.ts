@@ -1,0 +1,33 @@
+import { join } from "node:path"
+import { BUILD_COPY, LOOPBACK, PROJECT } from "../jobs/source.ts"
+import type { RunnerConfig } from "../runner-config.ts"
+import type { Runner } from "./backend.ts"
+
+const ACTIONS = { build: "build-for-testing", launch: "test-without-building" }
+
+/** Real phones and simulators take the same command line, apart from its signing arguments. */
+export const xcodebuild =
+  (signing: (config: RunnerConfig) => ReadonlyArray<string>): Runner["invocation"] =>
+  (files, config, step) => {
+    const flags = Object.entries({
+      "-project": files.path(join(BUILD_COPY, PROJECT)),
+      "-scheme": "WebDriverAgentRunner",
+      "-configuration": "Debug",
+      "-destination": `id=${config.udid}`,
+      "-derivedDataPath": files.path("derived_data")
+    })
+    const forRunner = Object.entries({
+      USE_PORT: config.device_port,
+      ...(config.open_to_network !== true && { USE_IP: LOOPBACK }),
+      ...(config.mjpeg_device_port !== undefined && { MJPEG_SERVER_PORT: config.mjpeg_device_port })
+    })
+    // The scheme fills the runner's environment from the build settings of the same names.
+    const buildSettings = forRunner.map(([name, value]) => `${name}=${value}`)
+    // xcodebuild also hands the runner any variable with this prefix, whatever the scheme says.
+    const variables = Object.fromEntries(forRunner.map(([name, value]) => [`TEST_RUNNER_${name}`, String(value)]))
+    return {
+      command: ["xcodebuild", ...flags.flat(), ...signing(config), ...buildSettings, ACTIONS[step]],
+      directory: files.path(BUILD_COPY),
+      env: { ...variables, NSUnbufferedIO: "YES" }
+    }
+  }

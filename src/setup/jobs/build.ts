@@ -1,0 +1,54 @@
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { hash } from "node:crypto"
+import { unicodeEscape } from "../../screen/text.ts"
+import { Store } from "../../store/store.ts"
+import { RunnerBackend } from "../backends/backend.ts"
+import { answersTo, isOnWiFiOnly } from "../backends/devices.ts"
+import { ADVICE_ON } from "../causes.ts"
+import { loggedOr, runSetup, setupFailed } from "../context.ts"
+import type { RunnerConfig } from "../runner-config.ts"
+import { type Log, runLogged, watchForLock } from "./log.ts"
+import { timestamp } from "./record.ts"
+import { BUILD_COPY, LOOPBACK, LOOPBACK_EDITS, prepareBuildCopy, PROJECT, requireSource, WDA_COMMIT } from "./source.ts"
+
+const BUILD_FILE = "build.json"
+const BuildRecord = Schema.Struct({ config_fingerprint: Schema.String, commit: Schema.String })
+
+/** SHA-256 of flat JSON as Python writes it: sorted keys, spaced separators, and only ASCII. */
+export const digestOf = (fields: object): string => {
+  const pairs = Object.entries(fields)
+    .filter(([, value]) => value !== undefined)
+    .toSorted(([a], [b]) => (a < b ? -1 : 1))
+    .map(([name, value]) => `${JSON.stringify(name)}: ${JSON.stringify(value)}`)
+  return hash("sha256", `{${pairs.join(", ")}}`.replace(/[\u007f-\uffff]/g, unicodeEscape))
+}
+
+/** Identifies a build. The loopback edits count, so that a build that is open to the network never passes for a closed one. */
+export const fingerprintOf = (config: RunnerConfig): string =>
+  digestOf(config.open_to_network === true ? config : { ...config, use_ip: LOOPBACK, edits: LOOPBACK_EDITS })
+
+/** Fails unless there is a build of this configuration that a phone would still launch. */
+export const requireBuild = Effect.fnUntraced(function* (config: RunnerConfig) {
+  const files = yield* Store
+  const built = yield* files.read(BUILD_FILE, BuildRecord)
+  const matches = built?.config_fingerprint === fingerprintOf(config) && built.commit === WDA_COMMIT
+  if (!matches || !(yield* files.list(BUILD_COPY)).includes(PROJECT)) {
+    yield* setupFailed("The runner has not been built for this configuration.", [runSetup("build")])
+  }
+  const runner = yield* RunnerBackend.runnerFor(config)
+  if (yield* runner.profileExpired) yield* setupFailed("The runner's provisioning profile has expired.", [ADVICE_ON.expired])
+})
+
+export const buildRunner = Effect.fnUntraced(function* (config: RunnerConfig, log: Log) {
+  const files = yield* Store
+  const runner = yield* RunnerBackend.runnerFor(config)
+  // This spares minutes of building for a phone whose runner could not be reached.
+  const phones = yield* runner.listPhones.pipe(loggedOr("checking that the phone is on its cable", []))
+  if (phones.filter(answersTo(config.udid)).some(isOnWiFiOnly)) yield* setupFailed("Nothing was built.", [ADVICE_ON.cable])
+  yield* files.remove(BUILD_FILE)
+  yield* requireSource(config.source_dir)
+  yield* prepareBuildCopy(config)
+  yield* runLogged(runner.invocation(files, config, "build"), log, watchForLock)
+  yield* files.write(BUILD_FILE, { config_fingerprint: fingerprintOf(config), commit: WDA_COMMIT, built_at: yield* timestamp })
+})

@@ -1,0 +1,96 @@
+// A pid in a record may since have been given to another program, so nothing is signalled until it is proved to be ours.
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import { escape } from "effect/RegExp"
+import * as Schedule from "effect/Schedule"
+import { join } from "node:path"
+import { Processes } from "../../core/processes.ts"
+import { Store } from "../../store/store.ts"
+import { RunnerBackend } from "../backends/backend.ts"
+import { loggedOr, type Setup } from "../context.ts"
+import { onDisk } from "../disk.ts"
+import { type RunnerConfig, urlOf } from "../runner-config.ts"
+import { commandOf, membersOf } from "./groups.ts"
+import { isActive, type Job, millisOf, readRecord, readRecords } from "./record.ts"
+import { BUILD_COPY, PROJECT } from "./source.ts"
+
+/** The state directory with its links resolved, as it appears in the command lines of a worker and its children. */
+export const realStateDir: Effect.Effect<string, never, Store> = Effect.flatMap(Store, ({ path }) =>
+  onDisk(`look at ${path()}`, (fs) => fs.realPath(path())).pipe(loggedOr("resolving the state directory", path()))
+)
+
+export const workerArguments = (stateDir: string, { id, owner_token = "", base_url = "" }: Job): ReadonlyArray<string> => [
+  "--worker",
+  stateDir,
+  id,
+  owner_token,
+  "--base-url",
+  base_url
+]
+
+/** `ps` rewrites characters outside ASCII to suit the locale, so those alone may differ. */
+const patternOf = (words: ReadonlyArray<string>): string => escape(words.join(" ")).replace(/[^ -~]+/g, ".+")
+
+/** The pid of a job's worker, if that process leads its group and has this job's token in its command line. */
+export const provenWorker = Effect.fnUntraced(function* (job: Job) {
+  const { pid, worker_entrypoint: entrypoint, owner_token: token } = job
+  if (pid === undefined || pid <= 1 || !entrypoint || !token) return undefined
+  const command = yield* commandOf(pid, pid)
+  if (command === undefined) return undefined
+  const shows = (stateDir: string): boolean =>
+    new RegExp(`(^| )${patternOf([entrypoint, ...workerArguments(stateDir, job)])} *$`).test(command)
+  return shows((yield* Store).path()) || shows(yield* realStateDir) ? pid : undefined
+})
+
+/** Whether what answers on the configured port is this job's runner, and nothing else. */
+export const ownsListener = Effect.fnUntraced(function* (job: Job, config: RunnerConfig) {
+  const group = yield* provenWorker(job)
+  if (group === undefined || job.base_url?.replace(/\/$/, "") !== urlOf(config)) return false
+  return yield* (yield* RunnerBackend.runnerFor(config)).ownsPort(config.local_port, job, group)
+})
+
+const QUEUED_GRACE_MILLIS = 5000
+
+/** A job as it really is: `interrupted` if its record says active and no worker can be proved. */
+export const verified = Effect.fnUntraced(function* (job: Job) {
+  if (!isActive(job) || (yield* provenWorker(job)) !== undefined) return job
+  const age = (yield* Clock.currentTimeMillis) - millisOf(job.created_at)
+  if (job.state === "queued" && job.pid === undefined && age < QUEUED_GRACE_MILLIS) return job
+  // The worker may have finished between the reading of its record and the look at its process.
+  const latest = (yield* readRecord(job.id)) ?? job
+  return isActive(latest) ? { ...latest, state: "interrupted" as const } : latest
+})
+
+export const verifiedJobs: Setup<ReadonlyArray<Job>, never> = Effect.flatMap(readRecords, Effect.forEach(verified))
+
+export const activeJobs: Setup<ReadonlyArray<Job>, never> = Effect.map(verifiedJobs, (jobs) => jobs.filter(isActive))
+
+type Orphan = Readonly<Record<"pid" | "group", number>>
+
+/** The proof is that it is still in its worker's group, and that its command line names this state directory's own build copy. */
+const isOurXcodebuild = Effect.fnUntraced(function* ({ pid, group }: Orphan) {
+  const project = join(yield* realStateDir, BUILD_COPY, PROJECT)
+  return new RegExp(` ${patternOf(["-project", project])} `).test((yield* commandOf(pid, group)) ?? "")
+})
+
+/** Each xcodebuild that a crashed worker left behind, which would keep the runner on the phone for ever. */
+export const orphans: Setup<ReadonlyArray<Orphan>, never> = Effect.gen(function* () {
+  const left: Array<Orphan> = []
+  for (const { state, pid: group } of yield* verifiedJobs) {
+    if (state !== "interrupted" || group === undefined || group <= 1) continue
+    const members: ReadonlyArray<number> = yield* membersOf(group).pipe(loggedOr("looking for what a crashed worker left", []))
+    if (!members.includes(group)) left.push(...members.map((pid) => ({ pid, group })))
+  }
+  return yield* Effect.filter(left, isOurXcodebuild)
+})
+
+export const endOrphans: Setup<void, never> = Effect.gen(function* () {
+  for (const orphan of yield* orphans) {
+    // It is proved again, since waiting for the previous one may have taken seconds.
+    if (!(yield* isOurXcodebuild(orphan))) continue
+    yield* Processes.signal(orphan.pid, "SIGTERM")
+    // A simulator's port is not free until its xcodebuild has gone.
+    const patience = Schedule.upTo(Schedule.spaced("100 millis"), "2 seconds")
+    yield* Effect.repeat(isOurXcodebuild(orphan), { while: (alive) => alive, schedule: patience })
+  }
+})
