@@ -48,7 +48,7 @@ const problemWith = (file: string, imported: string): string | undefined => {
   }
   if (BARREL.test(imported)) return "import single modules, since a barrel swells the bundle"
   if (layer === "screen" && /^(node:(?!crypto$)|@effect\/platform)/.test(imported)) return "screen does no I/O"
-  if (imported === "node:child_process" && !file.endsWith("processes-node.ts")) return "only Processes starts child processes"
+  if (imported === "node:child_process" && !file.endsWith("processes.ts")) return "only Processes starts child processes"
   const inBrowser = file.includes(`${sep}page${sep}`)
   return CLI_ONLY.test(imported) && layer !== "cli" && layer !== "mcp" && !inBrowser ? "only cli and mcp may use that" : undefined
 }

@@ -11,6 +11,7 @@ import { Store } from "../store/store.ts"
 import { withLock } from "../store/lock.ts"
 import { loggedOr } from "../setup/context.ts"
 import { isWithin, nowSeconds } from "./installed.ts"
+import { type Candidate, type Inventory, isoDate } from "./match.ts"
 
 /** Only a program that provides this service can change the address: no argument or variable does. */
 export class StoreOrigin extends Context.Reference<StoreOrigin>()("iphone-use/StoreOrigin", {
@@ -41,8 +42,8 @@ const Searches = Schema.Array(Search)
 const regionOf = (locale: string): string | undefined =>
   (/[@;]rg=([a-z]{2})/.exec(locale) ?? /^[a-z]{2,3}(?:[-_][A-Z][a-z]{3})?[-_]([A-Z]{2})\b/.exec(locale))?.[1]?.toLowerCase()
 
-/** macOS's own setting comes first, because a host that is started from the Dock has no `LANG`. */
-export const hostCountry: Effect.Effect<string, never, Settings | Processes> = Effect.gen(function* () {
+/** macOS's own setting comes first, because an agent that is started from the Dock has no `LANG`. */
+export const localCountry: Effect.Effect<string, never, Settings | Processes> = Effect.gen(function* () {
   const { env } = yield* Settings
   const system = yield* Processes.run(["defaults", "read", "-g", "AppleLocale"], 2).pipe(loggedOr("reading macOS's region", ""))
   return regionOf(system) ?? regionOf(env.LC_ALL || env.LANG || "") ?? "us"
@@ -69,20 +70,18 @@ const download = async (url: URL, signal: AbortSignal, redirects = 0): Promise<s
 }
 
 /** Apple allows about twenty requests a minute, and every process on this state directory shares them. */
-const spendRequest = withLock(LOCK_FILE)(
-  Effect.gen(function* () {
-    const [files, now] = [yield* Store, yield* nowSeconds]
-    const recent = ((yield* files.read(TIMES_FILE, Schema.Array(Schema.Number))) ?? []).filter((at) => isWithin(60, at, now))
-    if (recent.length >= REQUESTS_PER_MINUTE) {
-      return yield* new AppLookupUnavailable(`It has been asked ${REQUESTS_PER_MINUTE} times in the last minute.`, {
-        retry_after_seconds: Math.ceil(Math.min(...recent) + 60 - now)
-      })
-    }
-    return yield* files.write(TIMES_FILE, [...recent, now])
-  })
-)
+const spendRequest = Effect.gen(function* () {
+  const [files, now] = [yield* Store, yield* nowSeconds]
+  const recent = ((yield* files.read(TIMES_FILE, Schema.Array(Schema.Number))) ?? []).filter((at) => isWithin(60, at, now))
+  if (recent.length >= REQUESTS_PER_MINUTE) {
+    return yield* new AppLookupUnavailable(`It has been asked ${REQUESTS_PER_MINUTE} times in the last minute.`, {
+      retry_after_seconds: Math.ceil(Math.min(...recent) + 60 - now)
+    })
+  }
+  return yield* files.write(TIMES_FILE, [...recent, now])
+}).pipe(withLock(LOCK_FILE))
 
-export const searchStore = Effect.fnUntraced(
+const searchStore = Effect.fnUntraced(
   function* (term: string, country: string, limit: number) {
     const url = new URL("/search", yield* StoreOrigin)
     url.search = String(new URLSearchParams({ term, country, media: "software", entity: "software", limit: String(limit) }))
@@ -94,7 +93,7 @@ export const searchStore = Effect.fnUntraced(
     if (cached !== undefined) return cached
 
     yield* spendRequest
-    const body = yield* Effect.tryPromise({
+    const { results } = yield* Effect.tryPromise({
       try: (signal) => download(url, signal),
       // fetch says only "fetch failed", and keeps the reason in `cause`.
       catch: (error) => new AppLookupUnavailable(messageOf((error instanceof Error && error.cause) || error))
@@ -102,11 +101,9 @@ export const searchStore = Effect.fnUntraced(
       Effect.timeoutFail({
         duration: `${TIMEOUT_SECONDS} seconds`,
         onTimeout: () => new AppLookupUnavailable(`It did not answer in ${TIMEOUT_SECONDS} s.`)
-      })
-    )
-    const { results } = yield* Effect.mapError(
-      Schema.decode(Reply)(body),
-      () => new AppLookupUnavailable("Its reply is unreadable.")
+      }),
+      Effect.flatMap(Schema.decode(Reply)),
+      Effect.catchTag("ParseError", () => new AppLookupUnavailable("Its reply is unreadable."))
     )
     const apps = results.filter(Schema.is(StoreApp)).map((app) => Schema.decodeSync(StoreApp)(app))
     const search = { url: url.href, fetched_at: now, apps }
@@ -115,3 +112,22 @@ export const searchStore = Effect.fnUntraced(
   },
   Effect.mapError(({ message, details }) => new AppLookupUnavailable(`Apple's search is unavailable. ${message}`, details))
 )
+
+export const storeCandidates = Effect.fnUntraced(function* (term: string, country: string, limit: number, inventory?: Inventory) {
+  const { apps, fetched_at, url } = yield* searchStore(term, country, limit)
+  return apps.map((app): Candidate => ({
+    name: app.trackName,
+    bundle_id: app.bundleId,
+    aliases: [],
+    origin: "apple",
+    installed_verified: inventory?.apps.some(({ bundle_id }) => bundle_id === app.bundleId) ?? false,
+    installation_checked: inventory !== undefined,
+    verified_at: isoDate(fetched_at),
+    track_id: app.trackId,
+    store_name: app.trackName,
+    publisher: app.sellerName,
+    country,
+    store_url: app.trackViewUrl,
+    source_url: url
+  }))
+})

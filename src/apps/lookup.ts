@@ -1,19 +1,9 @@
 import * as Effect from "effect/Effect"
 import { type AppLookupUnavailable, withDetails } from "../core/errors.ts"
-import type { Processes } from "../core/processes.ts"
 import { RunnerBackend } from "../setup/backends/backend.ts"
-import type { WdaContext } from "../wda/client.ts"
 import { installedApps } from "./installed.ts"
-import {
-  type Candidate,
-  catalogueCandidates,
-  installedCandidates,
-  type Inventory,
-  matchApps,
-  rankApps,
-  timestamp
-} from "./match.ts"
-import { hostCountry, searchStore } from "./app-store.ts"
+import { type Candidate, catalogueCandidates, installedCandidates, type Inventory, matchApps, rankApps } from "./match.ts"
+import { localCountry, storeCandidates } from "./app-store.ts"
 
 export interface AppQuery {
   readonly query: string
@@ -45,70 +35,49 @@ const nextAction = (matches: ReadonlyArray<Candidate>): string => {
     : "Check the name and any publisher, then try pua_launch_app. It is not known whether the app is installed."
 }
 
-const storeCandidates = (query: string, country: string, limit: number, inventory: Inventory | undefined) =>
-  Effect.map(searchStore(query, country, limit), ({ apps, fetched_at, url }) =>
-    apps.map((app): Candidate => ({
-      name: app.trackName,
-      bundle_id: app.bundleId,
-      aliases: [],
-      origin: "apple",
-      installed_verified: inventory?.apps.some(({ bundle_id }) => bundle_id === app.bundleId) ?? false,
-      installation_checked: inventory !== undefined,
-      verified_at: timestamp(fetched_at),
-      track_id: app.trackId,
-      store_name: app.trackName,
-      publisher: app.sellerName,
-      country,
-      store_url: app.trackViewUrl,
-      source_url: url
-    }))
-  )
-
 /** `auto` looks at the phone and the catalogue, and asks Apple only if they have nothing. */
-export const lookUpApps = (
-  args: AppQuery
-): Effect.Effect<AppsFound, AppLookupUnavailable, WdaContext | Processes | RunnerBackend> =>
-  Effect.gen(function* () {
-    const { source, limit } = args
-    const query = args.query.trim()
-    const country = args.country?.toLowerCase() ?? (yield* hostCountry)
-    const uses = (origin: Candidate["origin"]): boolean => source === origin || source === "auto"
-    const searched: Array<Candidate["origin"]> = []
-    const warnings: Array<string> = []
-    const explain = (error: AppLookupUnavailable): AppLookupUnavailable =>
-      withDetails(error, { searched_sources: searched, warnings })
+export const lookUpApps = Effect.fnUntraced(function* (args: AppQuery) {
+  const { source, limit } = args
+  const query = args.query.trim()
+  const country = args.country?.toLowerCase() ?? (yield* localCountry)
+  const uses = (origin: Candidate["origin"]): boolean => source === origin || source === "auto"
+  const searched: Array<Candidate["origin"]> = []
+  const warnings: Array<string> = []
+  const explain = (error: AppLookupUnavailable): AppLookupUnavailable =>
+    withDetails(error, { searched_sources: searched, warnings })
 
-    const localMatches = (inventory: Inventory | undefined): ReadonlyArray<Candidate> =>
-      matchApps(query, [
-        ...(inventory === undefined ? [] : installedCandidates(inventory)),
-        ...(uses("catalog") ? catalogueCandidates(inventory) : [])
-      ])
+  const localMatches = (inventory: Inventory | undefined): ReadonlyArray<Candidate> =>
+    matchApps(query, [
+      ...(inventory === undefined ? [] : installedCandidates(inventory)),
+      ...(uses("catalog") ? catalogueCandidates(inventory) : [])
+    ])
 
-    const listing = uses("installed")
-      ? yield* installedApps((cached) => localMatches(cached).some((match) => match.installed_verified)).pipe(
-          Effect.catchAll((error) => (source === "auto" ? Effect.sync(() => void warnings.push(error.message)) : explain(error)))
-        )
-      : undefined
-    if (listing !== undefined) searched.push("installed")
-    warnings.push(...(listing?.warnings ?? []))
-    if (uses("catalog")) searched.push("catalog")
-    let matches = localMatches(listing)
+  const listing = uses("installed")
+    ? yield* installedApps((cached) => localMatches(cached).some((match) => match.installed_verified)).pipe(
+        Effect.catchAll((error) => (source === "auto" ? Effect.sync(() => void warnings.push(error.message)) : explain(error)))
+      )
+    : undefined
+  if (listing !== undefined) searched.push("installed")
+  warnings.push(...(listing?.warnings ?? []))
+  if (uses("catalog")) searched.push("catalog")
+  let matches = localMatches(listing)
 
-    const { hasAppStore } = listing ?? (yield* RunnerBackend.phoneInUse())
-    if (source === "apple" || (source === "auto" && matches.length === 0 && hasAppStore)) {
-      // Every result is kept, even beside an exact match: in the store, the app with the exact name may be an imitation.
-      matches = rankApps(query, yield* Effect.mapError(storeCandidates(query, country, limit, listing), explain)).flat()
-      searched.push("apple")
-    }
-    return {
-      ok: true,
-      query,
-      country,
-      source,
-      candidates: matches.slice(0, limit),
-      total_matches: matches.length,
-      searched_sources: searched,
-      warnings,
-      next_action: nextAction(matches)
-    }
-  })
+  const { hasAppStore } = listing ?? (yield* RunnerBackend.phoneInUse())
+  if (source === "apple" || (source === "auto" && matches.length === 0 && hasAppStore)) {
+    // Every result is kept, even beside an exact match: in the store, the app with the exact name may be an imitation.
+    matches = rankApps(query, yield* Effect.mapError(storeCandidates(query, country, limit, listing), explain)).flat()
+    searched.push("apple")
+  }
+  const found: AppsFound = {
+    ok: true,
+    query,
+    country,
+    source,
+    candidates: matches.slice(0, limit),
+    total_matches: matches.length,
+    searched_sources: searched,
+    warnings,
+    next_action: nextAction(matches)
+  }
+  return found
+})

@@ -24,7 +24,7 @@ export interface Inventory {
   readonly fetched_at: number
 }
 
-export const timestamp = (seconds: number): string => new Date(seconds * 1000).toISOString()
+export const isoDate = (seconds: number): string => new Date(seconds * 1000).toISOString()
 
 /** Each known bundle id with its name, then its aliases. */
 export const CATALOGUE: ReadonlyMap<string, ReadonlyArray<string>> = new Map(
@@ -47,7 +47,7 @@ export const installedCandidates = ({ apps, fetched_at }: Inventory): ReadonlyAr
     origin: "installed",
     installed_verified: true,
     installation_checked: true,
-    verified_at: timestamp(fetched_at)
+    verified_at: isoDate(fetched_at)
   }))
 
 /** The catalogue's apps, apart from those that the phone has already listed. */

@@ -113,7 +113,7 @@ const prepare = (given: Given): Effect.Effect<Partial<Prepared>, ToolError, IPho
     }
     if (given.open) yield* requireConsent
     const openToNetwork = given.open || given.close ? given.open : undefined
-    return yield* phone.provide(prepareRunner(guide, { ...given, openToNetwork }, given))
+    return yield* phone.provide(prepareRunner(guide, { ...given, openToNetwork }))
   })
 
 /** A command has to be given the options that chose this phone, or it is about another. */

@@ -1,6 +1,12 @@
+import * as Clock from "effect/Clock"
 import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
+import * as Exit from "effect/Exit"
 import * as Layer from "effect/Layer"
+import type * as ChildProcess from "node:child_process"
+import type { Readable } from "node:stream"
+import { logged } from "./log.ts"
+import { scrub } from "./scrub.ts"
 import { Settings } from "./settings.ts"
 
 export class CommandFailed extends Data.TaggedError("CommandFailed")<{
@@ -39,15 +45,108 @@ export interface ProcessesService {
 
 export class Processes extends Effect.Tag("iphone-use/Processes")<Processes, ProcessesService>() {}
 
-/** Most calls start no process, so the workings are loaded at first use. */
-export const make: Effect.Effect<ProcessesService, never, Settings> = Effect.map(Settings, ({ env }) => {
-  const node = Effect.promise(() => import("./processes-node.ts"))
-  return {
-    run: (command, seconds = 10, input) => Effect.flatMap(node, ({ run }) => run(command, env, seconds, input)),
-    follow: (program, onLine) => Effect.flatMap(node, ({ follow }) => follow(program, env, onLine)),
-    detach: (program) => Effect.flatMap(node, ({ detach }) => detach(program, env)),
-    signal: (id, name) => Effect.flatMap(node, ({ signal }) => signal(id, name))
-  }
+export const MAX_OUTPUT_BYTES = 32 * 1024 * 1024
+const SHOWN_CHARACTERS = 1200
+const MAX_LINE_CHARACTERS = 8000
+const LAST_OUTPUT_MILLIS = 500
+
+export const tooMuch = (program: string): CommandFailed =>
+  new CommandFailed({ reason: "exit", message: `${program} printed more than ${MAX_OUTPUT_BYTES / 2 ** 20} MiB.` })
+
+const notStarted = (program: string, { code, message }: Error & { readonly code?: unknown }): CommandFailed =>
+  new CommandFailed({ reason: "missing", message: code === "ENOENT" ? `${program} is not installed.` : message })
+
+/** Cuts long lines short. `readline` and `Stream.splitLines` would keep all of a line that never ends. */
+export const eachLine = (input: Readable, onLine: (line: string) => void): void => {
+  let unfinished = ""
+  input.setEncoding("utf8").on("data", (text: string) => {
+    const lines = (unfinished + text).split(/\r\n?|\n/).map((line) => line.slice(0, MAX_LINE_CHARACTERS))
+    unfinished = lines.pop() ?? ""
+    for (const line of lines) onLine(line)
+  })
+  input.on("end", () => unfinished !== "" && onLine(unfinished))
+}
+
+/**
+ * Starts a child through node:child_process, which is loaded at first use. `@effect/platform`'s `Command` would put each child
+ * in a group of its own, and a worker's children have to stay in the worker's: that is how they are proved to be ours, and stopped.
+ */
+const child = <A, E>(
+  start: (node: typeof ChildProcess, resume: (outcome: Effect.Effect<A, E>) => void) => Effect.Effect<void> | void
+): Effect.Effect<A, E> =>
+  Effect.flatMap(
+    Effect.promise(() => import("node:child_process")),
+    (node) => Effect.async<A, E>((resume) => start(node, resume))
+  )
+
+/** Gives a child its span and its debug line. Arguments and output can hold secrets, so both are left out. */
+const traced = Effect.fnUntraced(function* <A, E>(running: Effect.Effect<A, E>, program: string, success: string) {
+  const startedAt = yield* Clock.currentTimeMillis
+  const report = Effect.fnUntraced(function* (outcome: Exit.Exit<A, E>) {
+    const error = Exit.isFailure(outcome) && outcome.cause._tag === "Fail" ? outcome.cause.error : undefined
+    const failure = error instanceof CommandFailed ? (error.exit ?? error.reason) : "abandoned"
+    const millis = (yield* Clock.currentTimeMillis) - startedAt
+    yield* Effect.logDebug(`${program}: exit ${Exit.isSuccess(outcome) ? success : failure}, ${millis} ms`)
+  })
+  return yield* Effect.withSpan(Effect.onExit(running, report), "process", { attributes: { program }, captureStackTrace: false })
 })
+
+export const make: Effect.Effect<ProcessesService, never, Settings> = Effect.map(Settings, ({ env: base }) => ({
+  run: ([program, ...words], seconds = 10, input) => {
+    const running = child<string, CommandFailed>(({ execFile }, resume) => {
+      const options = { env: base, maxBuffer: MAX_OUTPUT_BYTES, killSignal: "SIGKILL" } as const
+      const started = execFile(program, words, options, (error, stdout, stderr) => {
+        if (error === null) return resume(Effect.succeed(stdout))
+        if (error.code === "ENOENT") return resume(notStarted(program, error))
+        if (error.code === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER") return resume(tooMuch(program))
+        const [exit, said] = [error.signal ?? error.code, scrub(stderr.trim() || stdout.trim()).slice(-SHOWN_CHARACTERS)]
+        const message = `${program} failed (${exit})${said === "" ? "." : `: ${said}`}`
+        resume(new CommandFailed({ reason: "exit", message, exit, silent: said === "" }))
+      })
+      // A program that leaves its input unread is judged by its exit alone.
+      started.stdin?.on("error", () => {}).end(input)
+      return Effect.sync(() => {
+        started.kill("SIGKILL")
+        // A grandchild may still hold the pipes, which would keep this process alive.
+        for (const pipe of [started.stdout, started.stderr]) pipe?.destroy()
+      })
+    })
+    const onTimeout = () => new CommandFailed({ reason: "timeout", message: `${program} did not finish in ${seconds} s.` })
+    return traced(Effect.timeoutFail(running, { duration: seconds * 1000, onTimeout }), program, "0")
+  },
+  follow: <E>({ command: [program, ...words], directory, env }: Invocation, onLine: (line: string) => E | undefined) => {
+    const running = child<void, CommandFailed | E>(({ spawn }, resume) => {
+      const started = spawn(program, words, { cwd: directory, env: { ...base, ...env }, stdio: ["ignore", "pipe", "pipe"] })
+      const hear = (line: string): void => {
+        const failure = onLine(line)
+        if (failure !== undefined) resume(Effect.fail(failure))
+      }
+      const finish = (status: number | null, signal: string | null): void => {
+        const message = `${program} ended with ${signal ?? `status ${status}`}.`
+        resume(status === 0 ? Effect.void : new CommandFailed({ reason: "exit", message, exit: signal ?? status }))
+      }
+      for (const pipe of [started.stdout, started.stderr]) eachLine(pipe, hear)
+      started.on("error", (error) => resume(notStarted(program, error))).on("close", finish)
+      // A grandchild can keep the pipes open, and so hold `close` back, long after the program has gone.
+      started.on("exit", (status, signal) => setTimeout(finish, LAST_OUTPUT_MILLIS, status, signal))
+    })
+    return traced(running, program, "0")
+  },
+  detach: ({ command: [program, ...words], directory, env }) => {
+    const starting = child<number, CommandFailed>(({ spawn }, resume) => {
+      const started = spawn(program, words, { cwd: directory, env: { ...base, ...env }, detached: true, stdio: "ignore" })
+      started.on("error", (error) => resume(notStarted(program, error))).unref()
+      if (started.pid !== undefined) resume(Effect.succeed(started.pid))
+    })
+    // `spawn` throws for some causes, and emits an error for others.
+    const refused = () => new CommandFailed({ reason: "exit", message: `${program} could not be started.` })
+    return traced(Effect.catchAllDefect(starting, refused), program, "not awaited")
+  },
+  signal: (id, name) =>
+    Effect.try(() => process.kill(id, name)).pipe(
+      Effect.tapError(({ error }) => logged(`sending signal ${name} to ${id}`)(Effect.fail(error))),
+      Effect.isSuccess
+    )
+}))
 
 export const layer: Layer.Layer<Processes, never, Settings> = Layer.effect(Processes, make)

@@ -3,8 +3,7 @@ import { join } from "node:path"
 import { SetupFailed } from "../core/errors.ts"
 import { launcherPath, packagePath } from "../core/package.ts"
 import { Settings, type SettingsValues } from "../core/settings.ts"
-import { loggedOr } from "../setup/context.ts"
-import { onDisk } from "../setup/disk.ts"
+import { onDisk, realPath } from "../setup/disk.ts"
 import { keepCopy, readBytes, writeThrough } from "./files.ts"
 import { type Host, hostNamed, jsonSnippet } from "./hosts.ts"
 import { type Entry, type Server, starts } from "./json-settings.ts"
@@ -33,14 +32,11 @@ export interface Installed {
 const SKILLS = ["iphone-use", "iphone-use-setup"]
 const STABLE_NODE_LINKS = ["/opt/homebrew/bin/node", "/usr/local/bin/node"]
 
-/** Homebrew deletes the versioned folder that `execPath` names at its next upgrade, and keeps the link. */
-const nodePath: Effect.Effect<string> = Effect.gen(function* () {
-  for (const link of STABLE_NODE_LINKS) {
-    const target = yield* onDisk(`follow ${link}`, (fs) => fs.realPath(link)).pipe(loggedOr("looking for a link to Node", ""))
-    if (target === process.execPath) return link
-  }
-  return process.execPath
-})
+/** A link to this Node is preferred: Homebrew's next upgrade deletes the versioned folder that `execPath` names. */
+const nodePath: Effect.Effect<string> = Effect.map(
+  Effect.forEach(STABLE_NODE_LINKS, realPath),
+  (targets) => STABLE_NODE_LINKS[targets.indexOf(process.execPath)] ?? process.execPath
+)
 
 /** A host starts the server in another folder and without this shell's variables, so what they chose is spelled out. */
 const phoneWords = ({ root, url, device, virtual, env }: SettingsValues, namesStateDir: boolean): ReadonlyArray<string> => [

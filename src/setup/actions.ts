@@ -1,37 +1,25 @@
 // What each action of pua_setup does.
 import * as Effect from "effect/Effect"
-import * as Schedule from "effect/Schedule"
+import * as Either from "effect/Either"
 import { Processes } from "../core/processes.ts"
 import { sameService } from "../store/config-file.ts"
 import { Store } from "../store/store.ts"
 import { SESSION_FILE } from "../wda/session.ts"
 import { listTeams, type Team } from "./backends/signing.ts"
 import { planConfig, saveConfig, type Wishes } from "./configure.ts"
-import { type Setup, setupFailed } from "./context.ts"
+import { runSetup, type Setup, setupFailed } from "./context.ts"
 import { discover as discoverDevices, type Discovery } from "./discover.ts"
-import { examineService, type Service } from "./health.ts"
+import { examine, examineService, probeService, type Service } from "./health.ts"
 import { fingerprintOf, requireBuild } from "./jobs/build.ts"
 import { busyWith, launchJob } from "./jobs/launch.ts"
-import { activeJobs, endOrphans, provenWorker } from "./jobs/ownership.ts"
-import {
-  isActive,
-  isRunner,
-  isStarting,
-  type Job,
-  jobFile,
-  readRecord,
-  readRecords,
-  timestamp,
-  withSetupLock
-} from "./jobs/record.ts"
+import { activeJobs, awaitEnd, endOrphans, provenWorker, verified, verifiedJobs } from "./jobs/ownership.ts"
+import { isActive, isRunner, isStarting, type Job, readRecord, readRecords, withSetupLock } from "./jobs/record.ts"
 import { requireSource } from "./jobs/source.ts"
 import { followStep, type JobView, viewOf, type Waited, waitFor } from "./jobs/view.ts"
 import { requirePortFree } from "./ports.ts"
-import { requireConfig, type RunnerConfig, urlInUse, urlOf } from "./runner-config.ts"
-import { requireJob } from "./status.ts"
+import { readConfig, requireConfig, type RunnerConfig, urlInUse, urlOf } from "./runner-config.ts"
 
 export { requireAsConfigured } from "./configure.ts"
-export { type Status, status } from "./status.ts"
 
 export interface Discovered extends Discovery {
   /** Those that `configure` could be given, so that nobody has to look an id up. */
@@ -129,26 +117,19 @@ export const start = (waitSeconds: number): Setup<AlreadyReady | (Launched & Wai
     return { ...started, ...(yield* waitFor(started.job, waitSeconds)) }
   })
 
+const requireJob = (id: string): Setup<Job> =>
+  Effect.filterOrFail(
+    readRecord(id.toLowerCase()),
+    (job) => job !== undefined,
+    () => setupFailed(`There is no job ${id}.`, ['Call pua_setup with action "status" and no job_id, to list the jobs.'])
+  )
+
 export interface Stopped {
   readonly ok: true
   readonly stopped_jobs: ReadonlyArray<string>
   readonly unverified_jobs_preserved: ReadonlyArray<string>
   readonly note: string
 }
-
-/** Waits for a worker that was told to stop, and records its end if it died before it could do so itself. */
-const awaitEnd = Effect.fnUntraced(function* (job: Job) {
-  const gone = Effect.map(provenWorker(job), (pid) => pid === undefined)
-  const ended = yield* Effect.repeat(gone, { until: (yes) => yes, schedule: Schedule.spaced("100 millis") }).pipe(
-    Effect.timeout("8 seconds"),
-    Effect.isSuccess
-  )
-  const last = yield* readRecord(job.id)
-  if (ended && last !== undefined && isActive(last)) {
-    yield* (yield* Store).write(jobFile(job.id), { ...last, state: "stopped", completed_at: yield* timestamp })
-  }
-  return ended
-})
 
 export const stop = (id: string | undefined): Setup<Stopped> =>
   Effect.gen(function* () {
@@ -170,3 +151,52 @@ export const stop = (id: string | undefined): Setup<Stopped> =>
       note: `${lingering}Only processes proved to be ours were signalled. Nothing was removed from the phone.`
     }
   })
+
+export interface Status extends Partial<Omit<Waited, "job">> {
+  readonly ok: true
+  readonly configured: boolean
+  readonly config: RunnerConfig | null
+  /** Why `config.json` cannot be used, if it is there and cannot. */
+  readonly config_problem?: string
+  readonly jobs: ReadonlyArray<JobView>
+  readonly service: Service
+  readonly runtime: string
+  readonly next_step: string
+}
+
+const JOBS_SHOWN = 6
+
+/** The first thing that is missing between here and READY. */
+const nextStep = Effect.fnUntraced(function* (config: RunnerConfig | null, service: Service) {
+  if (service.health === "responsive") return "Call pua_ready."
+  const active = (yield* activeJobs).at(-1)
+  if (active !== undefined) return followStep(active)
+  if (config === null) return runSetup("discover")
+  if (yield* Effect.isFailure(requireSource(config.source_dir))) return runSetup("fetch")
+  return runSetup((yield* Effect.isFailure(requireBuild(config))) ? "build" : "start")
+})
+
+export const status = Effect.fnUntraced(function* (id: string | undefined, waitSeconds: number) {
+  const named = id === undefined ? undefined : yield* requireJob(id)
+  const followed = named ?? (waitSeconds > 0 ? (yield* activeJobs).at(-1) : undefined)
+  const waits = followed !== undefined && (waitSeconds > 0 || isRunner(followed))
+  const { job: waited, ...outcome } = waits
+    ? yield* waitFor(followed, waitSeconds)
+    : { job: undefined, service: yield* probeService }
+  const listed = named === undefined ? (yield* verifiedJobs).slice(-JOBS_SHOWN) : waited ? [] : [yield* verified(named)]
+  const read = yield* Effect.either(readConfig)
+  const config = Either.getOrUndefined(read) ?? null
+  const { service, trouble, upkeep } = yield* examine(outcome.service)
+  const step = "next_step" in outcome ? outcome.next_step : yield* nextStep(config, service)
+  return {
+    ok: true,
+    configured: config !== null,
+    config,
+    ...(Either.isLeft(read) && { config_problem: read.left.message }),
+    jobs: named !== undefined && waited !== undefined ? [waited] : yield* Effect.forEach(listed, viewOf),
+    runtime: (yield* Store).path(),
+    ...outcome,
+    service,
+    next_step: trouble ?? (upkeep === undefined ? step : `${step} ${upkeep}`)
+  } satisfies Status
+})

@@ -5,10 +5,10 @@ import { RunnerBackend } from "./backends/backend.ts"
 import { answersTo, describeDevice, type Device, isPresent, listSimulators, obstaclesOf } from "./backends/devices.ts"
 import { listTeams } from "./backends/signing.ts"
 import { ADVICE_ON } from "./causes.ts"
-import { planConfig } from "./configure.ts"
+import { otherPhones, planConfig } from "./configure.ts"
 import { setupFailed } from "./context.ts"
 import { freePortFrom } from "./ports.ts"
-import { otherPhones, type RunnerConfig } from "./runner-config.ts"
+import type { RunnerConfig } from "./runner-config.ts"
 
 /** The person who is being guided. */
 export interface Guide {
@@ -27,6 +27,9 @@ export interface Choices {
   readonly sourceDir: string | undefined
   readonly port: number | undefined
   readonly openToNetwork: boolean | undefined
+  /** Steps to do even if they are not missing. */
+  readonly rebuild: boolean
+  readonly restart: boolean
 }
 
 const oneOf = Effect.fnUntraced(function* <A>(

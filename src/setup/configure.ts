@@ -1,7 +1,8 @@
 import * as Effect from "effect/Effect"
 import { Settings } from "../core/settings.ts"
-import { CONFIG_FILE, DEFAULT_PORT, isSameName } from "../store/config-file.ts"
+import { CONFIG_FILE, type ConfigFields, DEFAULT_PORT, isSameName } from "../store/config-file.ts"
 import { withLock } from "../store/lock.ts"
+import { knownPhones } from "../store/phones.ts"
 import { filesAt, Store } from "../store/store.ts"
 import { RunnerBackend } from "./backends/backend.ts"
 import { answersTo, listSimulators } from "./backends/devices.ts"
@@ -12,16 +13,7 @@ import { activeJobs } from "./jobs/ownership.ts"
 import { withSetupLock } from "./jobs/record.ts"
 import { requireSource } from "./jobs/source.ts"
 import { freePortFrom } from "./ports.ts"
-import {
-  absolutePath,
-  configIfAny,
-  decodeConfig,
-  DEVICE_PORT,
-  localPortsOf,
-  MANAGED_SOURCE,
-  otherPhones,
-  type RunnerConfig
-} from "./runner-config.ts"
+import { absolutePath, configIfAny, decodeConfig, DEVICE_PORT, MANAGED_SOURCE, type RunnerConfig } from "./runner-config.ts"
 
 export type Wishes = {
   readonly [Name in Exclude<keyof RunnerConfig, "simulator" | "mjpeg_device_port">]?: RunnerConfig[Name] | undefined
@@ -36,6 +28,22 @@ const phonesIfAny = Effect.flatMap(RunnerBackend.runnerFor(), ({ listPhones }) =
 const deviceBehind = Effect.fnUntraced(function* (udid: string) {
   if (!UUID.test(udid)) return undefined
   return (yield* listSimulators).find(answersTo(udid)) ?? (yield* phonesIfAny).find(answersTo(udid))
+})
+
+/** The ports of this computer that a phone's settings take up. */
+const localPortsOf = (settings: ConfigFields) =>
+  Effect.map(RunnerBackend.runnerFor(settings), ({ forwarded }) =>
+    [settings.local_port ?? DEFAULT_PORT, ...(forwarded ? [] : [settings.mjpeg_device_port])].map(Number)
+  )
+
+/** The other phones that are set up under the same root, each with the option that chooses it. */
+export const otherPhones = Effect.gen(function* () {
+  const { device } = yield* Settings
+  const others = (yield* knownPhones).filter(({ name }) => name !== device)
+  return yield* Effect.forEach(others, ({ name, settings }) => {
+    const chosenBy = name === undefined ? "no --device" : `--device ${JSON.stringify(name)}`
+    return Effect.map(localPortsOf(settings), (ports) => ({ chosenBy, udid: settings.udid, ports }))
+  })
 })
 
 const requireRealTeam = Effect.fnUntraced(function* (id: string) {

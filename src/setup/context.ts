@@ -1,4 +1,5 @@
 import * as Effect from "effect/Effect"
+import * as Schedule from "effect/Schedule"
 import { type Details, SetupFailed, type StateUnavailable } from "../core/errors.ts"
 import { logged } from "../core/log.ts"
 import type { Processes } from "../core/processes.ts"
@@ -25,3 +26,13 @@ export const loggedOr =
   <const B>(doing: string, fallback: B) =>
   <A, E, R>(effect: Effect.Effect<A, E, R>): Effect.Effect<A | B, never, R> =>
     Effect.catchAll(effect, (error) => Effect.as(logged(doing)(Effect.fail(error)), fallback))
+
+/** Repeats a check until it holds or the time is up, and says whether it held. */
+export const holdsWithin = <E, R>(
+  seconds: number,
+  check: Effect.Effect<boolean, E, R>,
+  pauseMillis = 100
+): Effect.Effect<boolean, E, R> =>
+  Effect.repeat(check, { until: (holds) => holds, schedule: Schedule.spaced(pauseMillis) }).pipe(
+    Effect.timeoutTo({ duration: seconds * 1000, onSuccess: () => true, onTimeout: () => false })
+  )

@@ -5,6 +5,7 @@ import type { PlatformError } from "@effect/platform/Error"
 import { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import { StateUnavailable } from "../core/errors.ts"
+import { loggedOr } from "./context.ts"
 
 export const onDisk = <A, R>(
   doing: string,
@@ -13,3 +14,7 @@ export const onDisk = <A, R>(
   Effect.flatMap(Effect.provide(FileSystem, NodeFileSystem.layer), use).pipe(
     Effect.mapError(({ description, message }) => new StateUnavailable(`Cannot ${doing}: ${description ?? message}`))
   )
+
+/** A path with its links resolved or, if that fails, as it is. */
+export const realPath = (path: string): Effect.Effect<string> =>
+  onDisk(`follow ${path}`, (fs) => fs.realPath(path)).pipe(loggedOr("resolving links", path))

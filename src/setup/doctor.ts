@@ -15,11 +15,11 @@ import { examineService, isMirroringRunning, type Service } from "./health.ts"
 import { requireSource, WDA_COMMIT, WDA_VERSION } from "./jobs/source.ts"
 import { MANAGED_SOURCE, readConfig } from "./runner-config.ts"
 
-type HostCheck = "macos" | "full_xcode" | "git" | "node" | "npm"
-export type Check = HostCheck | "configured" | "selected_device_present" | "paired" | "developer_mode" | "pinned_source"
+type ComputerCheck = "macos" | "full_xcode" | "git" | "node" | "npm"
+type Check = ComputerCheck | "configured" | "selected_device_present" | "paired" | "developer_mode" | "pinned_source"
 
-export interface Host {
-  readonly checks: Readonly<Record<HostCheck, boolean>>
+export interface Computer {
+  readonly checks: Readonly<Record<ComputerCheck, boolean>>
   readonly xcode_version: string | null
   readonly developer_dir: string | null
   readonly binaries: Readonly<Record<string, string | null>>
@@ -28,7 +28,7 @@ export interface Host {
 }
 
 /** What `doctor` found. */
-export interface Diagnosis extends Omit<Host, "checks"> {
+export interface Diagnosis extends Omit<Computer, "checks"> {
   readonly ok: boolean
   readonly checks: Readonly<Record<Check, boolean>>
   readonly devices: ReadonlyArray<Device>
@@ -56,7 +56,7 @@ export const isSupportedNode = (version: string | null): boolean => {
   return (major === 20 && minor >= 19) || (major === 22 && minor >= 12) || major >= 24
 }
 
-export const inspectHost: Setup<Host, never> = Effect.gen(function* () {
+export const inspectComputer: Setup<Computer, never> = Effect.gen(function* () {
   const folders = ((yield* Settings).env.PATH ?? "").split(delimiter).filter(Boolean)
   const locate = (name: string): string | null => folders.map((folder) => join(folder, name)).find(isExecutable) ?? null
   const said = yield* Effect.all(
@@ -83,7 +83,7 @@ const NEEDS_A_MAC =
   "Building the runner takes a Mac with Xcode. From here, forward the port of a WebDriverAgent that is already running to loopback, and add --url http://127.0.0.1:PORT."
 
 /** What has to be installed before a runner can be built. */
-export const missingForBuild = ({ checks }: Host): ReadonlyArray<string> => [
+export const missingForBuild = ({ checks }: Computer): ReadonlyArray<string> => [
   ...(checks.full_xcode ? [] : [checks.macos ? ADVICE_ON.xcode : NEEDS_A_MAC]),
   ...(checks.git ? [] : ["Install Git. On a Mac it comes with Xcode."])
 ]
@@ -94,9 +94,9 @@ export const diagnose: Setup<Diagnosis, never> = Effect.gen(function* () {
   const read = yield* Effect.either(readConfig)
   const config = Either.getOrUndefined(read)
   const source = config?.source_dir ?? files.path(MANAGED_SOURCE)
-  const [host, discovery, pinned, profile, mirroring, { service, trouble, upkeep }] = yield* Effect.all(
+  const [computer, discovery, pinned, profile, mirroring, { service, trouble, upkeep }] = yield* Effect.all(
     [
-      inspectHost,
+      inspectComputer,
       Effect.either(discover),
       Effect.either(requireSource(source)),
       provisioning,
@@ -110,7 +110,7 @@ export const diagnose: Setup<Diagnosis, never> = Effect.gen(function* () {
   const selected = devices.find(({ udid }) => udid === found?.selected_udid)
   const { paired, developer_mode } = (yield* RunnerBackend.runnerFor(selected)).checks(selected)
   const checks = {
-    ...host.checks,
+    ...computer.checks,
     configured: config !== undefined,
     selected_device_present: selected !== undefined && isPresent(selected),
     // A state that cannot be found out fails no check, and is listed among the manual ones.
@@ -124,7 +124,7 @@ export const diagnose: Setup<Diagnosis, never> = Effect.gen(function* () {
   const down = checks.configured && checks.pinned_source && service.health !== "responsive" && trouble === undefined
   const open = config?.open_to_network === true
   const nextSteps = [
-    ...missingForBuild(host),
+    ...missingForBuild(computer),
     ...when(!checks.node, "Install Node 20.19 or later (22.12 or later on 22, or 24 and up)."),
     ...when(!checks.npm, "Install npm 10 or later."),
     ...problemIn(read),
@@ -139,7 +139,7 @@ export const diagnose: Setup<Diagnosis, never> = Effect.gen(function* () {
   ]
   return {
     ok: Object.values(checks).every(Boolean),
-    ...host,
+    ...computer,
     checks,
     devices,
     selected_device: selected ?? null,

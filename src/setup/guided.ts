@@ -8,7 +8,7 @@ import { ADVICE_ON } from "./causes.ts"
 import { chooseConfig, type Choices, type Guide } from "./choices.ts"
 import { saveConfig } from "./configure.ts"
 import { nextStepsOf, type Setup, setupFailed } from "./context.ts"
-import { inspectHost, missingForBuild } from "./doctor.ts"
+import { inspectComputer, missingForBuild } from "./doctor.ts"
 import { awaitSilence, examine, probeService, RESTART_ELSEWHERE } from "./health.ts"
 import { fingerprintOf, requireBuild } from "./jobs/build.ts"
 import { activeJobs, orphans } from "./jobs/ownership.ts"
@@ -55,11 +55,9 @@ const findOwnRunner: Setup<boolean> = Effect.gen(function* () {
 /** A real phone's runner goes silent with its forwarder, though it may still run. The next worker waits for it to end. */
 const stopForRestart: Setup<void> = Effect.gen(function* () {
   yield* stop(undefined)
-  if ((yield* activeJobs).length > 0 || !(yield* awaitSilence)) {
-    return yield* setupFailed("The old runner was told to stop, and has not done so.", [
-      "Run this again. If it stays so, restart the phone or the simulator."
-    ])
-  }
+  if ((yield* activeJobs).length === 0 && (yield* awaitSilence)) return
+  const remedy = "Run this again. If it stays so, restart the phone or the simulator."
+  yield* setupFailed("The old runner was told to stop, and has not done so.", [remedy])
 })
 
 export interface Prepared {
@@ -69,16 +67,10 @@ export interface Prepared {
   readonly note?: string
 }
 
-/** The steps to do even if they are not missing. */
-export interface Again {
-  readonly rebuild: boolean
-  readonly restart: boolean
-}
-
 /** Does whichever of configure, fetch, build and start are missing. */
-export const prepareRunner = Effect.fnUntraced(function* (guide: Guide, choices: Choices, { rebuild, restart }: Again) {
-  const mustStop = restart && (yield* findOwnRunner)
-  const missing = missingForBuild(yield* inspectHost)
+export const prepareRunner = Effect.fnUntraced(function* (guide: Guide, choices: Choices) {
+  const mustStop = choices.restart && (yield* findOwnRunner)
+  const missing = missingForBuild(yield* inspectComputer)
   if (missing.length > 0) return yield* setupFailed("This computer cannot build the runner.", missing)
   const previous = yield* readConfig
   const config = yield* chooseConfig(guide, choices, previous)
@@ -126,7 +118,7 @@ export const prepareRunner = Effect.fnUntraced(function* (guide: Guide, choices:
   if (managed && (yield* Effect.isFailure(requireSource(config.source_dir)))) {
     yield* run("fetch", `Fetching WebDriverAgent ${WDA_VERSION}.`, fetch)
   }
-  if (rebuild || (yield* Effect.isFailure(requireBuild(config)))) yield* buildRunner
+  if (choices.rebuild || (yield* Effect.isFailure(requireBuild(config)))) yield* buildRunner
   // The phone may refuse a profile as expired that looked valid here. One rebuild renews it.
   const note = yield* Effect.catchIf(
     startRunner,

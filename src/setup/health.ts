@@ -1,12 +1,11 @@
 // How the runner is. WebDriverAgent answers /status outside its one queue of requests, so a hung runner still says that it is ready.
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import * as Schedule from "effect/Schedule"
 import * as Schema from "effect/Schema"
 import { Processes } from "../core/processes.ts"
 import { sameService, wdaUrl } from "../store/config-file.ts"
 import { Transport } from "../wda/transport.ts"
-import type { Setup } from "./context.ts"
+import { holdsWithin, type Setup } from "./context.ts"
 import { activeJobs } from "./jobs/ownership.ts"
 import { isRunner, isStarting, type Job, millisOf } from "./jobs/record.ts"
 import { urlInUse } from "./runner-config.ts"
@@ -32,12 +31,10 @@ export const probeService: Setup<Service, never> = Effect.gen(function* () {
   })
 }).pipe(Effect.catchAll(({ message }) => Effect.succeed({ reachable: false, ready: false, error: message })))
 
+const isSilent = Effect.map(probeService, ({ reachable }) => !reachable)
+
 /** A runner can answer for tens of seconds after its xcodebuild has gone. This gives it a minute, and says whether it stopped. */
-export const awaitSilence: Setup<boolean, never> = probeService.pipe(
-  Effect.repeat({ while: ({ reachable }) => reachable, schedule: Schedule.spaced("500 millis") }),
-  Effect.timeout("1 minute"),
-  Effect.isSuccess
-)
+export const awaitSilence: Setup<boolean, never> = holdsWithin(60, isSilent, 500)
 
 export const isMirroringRunning: Effect.Effect<boolean, never, Processes> = Effect.isSuccess(
   Processes.run(["pgrep", "-f", "/iPhone Mirroring.app/Contents/MacOS/iPhone Mirroring"], 3)

@@ -4,8 +4,7 @@ import { join, resolve } from "node:path"
 import { decodeArguments, matching, text } from "../core/arguments.ts"
 import { Settings, expandHome } from "../core/settings.ts"
 import { Store } from "../store/store.ts"
-import { CONFIG_FILE, type ConfigFields, DEFAULT_PORT, localUrl, Port, readSettings, wdaUrl } from "../store/config-file.ts"
-import { knownPhones } from "../store/phones.ts"
+import { CONFIG_FILE, DEFAULT_PORT, localUrl, Port, readSettings, wdaUrl } from "../store/config-file.ts"
 import { RunnerBackend } from "./backends/backend.ts"
 import { loggedOr, runSetup, type Setup, setupFailed } from "./context.ts"
 import { FORMATS } from "./formats.ts"
@@ -73,19 +72,3 @@ export const requireConfig: Setup<RunnerConfig> = Effect.filterOrFail(
   (config) => config !== undefined,
   () => setupFailed("No phone has been configured.", [runSetup("configure")])
 )
-
-/** The ports of this computer that a phone's settings take up. */
-export const localPortsOf = (settings: ConfigFields): Setup<ReadonlyArray<number>, never> =>
-  Effect.map(RunnerBackend.runnerFor(settings), ({ forwarded }) =>
-    [settings.local_port ?? DEFAULT_PORT, ...(forwarded ? [] : [settings.mjpeg_device_port])].map(Number)
-  )
-
-/** The other phones that are set up under the same root, each with the option that chooses it. */
-export const otherPhones = Effect.gen(function* () {
-  const { device } = yield* Settings
-  const others = (yield* knownPhones).filter(({ name }) => name !== device)
-  return yield* Effect.forEach(others, ({ name, settings }) => {
-    const chosenBy = name === undefined ? "no --device" : `--device ${JSON.stringify(name)}`
-    return Effect.map(localPortsOf(settings), (ports) => ({ chosenBy, udid: settings.udid, ports }))
-  })
-})

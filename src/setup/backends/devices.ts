@@ -4,8 +4,7 @@ import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { join } from "node:path"
 import type { SetupFailed } from "../../core/errors.ts"
-import { MAX_OUTPUT_BYTES, tooMuch } from "../../core/processes-node.ts"
-import { CommandFailed, Processes } from "../../core/processes.ts"
+import { CommandFailed, MAX_OUTPUT_BYTES, Processes, tooMuch } from "../../core/processes.ts"
 import { isSameName } from "../../store/config-file.ts"
 import { ADVICE_ON, adviceOn } from "../causes.ts"
 import { loggedOr, setupFailed } from "../context.ts"
@@ -156,15 +155,6 @@ const combine = (first: Device, second: Device): Device => ({
   ...(!isPresent(first) && second.connection_state === "available" && { connection_state: second.connection_state })
 })
 
-const withoutRepeats = (listed: ReadonlyArray<Device>): ReadonlyArray<Device> => {
-  const byUdid = new Map<string, Device>()
-  for (const each of listed) {
-    const earlier = byUdid.get(each.udid.toLowerCase())
-    byUdid.set(each.udid.toLowerCase(), earlier === undefined ? each : combine(earlier, each))
-  }
-  return [...byUdid.values()]
-}
-
 /** The iPhones and iPads that Xcode knows, in reach or not. Before iOS 17 they are missing or blank in devicectl's list. */
 export const listPhones: Effect.Effect<ReadonlyArray<Device>, SetupFailed, Processes> = Effect.gen(function* () {
   const [devicectl, xcdevice] = yield* Effect.all(
@@ -179,8 +169,14 @@ export const listPhones: Effect.Effect<ReadonlyArray<Device>, SetupFailed, Proce
     const advice = adviceOn(message)
     return yield* setupFailed(`Devices cannot be listed: ${message}`, advice.length > 0 ? advice : [ADVICE_ON.xcode])
   }
-  const lists = yield* Effect.forEach([devicectl, xcdevice], (listed) => loggedOr("listing phones", [])(listed))
-  return withoutRepeats(lists.flat())
+  const byUdid = new Map<string, Device>()
+  for (const listing of [devicectl, xcdevice]) {
+    for (const each of yield* loggedOr("listing phones", [])(listing)) {
+      const earlier = byUdid.get(each.udid.toLowerCase())
+      byUdid.set(each.udid.toLowerCase(), earlier === undefined ? each : combine(earlier, each))
+    }
+  }
+  return [...byUdid.values()]
 })
 
 /** The iOS Simulators that can be booted. None, where simctl does not work. */

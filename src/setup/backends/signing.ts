@@ -90,19 +90,19 @@ export interface Provisioning {
 
 const PRODUCTS = join("derived_data", "Build", "Products", "Debug-iphoneos")
 
-const dated = (path: string) =>
-  onDisk(`look at ${path}`, (fs) =>
-    Effect.map(fs.stat(path), ({ mtime }) => ({ path, changed: Number(Option.getOrNull(mtime)) }))
-  )
+const profileIn = Effect.fnUntraced(
+  function* (app: string) {
+    const path = (yield* Store).path(join(PRODUCTS, app, "embedded.mobileprovision"))
+    const { mtime } = yield* onDisk(`look at ${path}`, (fs) => fs.stat(path))
+    return [{ path, changed: Number(Option.getOrNull(mtime)) }]
+  },
+  loggedOr("looking for a build's profile", [])
+)
 
 /** When the profile in the newest build runs out. */
 export const provisioning: Effect.Effect<Provisioning, never, Processes | Store> = Effect.gen(function* () {
-  const files = yield* Store
-  const apps = (yield* files.list(PRODUCTS)).filter((name) => name.endsWith(".app"))
-  const profiles = yield* Effect.allSuccesses(
-    apps.map((app) => dated(files.path(join(PRODUCTS, app, "embedded.mobileprovision"))))
-  )
-  const [newest] = profiles.toSorted((a, b) => b.changed - a.changed)
+  const apps = (yield* (yield* Store).list(PRODUCTS)).filter((name) => name.endsWith(".app"))
+  const [newest] = (yield* Effect.forEach(apps, profileIn)).flat().toSorted((a, b) => b.changed - a.changed)
   const profile =
     newest &&
     (yield* plistFrom(["security", "cms", "-D", "-i", newest.path], Schema.Struct({ ExpirationDate: Schema.ValidDateFromSelf })))

@@ -2,22 +2,19 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import { escape } from "effect/RegExp"
-import * as Schedule from "effect/Schedule"
 import { join } from "node:path"
 import { Processes } from "../../core/processes.ts"
 import { Store } from "../../store/store.ts"
 import { RunnerBackend } from "../backends/backend.ts"
-import { loggedOr, type Setup } from "../context.ts"
-import { onDisk } from "../disk.ts"
+import { holdsWithin, loggedOr, type Setup } from "../context.ts"
+import { realPath } from "../disk.ts"
 import { type RunnerConfig, urlOf } from "../runner-config.ts"
 import { commandOf, membersOf } from "./groups.ts"
-import { isActive, type Job, millisOf, readRecord, readRecords } from "./record.ts"
+import { isActive, type Job, jobFile, millisOf, readRecord, readRecords, timestamp } from "./record.ts"
 import { BUILD_COPY, PROJECT } from "./source.ts"
 
 /** The state directory with its links resolved, as it appears in the command lines of a worker and its children. */
-export const realStateDir: Effect.Effect<string, never, Store> = Effect.flatMap(Store, ({ path }) =>
-  onDisk(`look at ${path()}`, (fs) => fs.realPath(path())).pipe(loggedOr("resolving the state directory", path()))
-)
+export const realStateDir: Effect.Effect<string, never, Store> = Effect.flatMap(Store, (files) => realPath(files.path()))
 
 export const workerArguments = (stateDir: string, { id, owner_token = "", base_url = "" }: Job): ReadonlyArray<string> => [
   "--worker",
@@ -65,6 +62,17 @@ export const verifiedJobs: Setup<ReadonlyArray<Job>, never> = Effect.flatMap(rea
 
 export const activeJobs: Setup<ReadonlyArray<Job>, never> = Effect.map(verifiedJobs, (jobs) => jobs.filter(isActive))
 
+/** Waits for a worker that was told to stop, and records its end if it died before it could do so itself. */
+export const awaitEnd = Effect.fnUntraced(function* (job: Job) {
+  const gone = Effect.map(provenWorker(job), (pid) => pid === undefined)
+  const ended = yield* holdsWithin(8, gone)
+  const last = yield* readRecord(job.id)
+  if (ended && last !== undefined && isActive(last)) {
+    yield* (yield* Store).write(jobFile(job.id), { ...last, state: "stopped", completed_at: yield* timestamp })
+  }
+  return ended
+})
+
 type Orphan = Readonly<Record<"pid" | "group", number>>
 
 /** The proof is that it is still in its worker's group, and that its command line names this state directory's own build copy. */
@@ -90,7 +98,6 @@ export const endOrphans: Setup<void, never> = Effect.gen(function* () {
     if (!(yield* isOurXcodebuild(orphan))) continue
     yield* Processes.signal(orphan.pid, "SIGTERM")
     // A simulator's port is not free until its xcodebuild has gone.
-    const patience = Schedule.upTo(Schedule.spaced("100 millis"), "2 seconds")
-    yield* Effect.repeat(isOurXcodebuild(orphan), { while: (alive) => alive, schedule: patience })
+    yield* holdsWithin(2, Effect.negate(isOurXcodebuild(orphan)))
   }
 })

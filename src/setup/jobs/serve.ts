@@ -6,7 +6,7 @@ import { logged } from "../../core/log.ts"
 import { Processes } from "../../core/processes.ts"
 import { Store } from "../../store/store.ts"
 import { RunnerBackend } from "../backends/backend.ts"
-import { type Setup, setupFailed } from "../context.ts"
+import { holdsWithin, type Setup, setupFailed } from "../context.ts"
 import { awaitSilence, probeService } from "../health.ts"
 import { listenersOn, requirePortFree } from "../ports.ts"
 import type { RunnerConfig } from "../runner-config.ts"
@@ -104,8 +104,6 @@ export const retire = Effect.fnUntraced(function* (old: Job, config: RunnerConfi
     }
     return members.length + listeners.length === 0
   })
-  yield* Effect.repeat(isClear, { until: (clear) => clear, schedule: Schedule.spaced("200 millis") }).pipe(
-    Effect.catchTag("CommandFailed", ({ message }) => setupFailed(message, LEAVE_IT)),
-    Effect.timeoutFail({ duration: "10 seconds", onTimeout: () => setupFailed("The old runner did not stop in 10 s.", LEAVE_IT) })
-  )
+  const cleared = yield* Effect.mapError(holdsWithin(10, isClear, 200), ({ message }) => setupFailed(message, LEAVE_IT))
+  if (!cleared) yield* setupFailed("The old runner did not stop in 10 s.", LEAVE_IT)
 })

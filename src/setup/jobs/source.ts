@@ -96,7 +96,7 @@ export const prepareBuildCopy = Effect.fnUntraced(function* (config: RunnerConfi
   yield* attempt(`copy the source to ${copy}`, () => {
     rmSync(copy, { recursive: true, force: true })
     const filter = (path: string): boolean => path === config.source_dir || ![".git", "node_modules"].includes(basename(path))
-    // Links are copied as files, or the edit could reach through one into the checkout. `FileSystem.copy` cannot do that.
+    // Links are followed, or the edit could reach through one into the checkout. `FileSystem.copy` cannot do that.
     cpSync(config.source_dir, copy, { recursive: true, dereference: true, preserveTimestamps: true, filter })
   })
   if (config.open_to_network === true) return

@@ -2,7 +2,6 @@
 import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import type * as Scope from "effect/Scope"
 import * as Net from "node:net"
 
 export class UsbmuxError extends Data.TaggedError("UsbmuxError")<{
@@ -84,11 +83,8 @@ const readExactly = (socket: Net.Socket, bytes: number): Effect.Effect<Buffer, U
   })
 
 /** One request and its reply, on a connection of their own. Each is a plist behind a little-endian header. */
-const exchange = <A>(
-  request: Record<string, string | number>,
-  reply: Schema.Schema<A>
-): Effect.Effect<{ readonly socket: Net.Socket; readonly answer: A }, UsbmuxError, Scope.Scope> =>
-  Effect.gen(function* () {
+const exchange = Effect.fnUntraced(
+  function* <A>(request: Record<string, string | number>, reply: Schema.Schema<A>) {
     const plist = yield* Effect.promise(() => import("plist"))
     const socket = yield* open
     const body = Buffer.from(plist.build({ ...request, ...CLIENT }))
@@ -111,12 +107,12 @@ const exchange = <A>(
       Effect.mapError(() => protocolError(`sent an unreadable reply to ${request["MessageType"]}`))
     )
     return { socket, answer }
-  }).pipe(
-    Effect.timeoutFail({
-      duration: `${TIMEOUT_SECONDS} seconds`,
-      onTimeout: () => new UsbmuxError({ reason: "timeout", message: `usbmuxd did not answer in ${TIMEOUT_SECONDS} s.` })
-    })
-  )
+  },
+  Effect.timeoutFail({
+    duration: `${TIMEOUT_SECONDS} seconds`,
+    onTimeout: () => new UsbmuxError({ reason: "timeout", message: `usbmuxd did not answer in ${TIMEOUT_SECONDS} s.` })
+  })
+)
 
 /** A phone that is both plugged in and paired over Wi-Fi is listed twice. */
 export const listDevices: Effect.Effect<ReadonlyArray<UsbDevice>, UsbmuxError> = Effect.scoped(
@@ -138,14 +134,8 @@ export const connectToDevice = Effect.fnUntraced(function* (udid: string, port: 
   if (device === undefined) return yield* notAttached
   const networkOrder = ((port & 0xff) << 8) | (port >> 8)
   const { socket, answer } = yield* exchange({ MessageType: "Connect", DeviceID: device.id, PortNumber: networkOrder }, Result)
-  switch (answer.Number) {
-    case RESULT.ok:
-      return socket
-    case RESULT.badDevice:
-      return yield* notAttached
-    case RESULT.refused:
-      return yield* new UsbmuxError({ reason: "refused", message: `Nothing answers on port ${port} of the phone.` })
-    default:
-      return yield* protocolError(`refused the connection with result ${answer.Number}`)
-  }
+  if (answer.Number === RESULT.ok) return socket
+  if (answer.Number === RESULT.badDevice) return yield* notAttached
+  if (answer.Number !== RESULT.refused) return yield* protocolError(`refused the connection with result ${answer.Number}`)
+  return yield* new UsbmuxError({ reason: "refused", message: `Nothing answers on port ${port} of the phone.` })
 })
