@@ -15,7 +15,8 @@ if (!fs.existsSync(bundle)) {
 const source = fs.readFileSync(bundle, "latin1")
 
 // V8 takes a cache for any source of the same length, so the name has the build's hash, which ends the bundle.
-const name = `${source.trimEnd().slice(-16)}-${process.version}-${process.arch}`
+// The server has a cache of its own, since its share of a common one would slow every other command.
+const name = `${source.trimEnd().slice(-16)}-${process.version}-${process.arch}-${word === "mcp" ? "mcp" : "cli"}`
 
 const attempt = (action) => {
   try {

@@ -40,6 +40,8 @@ const problemWith = (file: string, imported: string): string | undefined => {
   const layer = layerOf(file)
   if (!LAYERS.includes(layer)) return `${layer} is not a layer`
   if (imported.startsWith(".")) {
+    // The schemas that results share import nothing of ours, so the pure layer takes its types from them too.
+    if (imported.endsWith("core/shapes.ts")) return undefined
     const other = layerOf(join(dirname(file), imported))
     if (LAYERS.indexOf(other) > LAYERS.indexOf(layer)) return `${layer} lies below ${other}`
     // The virtual phone judges our touches in tests, so it must not share our idea of where they land.

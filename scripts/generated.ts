@@ -1,3 +1,5 @@
+import * as AST from "effect/SchemaAST"
+import * as Errors from "../src/core/errors.ts"
 import { ADVICE } from "../src/core/advice.ts"
 import { publishedSchema } from "../src/flows/file/format.ts"
 import { PolicyFile } from "../src/owner/policy.ts"
@@ -25,30 +27,50 @@ const argumentTable = (lines: ReadonlyArray<ArgumentLine>): string =>
         lines.map(({ name, type, notes }) => [`\`${name}\``, type, notes.join("; ")])
       )
 
+const quoted = (names: Iterable<string>): string => Array.from(names, (name) => `\`${name}\``).join(", ")
+
+/** The fields of a struct or of a union of them, with a question mark on those that can be missing. */
+const fieldsOf = (ast: AST.AST): ReadonlyArray<string> => {
+  if (AST.isSuspend(ast)) return fieldsOf(ast.f())
+  if (AST.isTypeLiteral(ast)) return ast.propertySignatures.map(({ name, isOptional }) => String(name) + (isOptional ? "?" : ""))
+  const members = AST.isUnion(ast) ? ast.types.map(fieldsOf) : []
+  return members.flat().map((name) => (members.every((each) => each.includes(name)) ? name : name.replace(/\??$/, "?")))
+}
+
+const resultLine = ({ result, inBatch, inFlow }: Tool): string => {
+  const places = [...(inBatch ? ["a batch"] : []), ...(inFlow ? ["a flow"] : [])]
+  return `Result: ${quoted(new Set(fieldsOf(result)))}.${places.length === 0 ? "" : ` It can be a step of ${places.join(" or ")}.`}`
+}
+
+const errorFields = (code: string): string => quoted(Object.values(Errors).find((each) => each.code === code)?.fields ?? [])
+
 const toolSection = (tool: Tool): string =>
-  `## ${tool.name}\n\n${tool.description}\n\n${argumentTable(describeArguments(tool.arguments))}`
+  [`## ${tool.name}`, tool.description, argumentTable(describeArguments(tool.arguments)), resultLine(tool)].join("\n\n")
 
 const toolReference = (): string =>
   [
     NOTICE,
     "# Tool reference",
-    "The arguments of every tool. [Using the tools](tools.md) explains outlines, results and limits.",
+    "The arguments and the result of every tool. A field with `?` can be missing. [Using the tools](tools.md) explains outlines, results and limits.",
     `## Selectors\n\nEvery field that is given has to match.\n\n${argumentTable(describeArguments(FullSelector.ast))}`,
-    ...CATALOGUE.filter((tool) => !tool.appOnly).map(toolSection)
+    ...CATALOGUE.filter((tool) => !tool.preview?.pageOnly).map(toolSection)
   ].join("\n\n") + "\n"
 
-const errorReference = (...furtherReading: ReadonlyArray<string>): string =>
+const errorReference = (withFields: boolean): string =>
   [
     NOTICE,
     "# Error codes",
     "What to do about each code. The same advice comes with the error, as `recovery.next_step`. Codes with spaces are WebDriverAgent's own.",
-    ...furtherReading,
+    ...(withFields
+      ? ["[Errors and the fallback](errors.md) explains the fields that every error can have. Those listed here are its own."]
+      : []),
     table(
-      ["Code", "Screenshot", "What to do"],
+      ["Code", "Screenshot", "What to do", ...(withFields ? ["Fields"] : [])],
       Object.entries(ADVICE).map(([code, advice]) => [
         `\`${code}\``,
         advice?.use === undefined ? "" : "yes",
-        advice?.next_step ?? ""
+        advice?.next_step ?? "",
+        ...(withFields ? [errorFields(code)] : [])
       ])
     )
   ].join("\n\n") + "\n"
@@ -64,6 +86,6 @@ export const generatedFiles = (): Readonly<Record<string, string>> => ({
   "schema/flow.json": schemaFile("iphone-use flow", publishedSchema()),
   "schema/policy.json": schemaFile("iphone-use policy", toJsonSchema(PolicyFile.ast, false)),
   "docs/tool-reference.md": toolReference(),
-  "docs/error-codes.md": errorReference("[Errors and the fallback](errors.md) explains the fields."),
-  "skills/iphone-use/error-codes.md": errorReference()
+  "docs/error-codes.md": errorReference(true),
+  "skills/iphone-use/error-codes.md": errorReference(false)
 })

@@ -5,7 +5,8 @@ import { mkdtempSync, rmSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 import type { InvalidConfiguration } from "./core/errors.ts"
-import { type IPhone, layerWith } from "./runtime/iphone.ts"
+import { layerWith, type Replacements } from "./runtime/iphone.ts"
+import { IPhone } from "./tools/iphone.ts"
 import * as Virtual from "./virtual/virtual-phone.ts"
 
 export * from "./virtual/virtual-phone.ts"
@@ -17,8 +18,8 @@ const temporaryDirectory = Effect.acquireRelease(
 
 /** Tools that drive a virtual phone, and the phone itself to look into. Their state lasts only as long as the layer. */
 export const layerTest = (
-  options?: Virtual.VirtualPhoneOptions
+  options?: Virtual.VirtualPhoneOptions & { readonly replace?: Replacements }
 ): Layer.Layer<IPhone | Virtual.VirtualPhone, InvalidConfiguration | Virtual.VirtualPhoneError> =>
   Effect.zipWith(Virtual.VirtualPhone, temporaryDirectory, ({ url, advance }, stateDir) =>
-    layerWith({ url, stateDir, virtual: true, env: {} }, options?.latency ? undefined : advance)
+    layerWith({ url, stateDir, virtual: true, env: {}, replace: options?.replace }, options?.latency ? undefined : advance)
   ).pipe(Layer.unwrapScoped, Layer.provideMerge(Virtual.layer(options)))

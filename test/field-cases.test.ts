@@ -3,7 +3,7 @@ import { mkdirSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import sharp from "sharp"
 import { describe, expect, it } from "vitest"
-import { reply } from "../src/runtime/iphone.ts"
+import { reply } from "./support/reply.ts"
 import { APPS, lines, refOf, rig, runCli, scratch, spawnCli, startPhone } from "./support/rig.ts"
 import { app, el, FULL } from "./support/source.ts"
 

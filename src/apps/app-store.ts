@@ -2,41 +2,29 @@
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { BundleId } from "../core/arguments.ts"
-import { logged } from "../core/log.ts"
+import { AppLookupUnavailable } from "../core/errors.ts"
+import { messageOf } from "../core/failure.ts"
+import { logged, loggedOr } from "../core/log.ts"
 import { Processes } from "../core/processes.ts"
 import { Settings } from "../core/settings.ts"
-import { AppLookupUnavailable, messageOf } from "../core/errors.ts"
-import { Store } from "../store/store.ts"
-import { withLock } from "../store/lock.ts"
-import { loggedOr } from "../setup/context.ts"
+import { APPLE_REQUEST_TIMES, APPLE_SEARCHES, StoreApp } from "../store/files.ts"
+import { load, save, update } from "../store/store.ts"
 import { isWithin, nowSeconds } from "./installed.ts"
-import { type Candidate, type Inventory, isoDate } from "./match.ts"
+import { type Inventory, isoDate } from "./match.ts"
+import type { Candidate } from "./results.ts"
 
 /** Only a program that provides this service can change the address: no argument or variable does. */
 export class StoreOrigin extends Context.Reference<StoreOrigin>()("iphone-use/StoreOrigin", {
   defaultValue: (): string => "https://itunes.apple.com"
 }) {}
 
-const LOCK_FILE = ".apps-apple.lock"
-const TIMES_FILE = "apps-apple-request-times.json"
-const CACHE_FILE = "apps-apple-cache.json"
 const CACHE_SECONDS = 900
 const REQUESTS_PER_MINUTE = 18
 const TIMEOUT_SECONDS = 5
 const MAX_REPLY_BYTES = 2 * 1024 * 1024
 const MAX_REDIRECTS = 3
 
-const StoreApp = Schema.Struct({
-  bundleId: BundleId,
-  trackName: Schema.String,
-  trackId: Schema.optional(Schema.Number),
-  sellerName: Schema.optional(Schema.String),
-  trackViewUrl: Schema.optional(Schema.String)
-})
 const Reply = Schema.parseJson(Schema.Struct({ results: Schema.Array(Schema.Unknown) }))
-const Search = Schema.Struct({ url: Schema.String, fetched_at: Schema.Number, apps: Schema.Array(StoreApp) })
-const Searches = Schema.Array(Search)
 
 /** The region of a locale such as `en_GB.UTF-8`, `zh-Hans_CN` or `en_US@rg=dezzzz`, where `rg` overrides. */
 const regionOf = (locale: string): string | undefined =>
@@ -45,7 +33,7 @@ const regionOf = (locale: string): string | undefined =>
 /** macOS's own setting comes first, because an agent that is started from the Dock has no `LANG`. */
 export const localCountry: Effect.Effect<string, never, Settings | Processes> = Effect.gen(function* () {
   const { env } = yield* Settings
-  const system = yield* Processes.run(["defaults", "read", "-g", "AppleLocale"], 2).pipe(loggedOr("reading macOS's region", ""))
+  const system = yield* Processes.run(["defaults", "read", "-g", "AppleLocale"], 2).pipe(loggedOr("read macOS's region", ""))
   return regionOf(system) ?? regionOf(env.LC_ALL || env.LANG || "") ?? "us"
 })
 
@@ -70,25 +58,21 @@ const download = async (url: URL, signal: AbortSignal, redirects = 0): Promise<s
 }
 
 /** Apple allows about twenty requests a minute, and every process on this state directory shares them. */
-const spendRequest = Effect.gen(function* () {
-  const [files, now] = [yield* Store, yield* nowSeconds]
-  const recent = ((yield* files.read(TIMES_FILE, Schema.Array(Schema.Number))) ?? []).filter((at) => isWithin(60, at, now))
-  if (recent.length >= REQUESTS_PER_MINUTE) {
-    return yield* new AppLookupUnavailable(`It has been asked ${REQUESTS_PER_MINUTE} times in the last minute.`, {
-      retry_after_seconds: Math.ceil(Math.min(...recent) + 60 - now)
-    })
-  }
-  return yield* files.write(TIMES_FILE, [...recent, now])
-}).pipe(withLock(LOCK_FILE))
+const spendRequest = update(APPLE_REQUEST_TIMES, (times) =>
+  Effect.flatMap(nowSeconds, (now) => {
+    const recent = times.filter((at) => isWithin(60, at, now))
+    if (recent.length < REQUESTS_PER_MINUTE) return Effect.succeed([undefined, [...recent, now]] as const)
+    const retry_after_seconds = Math.ceil(Math.min(...recent) + 60 - now)
+    return new AppLookupUnavailable(`It has been asked ${REQUESTS_PER_MINUTE} times in the last minute.`, { retry_after_seconds })
+  })
+)
 
 const searchStore = Effect.fnUntraced(
   function* (term: string, country: string, limit: number) {
     const url = new URL("/search", yield* StoreOrigin)
     url.search = String(new URLSearchParams({ term, country, media: "software", entity: "software", limit: String(limit) }))
-    const [files, now] = [yield* Store, yield* nowSeconds]
-    const recent = ((yield* files.read(CACHE_FILE, Searches)) ?? []).filter((each) =>
-      isWithin(CACHE_SECONDS, each.fetched_at, now)
-    )
+    const now = yield* nowSeconds
+    const recent = (yield* load(APPLE_SEARCHES)).filter((each) => isWithin(CACHE_SECONDS, each.fetched_at, now))
     const cached = recent.find((each) => each.url === url.href)
     if (cached !== undefined) return cached
 
@@ -107,7 +91,7 @@ const searchStore = Effect.fnUntraced(
     )
     const apps = results.filter(Schema.is(StoreApp)).map((app) => Schema.decodeSync(StoreApp)(app))
     const search = { url: url.href, fetched_at: now, apps }
-    yield* files.write(CACHE_FILE, [...recent, search]).pipe(logged("keeping Apple's answer"))
+    yield* save(APPLE_SEARCHES, [...recent, search]).pipe(logged("keep Apple's answer"))
     return search
   },
   Effect.mapError(({ message, details }) => new AppLookupUnavailable(`Apple's search is unavailable. ${message}`, details))

@@ -1,28 +1,17 @@
 import * as Effect from "effect/Effect"
-import { type AppLookupUnavailable, withDetails } from "../core/errors.ts"
+import type { AppLookupUnavailable } from "../core/errors.ts"
+import { withDetails } from "../core/failure.ts"
 import { RunnerBackend } from "../setup/backends/backend.ts"
-import { installedApps } from "./installed.ts"
-import { type Candidate, catalogueCandidates, installedCandidates, type Inventory, matchApps, rankApps } from "./match.ts"
 import { localCountry, storeCandidates } from "./app-store.ts"
+import { installedApps } from "./installed.ts"
+import { catalogueCandidates, installedCandidates, type Inventory, matchApps, rankApps } from "./match.ts"
+import { AppsFound, type Candidate } from "./results.ts"
 
 export interface AppQuery {
   readonly query: string
   readonly country?: string | undefined
   readonly source: "auto" | Candidate["origin"]
   readonly limit: number
-}
-
-/** The apps that answer to a name. */
-export interface AppsFound {
-  readonly ok: true
-  readonly query: string
-  readonly country: string
-  readonly source: AppQuery["source"]
-  readonly candidates: ReadonlyArray<Candidate>
-  readonly total_matches: number
-  readonly searched_sources: ReadonlyArray<Candidate["origin"]>
-  readonly warnings: ReadonlyArray<string>
-  readonly next_action: string
 }
 
 const nextAction = (matches: ReadonlyArray<Candidate>): string => {

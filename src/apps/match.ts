@@ -1,22 +1,6 @@
 import data from "../../data/apps.json" with { type: "json" }
 import type { App } from "../setup/backends/backend.ts"
-
-export interface Candidate extends App {
-  readonly aliases: ReadonlyArray<string>
-  readonly origin: "installed" | "catalog" | "apple"
-  /** The phone listed it. False proves nothing unless `installation_checked` is true. */
-  readonly installed_verified: boolean
-  readonly installation_checked: boolean
-  /** When the phone or Apple named it. */
-  readonly verified_at: string | null
-  readonly track_id?: number | undefined
-  readonly store_name?: string
-  readonly publisher?: string | undefined
-  readonly country?: string
-  readonly store_url?: string | undefined
-  /** The request to Apple that named it. */
-  readonly source_url?: string
-}
+import type { Candidate } from "./results.ts"
 
 /** The apps on a phone, and when it listed them, in seconds since 1970. */
 export interface Inventory {

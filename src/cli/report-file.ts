@@ -2,7 +2,7 @@ import type * as Effect from "effect/Effect"
 import { accessSync, constants, mkdirSync, statSync } from "node:fs"
 import { dirname } from "node:path"
 import type { StateUnavailable } from "../core/errors.ts"
-import { attempt } from "../store/store.ts"
+import { attempt } from "../store/disk.ts"
 
 /** Found out before the phone is touched, since a run is not repeated for the sake of its report. */
 export const requireWritable = (file: string): Effect.Effect<void, StateUnavailable> =>

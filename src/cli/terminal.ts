@@ -12,3 +12,6 @@ export const exitWith = (code: number): Effect.Effect<void> => Effect.sync(() =>
 
 /** Text from the phone, made safe to print: an escape sequence in a label must not reach a terminal. */
 export const printable = (text: string): string => text.replace(/[^\P{Cc}\n]|[\u202a-\u202e\u2066-\u2069]/gu, "")
+
+export const failWith = (code: number, message: string): Effect.Effect<void> =>
+  Effect.zipRight(printError(printable(message)), exitWith(code))

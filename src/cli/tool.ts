@@ -1,22 +1,15 @@
-import * as Args from "@effect/cli/Args"
-import * as Command from "@effect/cli/Command"
-import * as HelpDoc from "@effect/cli/HelpDoc"
 import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import { parseArgs } from "node:util"
 import { advised } from "../core/advice.ts"
 import { InvalidArgument } from "../core/errors.ts"
-import { reply } from "../runtime/iphone.ts"
-import { errorReply, exitCodeOf } from "../runtime/reply.ts"
-import { layerFor } from "../runtime/virtual.ts"
-import { describeArguments } from "../tools/reference.ts"
-import type { Tool } from "../tools/tool.ts"
-import { type PhoneOptions, phoneOptions } from "./options.ts"
-import { type Subcommand, subcommand } from "./subcommand.ts"
+import { layerFor } from "../runtime/iphone.ts"
+import { errorReply } from "../runtime/pipeline.ts"
+import { reply } from "../runtime/reply.ts"
+import type { PhoneOptions } from "./options.ts"
 import { exitWith, print } from "./terminal.ts"
 
 const MAX_BYTES = 1024 * 1024
-
-/** Stands in for `-`, which `@effect/cli` would take for an option. No real argument can hold it. */
-const STDIN = "\0"
 
 const readStdin: Effect.Effect<string, InvalidArgument> = Effect.tryPromise({
   try: async () => {
@@ -32,35 +25,33 @@ const readStdin: Effect.Effect<string, InvalidArgument> = Effect.tryPromise({
 })
 
 // The parser's own message quotes the text, which may be something that was meant to be typed.
+const NOT_JSON = `The arguments are not valid JSON. Write them as in '{"selector":{"label":"OK"}}', with finite numbers.`
+
 const parseJson = (text: string): Effect.Effect<unknown, InvalidArgument> =>
-  Effect.try({
-    try: (): unknown => JSON.parse(text),
-    catch: () =>
-      new InvalidArgument(
-        `The arguments are not valid JSON. Write them as in '{"selector":{"label":"OK"}}', with finite numbers.`
-      )
-  })
+  Effect.try({ try: (): unknown => JSON.parse(text), catch: () => new InvalidArgument(NOT_JSON) })
 
 /** Makes one call, prints its one JSON document, and sets the exit code. */
 export const callOnce = (name: string, json: string, phone: PhoneOptions): Effect.Effect<void> =>
-  (json === STDIN ? readStdin : Effect.succeed(json)).pipe(
+  (json === "-" ? readStdin : Effect.succeed(json)).pipe(
     Effect.flatMap(parseJson),
     Effect.flatMap((input) => Effect.provide(reply(name, input), layerFor(phone))),
     Effect.catchAll((error) => Effect.succeed(errorReply(advised(error)))),
-    Effect.flatMap((document) => Effect.zipRight(exitWith(exitCodeOf(name, document)), print(JSON.stringify(document))))
+    Effect.flatMap(({ result, error, ok = true }) =>
+      Effect.zipRight(exitWith(ok && error === undefined ? 0 : 1), print(JSON.stringify(result)))
+    )
   )
 
-const SELECTOR = `a selector, such as {"ref":"a1b2"} or {"label":"OK","type":"Button"}`
+const TEXT = { type: "string" } as const
+const OPTIONS = { "state-dir": TEXT, url: TEXT, device: TEXT, virtual: { type: "boolean" } } as const
 
-export const toolCommand = (tool: Tool): Subcommand => {
-  const fields = describeArguments(tool.arguments).map(
-    ({ name, type, notes }) => `  ${name}: ${[type === "selector" ? SELECTOR : type, ...notes].join("; ")}`
+/**
+ * A tool call in its plain form, read without `@effect/cli`, which would add a seventh to the time that it takes. Any other
+ * form is left to that: it writes the help, and says what is wrong.
+ */
+export const plainCall = (name: string, args: ReadonlyArray<string>): Option.Option<Effect.Effect<void>> =>
+  Option.liftThrowable(() => parseArgs({ args: [...args], options: OPTIONS, allowPositionals: true }))().pipe(
+    Option.filter(({ positionals }) => positionals.length <= 1),
+    Option.map(({ positionals: [json = "{}"], values: { "state-dir": stateDir, url, device, virtual = false } }) =>
+      callOnce(name, json, { stateDir, url, device, virtual })
+    )
   )
-  const json = Args.text({ name: "JSON" }).pipe(
-    Args.withDescription("The arguments as one JSON object, or - to read it from stdin."),
-    Args.withDefault("{}")
-  )
-  const command = Command.make(tool.name, { phone: phoneOptions, json }, (given) => callOnce(tool.name, given.json, given.phone))
-  const run = subcommand(Command.withDescription(command, HelpDoc.p([tool.description, "", ...fields].join("\n"))))
-  return (words) => run(words.map((word) => (word === "-" ? STDIN : word)))
-}

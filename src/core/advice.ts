@@ -1,11 +1,8 @@
-import { type Details, type ToolError, withDetails } from "./errors.ts"
+import type { ToolError } from "./errors.ts"
+import { withDetails } from "./failure.ts"
+import type { Recovery } from "./shapes.ts"
 
-export interface Advice {
-  readonly next_step: string
-  /** Set where the error comes with a screenshot: what to use it for. */
-  readonly use?: "coordinates" | "screenshot"
-  readonly [field: string]: unknown
-}
+export type Advice = Recovery & { readonly next_step: string }
 
 const pictured = (use: "coordinates" | "screenshot", next_step: string, next_tool?: string): Advice => ({
   use,
@@ -14,11 +11,13 @@ const pictured = (use: "coordinates" | "screenshot", next_step: string, next_too
   next_step
 })
 
-const withCall = (next_tool: string, next_arguments: Details, next_step: string): Advice => ({
+const withCall = (next_tool: string, next_arguments: Recovery["next_arguments"], next_step: string): Advice => ({
   next_tool,
   next_arguments,
   next_step
 })
+const observing = (mode: string, next_step: string): Advice => withCall("pua_observe", { mode }, next_step)
+const thenTap = (next_step: string): Advice => pictured("coordinates", next_step, "pua_tap")
 const just = (next_step: string): Advice => ({ next_step })
 
 const CHECK_RUNNER = withCall("pua_setup", { action: "status" }, "Check that WebDriverAgent is running, and start it if not.")
@@ -37,33 +36,21 @@ export const ADVICE: Readonly<Record<FixedCode | "action_uncertain", Advice> & P
   invalid_configuration: just("Ask the owner to correct the setting that the message names."),
   state_unavailable: just("Ask the owner to free space in the state directory, or to make it writable."),
   device_busy: { retry_after_seconds: 2, next_step: "Wait and call again. Never switch state directory to get around the lock." },
-  internal_error: withCall("pua_observe", { mode: "both" }, "Observe before doing anything else, and report the fault."),
+  internal_error: observing("both", "Observe before doing anything else, and report the fault."),
   pua_timeout: {
     retry_after_seconds: 2,
     max_wait_retries: 2,
-    ...withCall(
-      "pua_observe",
-      { mode: "screenshot" },
-      "The phone is busy. Wait, then try at most twice more before checking its status."
-    )
+    ...observing("screenshot", "The phone is busy. Wait, then try at most twice more before checking its status.")
   },
   pua_unreachable: CHECK_RUNNER,
   pua_transport_error: CHECK_RUNNER,
-  action_uncertain: withCall(
-    "pua_observe",
-    { mode: "both" },
-    "Do not repeat the action. Observe, then do only what is still missing."
-  ),
+  action_uncertain: observing("both", "Do not repeat the action. Observe, then do only what is still missing."),
   invalid_response: BAD_REPLY,
   http_error: BAD_REPLY,
-  response_too_large: withCall(
-    "pua_observe",
-    { mode: "screenshot" },
-    "Work from a screenshot, or observe with snapshot_max_depth."
-  ),
+  response_too_large: observing("screenshot", "Work from a screenshot, or observe with snapshot_max_depth."),
   pua_foreground_unavailable: BAD_REPLY,
   phone_locked: just("Ask the owner to unlock the phone, then call pua_ready. In Low Power Mode it locks after 30 s."),
-  observation_required: withCall("pua_observe", { mode: "tree" }, "Observe, then do only what is still missing."),
+  observation_required: observing("tree", "Observe, then do only what is still missing."),
   preview_paused: just("Leave the phone alone until the owner says that they are done."),
   approval_required: just(
     "Ask the owner to approve it in the preview or with `iphone-use approve`, then make the same touch again."
@@ -72,37 +59,25 @@ export const ADVICE: Readonly<Record<FixedCode | "action_uncertain", Advice> & P
     "The owner's policy forbids this. Tell them, and do not look for a way around it. Home leaves a blocked app."
   ),
   policy_invalid: just("Ask the owner to fix policy.json."),
-  screen_unreadable: pictured("coordinates", "Work from the screenshot.", "pua_tap"),
+  screen_unreadable: thenTap("Work from the screenshot."),
   stale_observation: {
-    ...withCall("pua_observe", { mode: "both" }, "Choose the target again from a new observation."),
+    ...observing("both", "Choose the target again from a new observation."),
     same_observation_retry: false
   },
   stale_viewport: just("Read the viewport again."),
-  no_such_element: pictured(
-    "coordinates",
-    "Use a ref from the outline, pua_scroll_find, or coordinates from the screenshot.",
-    "pua_tap"
-  ),
-  ambiguous_target: pictured("coordinates", "Pick one of the candidates by its ref.", "pua_tap"),
-  occluded_target: pictured(
-    "coordinates",
-    "Look at what covers it. Dismiss that, or bring the target clear with pua_scroll_find.",
-    "pua_tap"
-  ),
-  unconfirmed_target: pictured("coordinates", "If the screenshot shows the target at tap_point, tap that point.", "pua_tap"),
+  no_such_element: thenTap("Use a ref from the outline, pua_scroll_find, or coordinates from the screenshot."),
+  ambiguous_target: thenTap("Pick one of the candidates by its ref."),
+  occluded_target: thenTap("Look at what covers it. Dismiss that, or bring the target clear with pua_scroll_find."),
+  unconfirmed_target: thenTap("If the screenshot shows the target at tap_point, tap that point."),
   offscreen_target: pictured("coordinates", "Call pua_scroll_find with through_list.", "pua_swipe"),
   postcondition_failed: pictured("screenshot", "Look at the screen. Do not repeat an action that was sent."),
   not_settable: pictured("screenshot", "Choose a switch, slider, wheel or segmented control, and a value that it has."),
   clipboard_unavailable: just("Type or read the text on screen instead."),
-  not_editable: pictured("coordinates", "Tap the field, then type without a selector.", "pua_tap"),
-  no_focused_field: pictured("coordinates", "Give a selector, or tap the field first.", "pua_tap"),
+  not_editable: thenTap("Tap the field, then type without a selector."),
+  no_focused_field: thenTap("Give a selector, or tap the field first."),
   newline_unsafe: just("Type the text without the newline, and use submit if it should be sent."),
   input_mismatch: pictured("screenshot", "See what the field holds before typing again. Nothing was submitted."),
-  input_continuation_expired: withCall(
-    "pua_observe",
-    { mode: "tree" },
-    "See how far it got, then start a new call for what is missing."
-  ),
+  input_continuation_expired: observing("tree", "See how far it got, then start a new call for what is missing."),
   search_exhausted: pictured("coordinates", "Look at the screen, or search the other way with through_list."),
   no_scroll_progress: {
     ...pictured("screenshot", "Nothing was seen to move. Look before swiping again."),
@@ -127,12 +102,12 @@ export const ADVICE: Readonly<Record<FixedCode | "action_uncertain", Advice> & P
   "no such element": LOOK_AND_TAP
 }
 
-const OTHER_ADVICE: Advice = withCall("pua_observe", { mode: "tree" }, "Observe before going on.")
+const OTHER_ADVICE: Advice = observing("tree", "Observe before going on.")
 
 /** The `recovery` of an error that has no better one of its own. */
 export const recoveryFor = (error: ToolError): Advice => {
-  const { transport_error: transport } = error.details
-  const byCode = ADVICE[typeof transport === "string" ? transport : error.code] ?? OTHER_ADVICE
+  const { transport_error: transport } = error
+  const byCode = ADVICE[transport ?? error.code] ?? OTHER_ADVICE
   if (error.code === "invalid_argument") return byCode
   if (error._tag !== "ActionUncertain") return { ...byCode, replay_action: false }
   // Advice about the channel or a screenshot still holds for a write in doubt, but the first thing is not to repeat it.
@@ -141,13 +116,10 @@ export const recoveryFor = (error: ToolError): Advice => {
 }
 
 export const advised = <E extends ToolError>(error: E): E =>
-  "recovery" in error.details ? error : withDetails(error, { recovery: recoveryFor(error) })
+  error.recovery !== undefined ? error : withDetails(error, { recovery: recoveryFor(error) })
 
 /** XCTest can be broken while `/status` says ready. These are the two ways in which that shows. */
-export const channelFault = ({
-  code,
-  message
-}: Pick<ToolError, "code" | "message">): "authorization" | "foreground" | undefined => {
+export const channelFault = ({ code, message }: ToolError): "authorization" | "foreground" | undefined => {
   const said = message.toLowerCase()
   if (
     said.includes("not authorized for performing ui testing actions") ||

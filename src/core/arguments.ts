@@ -3,7 +3,7 @@ import * as Option from "effect/Option"
 import * as ParseResult from "effect/ParseResult"
 import * as Schema from "effect/Schema"
 import * as AST from "effect/SchemaAST"
-import { type ArgumentError, type Details, InvalidArgument } from "./errors.ts"
+import { type ArgumentError, InvalidArgument } from "./errors.ts"
 
 /** Lengths count code points, so that an emoji is one character and not two. */
 export const lengthOf = (text: string): number => Array.from(text).length
@@ -11,6 +11,7 @@ export const lengthOf = (text: string): number => Array.from(text).length
 /** Names the error class for a refinement whose failure is not `invalid_argument`. */
 const RefusedAs = Symbol.for("iphone-use/RefusedAs")
 
+type Details = Pick<InvalidArgument, "argument_path" | "unknown_fields" | "allowed_fields">
 type Refusal = new (message: string, details?: Details) => ArgumentError
 
 /** A check that gives the message for what is wrong, or nothing. */
@@ -145,3 +146,17 @@ export const decodeArguments = <A, I>(
     : Either.mapLeft(ParseResult.decodeUnknownEither(schema, { onExcessProperty: "error", errors: "all" })(input), (issue) =>
         explain(issue, path)
       )
+
+/** The fields of one kind of call: it needs some, may have others, and takes none of the rest of the `Variable` ones. */
+export type Taking<Input, Variable extends keyof Input, Needs extends Variable, May extends Variable = never> = Omit<
+  Input,
+  Variable
+> & {
+  readonly [Field in Needs]-?: NonNullable<Input[Field]>
+} & Pick<Input, May> & { readonly [Field in Exclude<Variable, Needs | May>]?: undefined }
+
+/** Gives a schema the narrower type of arguments that its rules let through. Its published form has to stay flat. */
+export const accepting =
+  <Narrow>() =>
+  <A, I>(schema: Schema.Schema<A, I>): Schema.Schema<A, Narrow> =>
+    schema as unknown as Schema.Schema<A, Narrow>

@@ -1,27 +1,40 @@
 import * as Clock from "effect/Clock"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
+import * as Ref from "effect/Ref"
 
-/** What is known about one tool call. Calls take turns, so only the fiber that runs one changes it. */
-export interface CallRecord {
-  readonly tool: string
-  /** A person at the preview needs no approval for a touch that they make themselves. */
-  readonly byPerson: boolean
-  /** When long work stops taking further steps, in epoch milliseconds. */
-  readonly stopAt: number
-  /** When the last request must have ended. */
-  readonly endAt: number
+/** What a call has done so far. */
+export interface Progress {
   /** Writes that WebDriverAgent accepted. */
-  writes: number
-  /** Whether the result shows the screen as it was after the last write. */
-  showsScreen: boolean
+  readonly writes: number
+  /** Whether the screen has been shown as it was after the last write. */
+  readonly showsScreen: boolean
   /** The call has gone ahead on WebDriverAgent's word that the phone is unlocked, which a read can prove wrong. */
-  countsOnUnlocked: boolean
+  readonly countsOnUnlocked: boolean
   /** How long the pauses were that a virtual phone let this call skip. */
-  skippedMillis: number
+  readonly skippedMillis: number
 }
 
-export class Call extends Context.Tag("iphone-use/Call")<Call, CallRecord>() {}
+/** One tool call. */
+export class Call extends Context.Tag("iphone-use/Call")<
+  Call,
+  {
+    readonly tool: string
+    /** A person at the preview needs no approval for a touch that they make themselves. */
+    readonly byPerson: boolean
+    /** When long work stops taking further steps, and when the last request must have ended, in epoch milliseconds. */
+    readonly stopAt: number
+    readonly endAt: number
+    readonly progress: Ref.Ref<Progress>
+  }
+>() {}
+
+export const progress: Effect.Effect<Progress, never, Call> = Effect.flatMap(Call, (call) => call.progress)
+
+export const writesSoFar: Effect.Effect<number, never, Call> = Effect.map(progress, ({ writes }) => writes)
+
+export const noteProgress = (change: (before: Progress) => Partial<Progress>): Effect.Effect<void, never, Call> =>
+  Effect.flatMap(Call, (call) => Ref.update(call.progress, (before) => ({ ...before, ...change(before) })))
 
 /** Hosts give up on a call after 60 seconds. */
 const HOST_LIMIT_SECONDS = 50
@@ -35,16 +48,13 @@ export class Arrival extends Context.Reference<Arrival>()("iphone-use/Arrival", 
 const WORKING_SHARE = 0.8
 
 /** A budget of `Infinity` lifts both limits. */
-export const beginCall = (tool: string, budgetSeconds: number, byPerson: boolean): Effect.Effect<CallRecord> =>
+export const beginCall = (tool: string, budgetSeconds: number): Effect.Effect<Call["Type"]> =>
   Effect.zipWith(Clock.currentTimeMillis, Arrival, (now, arrival = now) => ({
     tool,
-    byPerson,
+    byPerson: false,
     stopAt: arrival + budgetSeconds * 1000 * WORKING_SHARE,
     endAt: arrival + Math.max(budgetSeconds, HOST_LIMIT_SECONDS) * 1000,
-    writes: 0,
-    showsScreen: false,
-    countsOnUnlocked: false,
-    skippedMillis: 0
+    progress: Ref.unsafeMake<Progress>({ writes: 0, showsScreen: false, countsOnUnlocked: false, skippedMillis: 0 })
   }))
 
 /** Whether work that takes this long can still be done within the call's budget. */

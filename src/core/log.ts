@@ -1,8 +1,19 @@
 import * as Effect from "effect/Effect"
-import { messageOf } from "./errors.ts"
+import { messageOf } from "./failure.ts"
 
-/** For work that the caller can do without: its result is ignored, and a failure is logged at debug level. */
+/** For work that can be done without. Its failure goes to the debug log, and `fallback` takes the place of its result. */
+export const loggedOr =
+  <const B>(doing: string, fallback: B) =>
+  <A, E, R>(effect: Effect.Effect<A, E, R>): Effect.Effect<A | B, never, R> =>
+    Effect.catchAll(effect, (error) => Effect.as(Effect.logDebug(`Could not ${doing}: ${messageOf(error)}`), fallback))
+
 export const logged =
   (doing: string) =>
   <A, E, R>(effect: Effect.Effect<A, E, R>): Effect.Effect<void, never, R> =>
-    Effect.catchAll(Effect.asVoid(effect), (error) => Effect.logDebug(`Failed while ${doing}: ${messageOf(error)}`))
+    loggedOr(doing, undefined)(Effect.asVoid(effect))
+
+/** A span with no stack trace, which would cost more than a request does. */
+export const traced =
+  (name: string, attributes?: Readonly<Record<string, unknown>>) =>
+  <A, E, R>(effect: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> =>
+    Effect.withSpan(effect, name, { attributes, captureStackTrace: false })

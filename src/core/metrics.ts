@@ -1,5 +1,4 @@
-import * as Context from "effect/Context"
-import * as Layer from "effect/Layer"
+import * as Effect from "effect/Effect"
 
 export interface RequestSample {
   /** Method and route, with `:id` in place of any id. */
@@ -18,19 +17,26 @@ export interface CallSample {
   readonly imageBytes: number
 }
 
-/** The latest requests and calls of this runtime. They hold no text, selector or id. */
 export interface Samples {
-  readonly requests: Array<RequestSample>
-  readonly calls: Array<CallSample>
+  readonly requests: ReadonlyArray<RequestSample>
+  readonly calls: ReadonlyArray<CallSample>
 }
 
-export class Metrics extends Context.Tag("iphone-use/Metrics")<Metrics, Samples>() {}
+/** The latest requests and calls of one phone. They hold no text, selector or id. */
+export class Metrics extends Effect.Tag("iphone-use/Metrics")<
+  Metrics,
+  {
+    readonly noteRequest: (sample: RequestSample) => void
+    readonly noteCall: (sample: CallSample) => void
+    readonly samples: (thenReset: boolean) => Samples
+  }
+>() {}
 
-export const layer: Layer.Layer<Metrics> = Layer.sync(Metrics, () => ({ requests: [], calls: [] }))
-
-const pushBounded = <A>(items: Array<A>, item: A, limit: number): void => {
-  if (items.push(item) > limit) items.shift()
+export const makeMetrics = (): Metrics["Type"] => {
+  const [requests, calls] = [new Array<RequestSample>(), new Array<CallSample>()]
+  return {
+    noteRequest: (sample) => requests.splice(0, requests.push(sample) - 2000),
+    noteCall: (sample) => calls.splice(0, calls.push(sample) - 500),
+    samples: (thenReset) => (thenReset ? { requests: requests.splice(0), calls: calls.splice(0) } : { requests, calls })
+  }
 }
-
-export const recordRequest = (samples: Samples, sample: RequestSample): void => pushBounded(samples.requests, sample, 2000)
-export const recordCall = (samples: Samples, sample: CallSample): void => pushBounded(samples.calls, sample, 500)

@@ -2,7 +2,6 @@ import * as Clock from "effect/Clock"
 import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
-import * as Layer from "effect/Layer"
 import type * as ChildProcess from "node:child_process"
 import type { Readable } from "node:stream"
 import { logged } from "./log.ts"
@@ -91,7 +90,7 @@ const traced = Effect.fnUntraced(function* <A, E>(running: Effect.Effect<A, E>, 
   return yield* Effect.withSpan(Effect.onExit(running, report), "process", { attributes: { program }, captureStackTrace: false })
 })
 
-export const make: Effect.Effect<ProcessesService, never, Settings> = Effect.map(Settings, ({ env: base }) => ({
+export const makeProcesses: Effect.Effect<ProcessesService, never, Settings> = Effect.map(Settings, ({ env: base }) => ({
   run: ([program, ...words], seconds = 10, input) => {
     const running = child<string, CommandFailed>(({ execFile }, resume) => {
       const options = { env: base, maxBuffer: MAX_OUTPUT_BYTES, killSignal: "SIGKILL" } as const
@@ -144,9 +143,7 @@ export const make: Effect.Effect<ProcessesService, never, Settings> = Effect.map
   },
   signal: (id, name) =>
     Effect.try(() => process.kill(id, name)).pipe(
-      Effect.tapError(({ error }) => logged(`sending signal ${name} to ${id}`)(Effect.fail(error))),
+      Effect.tapError(({ error }) => logged(`send signal ${name} to ${id}`)(Effect.fail(error))),
       Effect.isSuccess
     )
 }))
-
-export const layer: Layer.Layer<Processes, never, Settings> = Layer.effect(Processes, make)

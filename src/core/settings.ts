@@ -1,6 +1,5 @@
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
-import * as Layer from "effect/Layer"
 import { existsSync } from "node:fs"
 import { homedir } from "node:os"
 import { join, resolve } from "node:path"
@@ -51,15 +50,13 @@ const LOOPBACK_URL = /^http:\/\/(127\.0\.0\.1|localhost|\[::1\])(:\d{1,5})?\/?$/
 // In a function, since making a pattern of Unicode classes would cost every start half a millisecond.
 const isDeviceName = (name: string): boolean => /^[\p{L}\p{N}][\p{L}\p{N} _.'’()-]{0,63}$/u.test(name)
 
+const NOT_LOOPBACK =
+  "The WebDriverAgent URL must be http on loopback (127.0.0.1, localhost or [::1]), with a port and nothing after it. Forward a remote phone to a local port first."
+
 export const checkUrl = (url: string): Effect.Effect<string, InvalidConfiguration> =>
   LOOPBACK_URL.test(url) && URL.canParse(url)
     ? Effect.succeed(new URL(url).origin)
-    : Effect.fail(
-        new InvalidConfiguration(
-          "The WebDriverAgent URL must be http on loopback (127.0.0.1, localhost or [::1]), with a port and nothing after it. " +
-            "Forward a remote phone to a local port first."
-        )
-      )
+    : Effect.fail(new InvalidConfiguration(NOT_LOOPBACK))
 
 export const homeOf = (env: Environment): string => env.HOME || homedir()
 
@@ -116,6 +113,3 @@ export const resolveSettings = (
       env
     }
   })
-
-export const layer = (options: Parameters<typeof resolveSettings>[0]): Layer.Layer<Settings, InvalidConfiguration> =>
-  Layer.effect(Settings, resolveSettings(options))

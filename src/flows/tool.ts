@@ -1,41 +1,44 @@
 import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
-import { integer, matching, optional, rule } from "../core/arguments.ts"
+import { advised } from "../core/advice.ts"
+import { accepting, integer, matching, optional, rule, type Taking } from "../core/arguments.ts"
 import type { InvalidArgument, InvalidFlow, StateUnavailable } from "../core/errors.ts"
-import type { PhoneContext } from "../phone/conversation.ts"
-import { fieldsProblem } from "../tools/fields.ts"
+import { struct } from "../core/shapes.ts"
+import type { Finished, Work } from "../steps/plan.ts"
 import { MAX_FLOW_STEPS } from "../steps/recording.ts"
-import { defineTool } from "../tools/tool.ts"
+import { fieldsProblem } from "../tools/fields.ts"
+import { IPhone, type PipelineError } from "../tools/iphone.ts"
+import { defineCompoundTool, defineTool } from "../tools/tool.ts"
+import type { RunOptions } from "./file/load.ts"
 import { isFlowName } from "./file/name.ts"
-import type { FlowResult } from "./run/replay.ts"
-import type { FlowList, SavedFlow } from "./file/saved.ts"
+import { FlowList, FlowResult, SavedFlow } from "./results.ts"
 
 const Name = matching({ test: isFlowName }, "up to 60 letters and digits, with spaces, dots, hyphens or underscores between them")
 
-const Fields = Schema.Struct({
+const Fields = struct(() => ({
   action: Schema.Literal("save", "run", "list"),
   name: optional(Name),
   steps: optional(integer(1, MAX_FLOW_STEPS), "Save only the last so many"),
   params: optional(Schema.Record({ key: Schema.String, value: Schema.String })),
   from_step: optional(integer(0, MAX_FLOW_STEPS - 1), "Counts from 0")
-})
+}))
 
 type Args = typeof Fields.Type
 
+const VARIABLE = ["name", "steps", "params", "from_step"]
 const TAKES = { save: ["steps"], run: ["params", "from_step"], list: [] }
 
 const problemWith = (args: Args): string | undefined =>
-  fieldsProblem(
-    args,
-    args.action,
-    ["name", ...Object.values(TAKES).flat()],
-    args.action === "list" ? [] : ["name"],
-    TAKES[args.action]
-  )
+  fieldsProblem(args, args.action, VARIABLE, args.action === "list" ? [] : ["name"], TAKES[args.action])
 
-export const workings: Effect.Effect<typeof import("./run/actions.ts")> = Effect.promise(() => import("./run/actions.ts"))
+const workings: Effect.Effect<typeof import("./run/actions.ts")> = Effect.promise(() => import("./run/actions.ts"))
 
-type Done = Effect.Effect<SavedFlow | FlowResult | FlowList, InvalidFlow | InvalidArgument | StateUnavailable, PhoneContext>
+type Input<Action, Needs extends Variable, May extends Variable = never> = Taking<typeof Fields.Encoded, Variable, Needs, May> & {
+  readonly action: Action
+}
+type Variable = Exclude<keyof Args, "action">
+type Done = Work<Finished<SavedFlow | FlowResult | FlowList>, InvalidFlow | InvalidArgument | StateUnavailable>
 
 const TRAITS = {
   name: "pua_flow",
@@ -44,30 +47,54 @@ const TRAITS = {
   character: "destructive"
 } as const
 
-export const flow = defineTool({
-  ...TRAITS,
-  // Each step of a run is admitted for what it does.
-  access: ({ action }) => (action === "run" ? "reads" : "none"),
-  arguments: Fields.pipe(rule(problemWith)),
-  run: ({ action, name = "", steps, params, from_step }) =>
-    Effect.flatMap(workings, ({ listFlows, runSaved, saveFlow }): Done => {
-      if (action === "list") return listFlows
-      return action === "save" ? saveFlow(name, steps) : runSaved(name, { params, from_step })
+/** `pua_flow` as an agent has it, with the call budget. The functions below have a result type each. */
+export const flow = defineCompoundTool(
+  {
+    ...TRAITS,
+    arguments: Fields.pipe(
+      rule(problemWith),
+      accepting<Input<"list", never> | Input<"save", "name", "steps"> | Input<"run", "name", "params" | "from_step">>()
+    ),
+    result: Schema.suspend(() => Schema.Union(SavedFlow, FlowResult, FlowList))
+  },
+  ({ action, name = "", steps, params, from_step }) =>
+    Either.right({
+      // Each step of a run is admitted for what it does.
+      access: action === "run" ? "reads" : "none",
+      run: Effect.flatMap(workings, (actions): Done => {
+        if (action === "run") return actions.runSaved(name, { params, from_step })
+        const done: Work<SavedFlow | FlowList, InvalidArgument | StateUnavailable> =
+          action === "save" ? actions.saveFlow(name, steps) : actions.listFlows
+        return Effect.map(done, (result) => ({ result }))
+      })
     })
-})
+)
 
-// Two of its actions on their own, so that the library can give each its exact types.
-
-export const save = defineTool({
+/** Saves this conversation's successful steps since its last save, or its last `steps` ones, as a flow. */
+export const saveFlow = defineTool({
   ...TRAITS,
   access: "none",
-  arguments: Schema.Struct({ name: Name, steps: Fields.fields.steps }),
-  run: ({ name, steps }) => Effect.flatMap(workings, ({ saveFlow }) => saveFlow(name, steps))
+  arguments: struct(() => ({ name: Name, steps: Fields.fields().steps })),
+  result: SavedFlow,
+  run: ({ name, steps }) => Effect.flatMap(workings, (actions) => actions.saveFlow(name, steps))
 })
 
-export const list = defineTool({
+/** Lists the saved flows, with the reason for any that cannot run. */
+export const listFlows = defineTool({
   ...TRAITS,
   access: "none",
   arguments: Schema.Struct({}),
-  run: () => Effect.flatMap(workings, ({ listFlows }) => listFlows)
+  result: FlowList,
+  run: () => Effect.flatMap(workings, (actions) => actions.listFlows)
 })
+
+/** Replays a flow, given by its path or its saved name, for as long as it takes. A step that fails is in the result's `error`. */
+export const runFlow = (
+  pathOrName: string,
+  { params, from_step }: RunOptions = {}
+): Effect.Effect<FlowResult, InvalidFlow | PipelineError, IPhone> =>
+  Effect.gen(function* () {
+    const [phone, { planFlow }] = [yield* IPhone, yield* workings]
+    const plan = yield* Effect.mapError(planFlow(phone.config.stateDir, pathOrName, { params, from_step }), advised)
+    return (yield* phone.run(plan, { budgetSeconds: Infinity })).result
+  })

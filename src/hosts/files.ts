@@ -5,7 +5,7 @@ import { hash } from "node:crypto"
 import * as Fs from "node:fs"
 import { basename, dirname } from "node:path"
 import type { StateUnavailable } from "../core/errors.ts"
-import { attempt, filesAt, PRIVATE_FILE } from "../store/store.ts"
+import { attempt, folderAt, PRIVATE_FILE } from "../store/disk.ts"
 
 /** `undefined` if there is no such file. A link that leads nowhere is an error, since writing would replace the link. */
 export const readBytes = (path: string): Effect.Effect<Buffer | undefined, StateUnavailable> =>
@@ -24,6 +24,6 @@ export const keepCopy = Effect.fnUntraced(function* (path: string) {
 export const writeThrough = Effect.fnUntraced(function* (path: string, content: string | Uint8Array) {
   const old = yield* attempt(`look at ${path}`, () => Fs.statSync(path, { throwIfNoEntry: false }))
   const real = old === undefined ? path : yield* attempt(`look at ${path}`, () => Fs.realpathSync(path))
-  yield* filesAt(dirname(real)).writeBytes(basename(real), content)
+  yield* folderAt(dirname(real)).writeBytes(basename(real), content)
   if (old !== undefined) yield* attempt(`write ${real}`, () => Fs.chmodSync(real, old.mode))
 })

@@ -75,7 +75,7 @@ const claude = (home: string, env: SettingsValues["env"]): Host => {
       const add = mcp("add", ...addition(server, previous))
       if (previous === undefined) return add
       // It will not add over an entry, so the old one is removed, and put back if the new one is refused.
-      const restore = mcp("add-json", server.name, JSON.stringify(previous)).pipe(logged("putting the old entry back"))
+      const restore = mcp("add-json", server.name, JSON.stringify(previous)).pipe(logged("put the old entry back"))
       return mcp("remove", server.name).pipe(Effect.zipRight(Effect.onError(add, () => restore)))
     },
     resetsEntry: true,

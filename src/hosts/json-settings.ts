@@ -4,8 +4,8 @@ import * as Schema from "effect/Schema"
 import { applyEdits, modify } from "jsonc-parser"
 import { SetupFailed } from "../core/errors.ts"
 import type { SetupError } from "../setup/context.ts"
+import { attempt } from "../store/disk.ts"
 import { parseEditedJson } from "../store/edited-json.ts"
-import { attempt } from "../store/store.ts"
 import { readBytes, writeThrough } from "./files.ts"
 
 export const Entry = Schema.Struct({

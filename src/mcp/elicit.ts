@@ -2,19 +2,11 @@ import type { Server } from "@modelcontextprotocol/sdk/server/index.js"
 import { ElicitResultSchema, type RequestId } from "@modelcontextprotocol/sdk/types.js"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import * as Schema from "effect/Schema"
+import { toWire } from "../core/failure.ts"
+import { loggedOr } from "../core/log.ts"
 import { answerHold } from "../owner/approvals.ts"
-import { IPhone } from "../runtime/iphone.ts"
-
-const isHeld = Schema.is(
-  Schema.Struct({
-    error: Schema.Struct({
-      code: Schema.Literal("approval_required"),
-      action_executed: Schema.Boolean,
-      hold: Schema.Struct({ id: Schema.String, app: Schema.String, label: Schema.String })
-    })
-  })
-)
+import type { Finished } from "../steps/plan.ts"
+import { IPhone } from "../tools/iphone.ts"
 
 /** Leaves time for the touch itself before the host gives up on the call. The hold goes on waiting afterwards. */
 const ANSWER_BY_MILLIS = 42_000
@@ -36,35 +28,38 @@ const showsForms = (server: Server): boolean => {
  * Makes a call and, if it is held and the host can ask its user, asks. The lock is free meanwhile. An approved call is made
  * again only if it had sent nothing; a batch that had is left for the model to go on with.
  */
-export const withApproval = (
+export const withApproval = Effect.fnUntraced(function* (
   server: Server,
   requestId: RequestId,
-  call: Effect.Effect<object, never, IPhone>
-): Effect.Effect<object, never, IPhone> =>
-  Effect.gen(function* () {
-    const startedAt = yield* Clock.currentTimeMillis
-    const reply = yield* call
-    const timeout = ANSWER_BY_MILLIS - ((yield* Clock.currentTimeMillis) - startedAt)
-    if (!isHeld(reply) || !showsForms(server) || timeout <= 0) return reply
-    const { hold, action_executed } = reply.error
-    const message = `The agent wants to touch ${JSON.stringify(hold.label)} in ${hold.app} on your iPhone. This may not be undone.`
-    const answer = yield* Effect.tryPromise((signal) =>
-      server.request({ method: "elicitation/create", params: { message, requestedSchema: FORM } }, ElicitResultSchema, {
-        signal,
-        timeout,
-        relatedRequestId: requestId
-      })
-    ).pipe(Effect.orElseSucceed(() => undefined))
-    if (answer === undefined || answer.action === "cancel") return reply
-    const approved = answer.action === "accept" && answer.content?.approve === true
-    const recorded = yield* Effect.orElseSucceed(
-      (yield* IPhone).provide(answerHold(hold.id, approved, "elicitation")),
-      () => false
-    )
-    if (!recorded) return reply
-    if (approved && !action_executed) return yield* call
-    const next_step = approved
-      ? "The owner has approved it. Go on from the step that was held."
-      : "The owner said no. Do not try it again."
-    return { ...reply, error: { ...reply.error, approved, recovery: { next_step, replay_action: false } } }
-  })
+  call: Effect.Effect<Finished, never, IPhone>
+) {
+  const startedAt = yield* Clock.currentTimeMillis
+  const reply = yield* call
+  const timeout = ANSWER_BY_MILLIS - ((yield* Clock.currentTimeMillis) - startedAt)
+  const { error } = reply
+  if (error?._tag !== "ApprovalRequired" || error.hold === undefined || !showsForms(server) || timeout <= 0) return reply
+  const { hold, action_executed } = error
+  const message = `The agent wants to touch ${JSON.stringify(hold.label)} in ${hold.app} on your iPhone. This may not be undone.`
+  const answer = yield* Effect.tryPromise((signal) =>
+    server.request({ method: "elicitation/create", params: { message, requestedSchema: FORM } }, ElicitResultSchema, {
+      signal,
+      timeout,
+      relatedRequestId: requestId
+    })
+  ).pipe(loggedOr("ask the owner", undefined))
+  if (answer === undefined || answer.action === "cancel") return reply
+  const approved = answer.action === "accept" && answer.content?.approve === true
+  const recorded = yield* loggedOr(
+    "record the owner's answer",
+    false
+  )((yield* IPhone).provide(answerHold(hold.id, approved, "elicitation")))
+  if (!recorded) return reply
+  if (approved && !action_executed) return yield* call
+  const next_step = approved
+    ? "The owner has approved it. Go on from the step that was held."
+    : "The owner said no. Do not try it again."
+  return {
+    ...reply,
+    result: { ...reply.result, error: { ...toWire(error), approved, recovery: { next_step, replay_action: false } } }
+  }
+})

@@ -7,14 +7,11 @@ import {
 } from "@modelcontextprotocol/sdk/types.js"
 import * as Effect from "effect/Effect"
 import { VERSION } from "../core/package.ts"
+import { LiveView } from "../owner/live-view.ts"
 import { pageHtml } from "../preview/html.ts"
-import { IPhone } from "../runtime/iphone.ts"
-import type { PipelineError } from "../runtime/pipeline.ts"
+import { IPhone } from "../tools/iphone.ts"
 
 export const PREVIEW_URI = `ui://iphone-use/phone-${VERSION}.html`
-
-/** The tools whose call makes a host show the preview. */
-export const opensPreview = (tool: string): boolean => tool === "pua_ready" || tool === "pua_screen"
 
 const APPS_EXTENSION = "io.modelcontextprotocol/ui"
 const RESOURCE_NOT_FOUND = -32_002
@@ -29,12 +26,10 @@ const PREVIEW = {
 }
 
 /** A host that shows no apps reads a resource only for its model, which must never have the key. */
-const pageFor = (server: Server): Effect.Effect<string, PipelineError, IPhone> =>
-  Effect.gen(function* () {
-    if (server.getClientCapabilities()?.extensions?.[APPS_EXTENSION] === undefined) return yield* pageHtml("app", "")
-    const { pageKey } = yield* Effect.promise(() => import("../preview/key.ts"))
-    return yield* pageHtml("app", yield* (yield* IPhone).provide(pageKey))
-  })
+const pageFor = Effect.fnUntraced(function* (server: Server) {
+  if (server.getClientCapabilities()?.extensions?.[APPS_EXTENSION] === undefined) return yield* pageHtml("app", "")
+  return yield* pageHtml("app", yield* (yield* IPhone).provide(LiveView.pageKey))
+})
 
 export const serveResources = (server: Server, run: <A, E>(effect: Effect.Effect<A, E, IPhone>) => Promise<A>): void => {
   server.setRequestHandler(ListResourcesRequestSchema, () => ({

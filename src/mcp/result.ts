@@ -1,32 +1,24 @@
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js"
 import * as Effect from "effect/Effect"
-import { readFileSync } from "node:fs"
-import { imageOf, isError } from "../runtime/reply.ts"
-import { opensPreview } from "./resources.ts"
+import { loggedOr } from "../core/log.ts"
+import type { Finished } from "../steps/plan.ts"
+import { anywhere } from "../store/disk.ts"
+import type { PreviewTraits } from "../tools/tool.ts"
 
-/** The page reads `structuredContent`. No other result has it, since Codex then drops the picture. */
-const isForPage = (tool: string): boolean => ["pua_screen", "pua_screen_frame", "pua_screen_action"].includes(tool)
-
-/** One block of compact JSON and at most one picture. A frame is kept out of both, which are what a model is given. */
-export const toResult =
-  (tool: string) =>
-  (reply: object): Effect.Effect<CallToolResult> =>
-    Effect.gen(function* () {
-      const failed = isError(reply)
-      const text = tool === "pua_screen_frame" && !failed ? [] : [{ type: "text", text: JSON.stringify(reply) } as const]
-      const image = imageOf(reply)
-      const data =
-        image &&
-        (yield* Effect.orElseSucceed(
-          Effect.try(() => readFileSync(image.path, "base64")),
-          () => undefined
-        ))
-      const picture =
-        image === undefined || data === undefined ? [] : [{ type: "image", data, mimeType: image.mimeType } as const]
-      return {
-        content: [...text, ...picture],
-        isError: failed,
-        ...(isForPage(tool) && { structuredContent: { ...reply } }),
-        ...(opensPreview(tool) && !failed && { _meta: { "openai/widgetSessionId": "iphone-use-screen" } })
-      }
-    })
+/**
+ * One block of compact JSON and at most one picture, which are what a model is given. Only a result that the page reads has
+ * `structuredContent`, since Codex drops the picture of one that has.
+ */
+export const toResult = Effect.fnUntraced(function* ({ result, picture, error }: Finished, preview: PreviewTraits = {}) {
+  const isError = error !== undefined
+  const bytes = picture && (yield* loggedOr("read a picture", undefined)(anywhere.readBytes(picture.path, true)))
+  return {
+    content: [
+      ...(preview.holdsFrame && !isError ? [] : [{ type: "text", text: JSON.stringify(result) } as const]),
+      ...(picture && bytes ? [{ type: "image", data: bytes.toString("base64"), mimeType: picture.mimeType } as const] : [])
+    ],
+    isError,
+    ...(preview.readByPage && { structuredContent: { ...result } }),
+    ...(preview.opens && !isError && { _meta: { "openai/widgetSessionId": "iphone-use-screen" } })
+  } satisfies CallToolResult
+})

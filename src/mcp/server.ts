@@ -6,7 +6,9 @@ import * as FiberSet from "effect/FiberSet"
 import * as Runtime from "effect/Runtime"
 import { Arrival } from "../core/call.ts"
 import { VERSION } from "../core/package.ts"
-import { type IPhone, reply } from "../runtime/iphone.ts"
+import { toolNamed } from "../runtime/catalogue.ts"
+import { reply } from "../runtime/reply.ts"
+import { IPhone } from "../tools/iphone.ts"
 import { withApproval } from "./elicit.ts"
 import { INSTRUCTIONS } from "./instructions.ts"
 import { listTools } from "./listing.ts"
@@ -42,9 +44,9 @@ export const serve: Effect.Effect<void, never, IPhone> = Effect.gen(function* ()
     if (method !== "tools/call") throw new McpError(ErrorCode.MethodNotFound, "Method not found")
     if (typeof params?.name !== "string") throw new McpError(ErrorCode.InvalidParams, "tools/call needs a name")
     signal.throwIfAborted()
-    const call = Effect.flatMap(
-      withApproval(server, requestId, reply(params.name, params.arguments ?? {})),
-      toResult(params.name)
+    const preview = toolNamed(params.name)?.preview
+    const call = Effect.flatMap(withApproval(server, requestId, reply(params.name, params.arguments ?? {})), (finished) =>
+      toResult(finished, preview)
     ).pipe(Effect.provideServiceEffect(Arrival, Clock.currentTimeMillis))
     // In the set, a call is waited for when stdin closes, and interrupted when the server is.
     return run(Effect.withFiberRuntime<void>((fiber) => FiberSet.add(calls, fiber)).pipe(Effect.zipRight(call)), {

@@ -1,42 +1,25 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import * as Schema from "effect/Schema"
 import { Discretion } from "../core/call.ts"
 import { ApprovalRequired, type StateUnavailable } from "../core/errors.ts"
 import { randomHex } from "../core/ids.ts"
-import { SCREEN_FILES } from "../store/artifacts.ts"
-import { Store } from "../store/store.ts"
-import { withLock } from "../store/lock.ts"
+import { type Hold, HOLDS } from "../store/files.ts"
+import { load, type Store, update } from "../store/store.ts"
 import { audit } from "./audit.ts"
 
-const LOCK = ".holds.lock"
 const WAITING_SECONDS = 600
 export const APPROVED_SECONDS = 120
 const MAX_HOLDS = 8
 
-const Hold = Schema.Struct({
-  id: Schema.String,
-  app: Schema.String,
-  label: Schema.String,
-  /** The control's identity, as its ref has it: its page, its row, its type and its words. */
-  control: Schema.String,
-  approved: Schema.Boolean,
-  expires_at: Schema.Number
-})
-
-/** A touch that waits for a person, or that one has approved. */
-export type Hold = typeof Hold.Type
-
 export type HeldControl = Pick<Hold, "app" | "label" | "control">
 
-export const liveHolds: Effect.Effect<ReadonlyArray<Hold>, never, Store> = Effect.gen(function* () {
-  const holds = yield* (yield* Store).read(SCREEN_FILES.holds.name, Schema.Array(Hold))
-  const now = yield* Clock.currentTimeMillis
-  return (holds ?? []).filter((hold) => hold.expires_at > now)
-})
+const liveAt = (now: number, holds: ReadonlyArray<Hold>): ReadonlyArray<Hold> => holds.filter((hold) => hold.expires_at > now)
 
-const store = (holds: ReadonlyArray<Hold>): Effect.Effect<void, StateUnavailable, Store> =>
-  Effect.flatMap(Store, (files) => files.write(SCREEN_FILES.holds.name, holds.slice(-MAX_HOLDS)))
+export const liveHolds: Effect.Effect<ReadonlyArray<Hold>, never, Store> = Effect.zipWith(
+  Clock.currentTimeMillis,
+  load(HOLDS),
+  liveAt
+)
 
 /** The touches that wait for a person, oldest first. */
 export const waitingHolds: Effect.Effect<ReadonlyArray<Hold>, never, Store> = Effect.map(liveHolds, (holds) =>
@@ -44,30 +27,21 @@ export const waitingHolds: Effect.Effect<ReadonlyArray<Hold>, never, Store> = Ef
 )
 
 /** Uses up this control's approval, or else records that it waits for one and fails. */
-export const spendApproval = (wanted: HeldControl): Effect.Effect<void, ApprovalRequired | StateUnavailable, Store> =>
-  withLock(LOCK)(
-    Effect.gen(function* () {
-      const { app, control } = wanted
-      const label = (yield* Discretion).mask(wanted.label)
-      const holds = yield* liveHolds
-      const known = holds.find((hold) => hold.app === app && hold.label === label && hold.control === control)
-      const others = holds.filter((hold) => hold !== known)
-      if (known?.approved) {
-        yield* store(others)
-        return yield* audit({ event: "approval_used", hold: known.id, app, label })
-      }
-      const id = known?.id ?? randomHex(12)
-      const expires_at = (yield* Clock.currentTimeMillis) + WAITING_SECONDS * 1000
-      yield* store([...others, { id, app, label, control, approved: false, expires_at }])
-      yield* audit({ event: "held", hold: id, app, label })
-      return yield* new ApprovalRequired(
-        `A touch on ${JSON.stringify(label)} may not be undone, so it waits for the owner. It was not sent.`,
-        {
-          hold: { id, app, label }
-        }
-      )
-    })
-  )
+export const spendApproval = Effect.fnUntraced(function* ({ app, control, label: given }: HeldControl) {
+  const label = (yield* Discretion).mask(given)
+  const now = yield* Clock.currentTimeMillis
+  const { id, approved } = yield* update(HOLDS, (all) => {
+    const holds = liveAt(now, all)
+    const known = holds.find((hold) => hold.app === app && hold.label === label && hold.control === control)
+    const others = holds.filter((hold) => hold !== known)
+    const expires_at = now + WAITING_SECONDS * 1000
+    const waiting = { id: known?.id ?? randomHex(12), app, label, control, approved: false, expires_at }
+    return Effect.succeed(known?.approved ? [known, others] : [waiting, [...others, waiting].slice(-MAX_HOLDS)])
+  })
+  yield* audit({ event: approved ? "approval_used" : "held", hold: id, app, label })
+  const message = `A touch on ${JSON.stringify(label)} may not be undone, so it waits for the owner. It was not sent.`
+  if (!approved) return yield* new ApprovalRequired(message, { hold: { id, app, label } })
+})
 
 /**
  * Records a person's answer, and says whether the hold was still waiting. Only the places where a person answers may
@@ -78,15 +52,16 @@ export const answerHold = (
   approved: boolean,
   via: "elicitation" | "preview" | "terminal"
 ): Effect.Effect<boolean, StateUnavailable, Store> =>
-  withLock(LOCK)(
+  update(HOLDS, (all) =>
     Effect.gen(function* () {
-      const holds = yield* liveHolds
-      const answered = holds.find((hold) => hold.id === id && !hold.approved)
-      if (answered === undefined) return false
-      const others = holds.filter((hold) => hold !== answered)
-      const expires_at = (yield* Clock.currentTimeMillis) + APPROVED_SECONDS * 1000
+      const now = yield* Clock.currentTimeMillis
+      const answered = liveAt(now, all).find((hold) => hold.id === id && !hold.approved)
+      if (answered === undefined) return [false, all] as const
+      const others = liveAt(now, all).filter((hold) => hold !== answered)
       yield* audit({ event: approved ? "approved" : "declined", hold: id, app: answered.app, label: answered.label, via })
-      yield* store(approved ? [...others, { ...answered, approved, expires_at }] : others)
-      return true
+      return [
+        true,
+        approved ? [...others, { ...answered, approved, expires_at: now + APPROVED_SECONDS * 1000 }] : others
+      ] as const
     })
   )

@@ -1,19 +1,8 @@
 import * as Effect from "effect/Effect"
-import * as Schema from "effect/Schema"
 import { PreviewPaused, type StateUnavailable } from "../core/errors.ts"
 import { randomHex } from "../core/ids.ts"
-import { Store } from "../store/store.ts"
-import { withLock } from "../store/lock.ts"
-
-const FILE = "screen-state.json"
-const LOCK = ".screen-state.lock"
-
-const Stored = Schema.Struct({
-  paused: Schema.Boolean,
-  pause_reason: Schema.optional(Schema.Unknown),
-  pause_id: Schema.optional(Schema.Unknown),
-  paused_by: Schema.optional(Schema.Unknown)
-})
+import { PAUSE } from "../store/files.ts"
+import { load, type Store, update } from "../store/store.ts"
 
 export interface Pause {
   readonly reason: "device_locked" | "authentication" | "unknown"
@@ -22,47 +11,40 @@ export interface Pause {
   readonly id: unknown
 }
 
-export const currentPause: Effect.Effect<Pause | undefined, never, Store> = Store.pipe(
-  Effect.flatMap((files) => files.read(FILE, Stored)),
-  Effect.map((stored) =>
-    stored?.paused
-      ? {
-          reason:
-            stored.pause_reason === "device_locked" || stored.pause_reason === "authentication" ? stored.pause_reason : "unknown",
-          by: stored.paused_by === "person" ? "person" : "tool",
-          id: stored.pause_id
-        }
-      : undefined
-  )
-)
+const pauseIn = (stored: typeof PAUSE.empty): Pause | undefined => {
+  const reason =
+    stored?.pause_reason === "device_locked" || stored?.pause_reason === "authentication" ? stored.pause_reason : "unknown"
+  return stored?.paused ? { reason, by: stored.paused_by === "person" ? "person" : "tool", id: stored.pause_id } : undefined
+}
 
-const store = (pause: Pause | undefined): Effect.Effect<void, StateUnavailable, Store> =>
-  Effect.flatMap(Store, (files) =>
-    files.write(FILE, {
-      paused: pause !== undefined,
-      pause_reason: pause?.reason ?? null,
-      pause_id: pause?.id ?? null,
-      paused_by: pause?.by ?? null
-    })
-  )
+export const currentPause: Effect.Effect<Pause | undefined, never, Store> = Effect.map(load(PAUSE), pauseIn)
+
+type Changed = Effect.Effect<Pause | undefined, StateUnavailable, Store>
+
+/** Gives the pause that is in force afterwards. */
+const changePause = (change: (current: Pause | undefined) => Pause | undefined): Changed =>
+  update(PAUSE, (stored) => {
+    const current = pauseIn(stored)
+    const next = change(current)
+    const fields = {
+      paused: next !== undefined,
+      pause_reason: next?.reason ?? null,
+      pause_id: next?.id ?? null,
+      paused_by: next?.by ?? null
+    }
+    return Effect.succeed([next, next === current ? stored : fields])
+  })
 
 /** Starts a pause, unless one that is harder to lift is already in force. */
-export const beginPause = (reason: Pause["reason"], by: Pause["by"]): Effect.Effect<void, StateUnavailable, Store> =>
-  withLock(LOCK)(
-    Effect.flatMap(currentPause, (current) =>
-      current !== undefined && (current.by === "person" || (reason === "device_locked" && current.reason !== reason))
-        ? Effect.void
-        : store({ reason, by, id: randomHex(12) })
-    )
+export const beginPause = (reason: Pause["reason"], by: Pause["by"]): Changed =>
+  changePause((current) =>
+    current !== undefined && (current.by === "person" || (reason === "device_locked" && current.reason !== reason))
+      ? current
+      : { reason, by, id: randomHex(12) }
   )
 
-/** Lifts the pause if `mayLift` agrees, and gives the pause that is in force afterwards. */
-export const liftPause = (mayLift: (pause: Pause) => boolean): Effect.Effect<Pause | undefined, StateUnavailable, Store> =>
-  withLock(LOCK)(
-    Effect.flatMap(currentPause, (current) =>
-      current !== undefined && mayLift(current) ? Effect.as(store(undefined), undefined) : Effect.succeed(current)
-    )
-  )
+export const liftPause = (mayLift: (pause: Pause) => boolean): Changed =>
+  changePause((current) => (current !== undefined && mayLift(current) ? undefined : current))
 
 export const pausedError = (pause: Pause): PreviewPaused =>
   new PreviewPaused(

@@ -5,15 +5,15 @@ import * as Schema from "effect/Schema"
 import { BundleId } from "../core/arguments.ts"
 import { Settings } from "../core/settings.ts"
 import { PolicyDenied, PolicyInvalid } from "../core/errors.ts"
+import { struct } from "../core/shapes.ts"
 import { SPRINGBOARD } from "../screen/screen.ts"
-import { filesAt } from "../store/store.ts"
+import { folderAt } from "../store/disk.ts"
+import { PATHS } from "../store/files.ts"
 import { readEditedJson } from "../store/edited-json.ts"
 
-const FILE = "policy.json"
+const Apps = Schema.suspend(() => Schema.Array(Schema.compose(Schema.Trim, BundleId)))
 
-const Apps = Schema.Array(Schema.compose(Schema.Trim, BundleId))
-
-export const PolicyFile = Schema.Struct({
+export const PolicyFile = struct(() => ({
   $schema: Schema.optional(Schema.String),
   version: Schema.optional(
     Schema.Literal(1, "1").annotations({ description: "The format of this file.", jsonSchema: { enum: [1] } })
@@ -29,7 +29,7 @@ export const PolicyFile = Schema.Struct({
     })
   ),
   strict: Schema.optional(Schema.Boolean.annotations({ description: "Read the screen before every touch by coordinates." }))
-})
+}))
 
 export type PolicyRules = typeof PolicyFile.Type
 
@@ -45,10 +45,12 @@ const decodePolicy = (fields: object): Effect.Effect<PolicyRules, string> =>
 /** A named or virtual phone that has no policy of its own keeps to the one in the main state directory. */
 export const loadPolicy: Effect.Effect<PolicyRules, PolicyInvalid, Settings> = Effect.gen(function* () {
   const { root, stateDir } = yield* Settings
-  for (const files of [...new Set([stateDir, root])].map(filesAt)) {
+  for (const files of [...new Set([stateDir, root])].map(folderAt)) {
     const invalid = (reason: string): PolicyInvalid =>
-      new PolicyInvalid(`${files.path(FILE)} cannot be used: ${reason}. The phone is left alone until its owner fixes the file.`)
-    const fields = yield* Effect.mapError(readEditedJson(files, FILE), invalid)
+      new PolicyInvalid(
+        `${files.path(PATHS.policy)} cannot be used: ${reason}. The phone is left alone until its owner fixes the file.`
+      )
+    const fields = yield* Effect.mapError(readEditedJson(files, PATHS.policy), invalid)
     if (fields !== undefined) return yield* Effect.mapError(decodePolicy(fields), invalid)
   }
   return {}

@@ -1,26 +1,70 @@
+// Typing and list exports that one call began, and that another finishes.
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import * as Schema from "effect/Schema"
-import type { StateUnavailable } from "../core/errors.ts"
+import { InputContinuationExpired } from "../core/errors.ts"
+import type { CallContext } from "../core/failure.ts"
 import { randomHex } from "../core/ids.ts"
-import type { Store } from "../store/store.ts"
+import { type Collection, PENDING_LIST, PENDING_TEXT, type Typing, UNFINISHED_MILLIS } from "../store/files.ts"
+import { load, save } from "../store/store.ts"
+import { foregroundApp } from "../wda/active-apps.ts"
 import { readJournal } from "../wda/journal.ts"
+import { sessionId } from "../wda/wda.ts"
+import { focusedElement } from "./target/lookup.ts"
 
 /** What is saved beside unfinished work, so that any process can tell whether it may go on with it. */
-export const ticketFields = { token: Schema.String, expires_at: Schema.Number, writes: Schema.Number }
+interface Ticket {
+  readonly token: string
+  readonly expires_at: number
+  readonly writes: number
+}
 
-type Ticket = Schema.Struct.Type<typeof ticketFields>
-
-export const issueTicket = (lifetimeMillis: number): Effect.Effect<Ticket, StateUnavailable, Store> =>
-  Effect.zipWith(Clock.currentTimeMillis, readJournal, (now, { writes }) => ({
-    token: randomHex(12),
-    expires_at: now + lifetimeMillis,
-    writes
-  }))
+const issueTicket = Effect.gen(function* () {
+  const expires_at = (yield* Clock.currentTimeMillis) + UNFINISHED_MILLIS
+  return { token: randomHex(12), expires_at, writes: (yield* readJournal).writes } satisfies Ticket
+})
 
 /** A token holds until it expires, and only while nothing else has been done to the phone. */
-export const honours = (ticket: Ticket, token: string): Effect.Effect<boolean, StateUnavailable, Store> =>
-  Effect.gen(function* () {
-    if (ticket.token !== token || ticket.expires_at <= (yield* Clock.currentTimeMillis)) return false
-    return ticket.writes === (yield* readJournal).writes
+const honours = Effect.fnUntraced(function* ({ token, expires_at, writes }: Ticket, given: string) {
+  return token === given && expires_at > (yield* Clock.currentTimeMillis) && writes === (yield* readJournal).writes
+})
+
+export const suspendCollection = Effect.fnUntraced(function* (collection: Collection) {
+  const ticket = yield* issueTicket
+  return yield* Effect.as(save(PENDING_LIST, { collection, ...ticket }), ticket.token)
+})
+
+/** A token works once, in any process, and only while nothing else has been done to the phone. */
+export const resumeCollection = Effect.fnUntraced(function* (token: string) {
+  const pending = yield* load(PENDING_LIST)
+  if (pending?.token === token) yield* save(PENDING_LIST, undefined)
+  if (pending !== undefined && (yield* honours(pending, token))) return pending.collection
+  return yield* new InputContinuationExpired("The token is wrong or has expired, or another action came between.", {
+    reason: "token_or_action_changed"
   })
+})
+
+/** Keeps unfinished typing for any process to go on with. The file is private, and is deleted when used or expired. */
+export const suspendTyping = Effect.fnUntraced(function* (typing: Typing) {
+  const pending = { typing, app: yield* foregroundApp, session: yield* sessionId, ...(yield* issueTicket) }
+  return yield* Effect.as(save(PENDING_TEXT, pending), pending.token)
+})
+
+const expired = (reason: string, why: string, details: CallContext = {}): InputContinuationExpired =>
+  new InputContinuationExpired(`The rest of the text was discarded, because ${why}.`, { reason, ...details })
+
+/** A token works once, and only while the same field has the focus and nothing else has been done to the phone. */
+export const resumeTyping = Effect.fnUntraced(function* (token: string) {
+  const pending = yield* load(PENDING_TEXT)
+  yield* save(PENDING_TEXT, undefined)
+  if (pending === undefined || !(yield* honours(pending, token))) {
+    return yield* expired("token_or_action_changed", "the token is wrong or has expired, or another action came between")
+  }
+  const [app, focus] = yield* Effect.mapError(Effect.all([foregroundApp, focusedElement]), ({ code }) =>
+    expired("context_unavailable", "the phone could not be asked what has the focus", { cause: { code } })
+  )
+  if (pending.session !== (yield* sessionId)) return yield* expired("session_changed", "WebDriverAgent has a new session")
+  if (app !== pending.app) return yield* expired("app_changed", "another app is in front")
+  return focus?.id === pending.typing.field.id
+    ? pending.typing
+    : yield* expired("focus_changed", "the field no longer has the focus")
+})

@@ -1,20 +1,7 @@
-import * as Context from "effect/Context"
-import * as Layer from "effect/Layer"
+import * as Effect from "effect/Effect"
+import * as Ref from "effect/Ref"
+import { randomHex } from "../core/ids.ts"
 import type { Size } from "../screen/geometry.ts"
-import type { Selector } from "../screen/match/match.ts"
-import type { ScreenNode } from "../screen/tree/node.ts"
-import type { Screen } from "../screen/screen.ts"
-import type { Processes } from "../core/processes.ts"
-import type { RunnerBackend } from "../setup/backends/backend.ts"
-import type { WdaContext } from "../wda/client.ts"
-import type { LiveView } from "../preview/live-view.ts"
-
-/** A selector, and what it turned out to mean. */
-export interface Resolved {
-  readonly selector: Selector
-  readonly screen: Screen
-  readonly node: ScreenNode
-}
 
 /** A call that succeeded, in words that will hold on another day. It is plain data, and keeps no screen alive. */
 export interface RecordedStep {
@@ -26,53 +13,56 @@ export interface RecordedStep {
 
 /** The latest steps, which a flow can be made of. */
 export interface Recording {
-  steps: Array<RecordedStep>
+  readonly steps: ReadonlyArray<RecordedStep>
   /** How many there have been since the last save, those that had to make room included. */
-  unsaved: number
+  readonly unsaved: number
   /** Typing that becomes a step once a continuation has finished it. */
-  unfinished?: RecordedStep | undefined
+  readonly unfinished?: RecordedStep | undefined
   /** A step changed the phone and then failed, so the next one may lack what led to it. */
-  gap?: boolean
+  readonly gap?: boolean
 }
 
-/** What one runtime remembers between calls. Calls take turns, so nothing changes it concurrently. */
-export interface Recollection {
-  /** The last whole read, and how many writes the phone had had by then. */
-  last: { readonly screen: Screen; readonly writes: number } | undefined
-  /** Until this `phoneTime`, finding something where the last read had it does not show that it is at rest. */
-  quietAt: number
-  viewport: { readonly size: Size; readonly at: number } | undefined
-  /** The outline that the caller has, which a diff is made against. */
-  shown: { readonly lines: ReadonlyArray<string>; readonly note: string } | undefined
-  /** The number of writes after which two screenshots in a row agreed. */
-  pictureSettledAt: number | undefined
-  /** The latest observations, by id. */
-  readonly observations: Map<string, { readonly app: string; readonly viewport: Size }>
-  /** The last tree did not fit the default depth. */
-  deep: boolean
-  /** The selectors that the running step has resolved. */
-  resolved: Array<Resolved>
-  /** The alert button that the running step has pressed. */
-  answered: string | undefined
-  recording: Recording
+interface Shown {
+  readonly lines: ReadonlyArray<string>
+  readonly note: string
 }
 
-export class Memory extends Context.Tag("iphone-use/Memory")<Memory, Recollection>() {}
+interface Observed {
+  readonly app: string
+  readonly viewport: Size
+}
 
-export const blankMemory = (): Recollection => ({
-  last: undefined,
-  quietAt: 0,
-  viewport: undefined,
-  shown: undefined,
-  pictureSettledAt: undefined,
-  observations: new Map(),
-  deep: false,
-  resolved: [],
-  answered: undefined,
-  recording: { steps: [], unsaved: 0 }
+/** What one client has seen and done. Another client of the same phone has its own. */
+export interface ConversationService {
+  /** Sets the outline that the client has, which a diff is made against, and gives the one before. */
+  readonly show: (outline: Shown | undefined) => Effect.Effect<Shown | undefined>
+  /** Gives an observation its id. */
+  readonly noteObservation: (observed: Observed) => Effect.Effect<string>
+  readonly observation: (id: string) => Effect.Effect<Observed | undefined>
+  /** Forgets every screen. The recorded steps stay. */
+  readonly forgetScreens: Effect.Effect<void>
+  readonly recording: Effect.Effect<Recording>
+  readonly record: (change: (before: Recording) => Recording) => Effect.Effect<void>
+}
+
+export class Conversation extends Effect.Tag("iphone-use/Conversation")<Conversation, ConversationService>() {}
+
+const OBSERVATIONS_KEPT = 32
+
+export const makeConversation: Effect.Effect<ConversationService> = Effect.gen(function* () {
+  const shown = yield* Ref.make<Shown | undefined>(undefined)
+  const observations = yield* Ref.make<ReadonlyArray<readonly [string, Observed]>>([])
+  const recording = yield* Ref.make<Recording>({ steps: [], unsaved: 0 })
+  return {
+    show: (outline) => Ref.getAndSet(shown, outline),
+    noteObservation: (observed) =>
+      Ref.modify(observations, (all) => {
+        const id = randomHex(12)
+        return [id, [...all, [id, observed] as const].slice(-OBSERVATIONS_KEPT)]
+      }),
+    observation: (id) => Effect.map(observations, (all) => all.find(([each]) => each === id)?.[1]),
+    forgetScreens: Effect.zipRight(Ref.set(shown, undefined), Ref.set(observations, [])),
+    recording: Ref.get(recording),
+    record: (change) => Ref.update(recording, change)
+  }
 })
-
-export const layer: Layer.Layer<Memory> = Layer.sync(Memory, blankMemory)
-
-/** Everything that a step on the phone needs. The pipeline provides it. */
-export type PhoneContext = WdaContext | Memory | LiveView | Processes | RunnerBackend

@@ -1,47 +1,40 @@
 import * as Effect from "effect/Effect"
 import { Call } from "../core/call.ts"
-import {
-  ApprovalRequired,
-  ClipboardUnavailable,
-  InvalidArgument,
-  PreviewPaused,
-  StaleViewport,
-  type ToolError
-} from "../core/errors.ts"
-import { noteStep } from "../owner/activity.ts"
+import * as Errors from "../core/errors.ts"
+import { loggedOr } from "../core/log.ts"
+import { Processes } from "../core/processes.ts"
 import { answerHold } from "../owner/approvals.ts"
+import { LiveView } from "../owner/live-view.ts"
 import { currentPause, liftPause, pausedError } from "../owner/pause.ts"
 import { loadPolicy, Policy } from "../owner/policy.ts"
 import { goHome } from "../phone/input/apps.ts"
-import { freshViewport } from "../phone/read/viewport.ts"
-import { requireUnlocked } from "../phone/read/lock-screen.ts"
 import { touchPoint } from "../phone/input/guarded-touch.ts"
-import { LiveView } from "./live-view.ts"
-import type { PhoneContext } from "../phone/conversation.ts"
-import { SENT } from "../steps/act.ts"
-import { asPicture } from "../phone/read/capture.ts"
 import type { Touch } from "../phone/input/touch.ts"
+import { asPicture } from "../phone/read/capture.ts"
+import { requireUnlocked } from "../phone/read/lock-screen.ts"
+import { ScreenReader } from "../phone/read/reader.ts"
 import { frameOf, holds, sameSize, type Size } from "../screen/geometry.ts"
-import { Processes } from "../core/processes.ts"
-import { wdaUrl } from "../store/config-file.ts"
-import { holdingPhone } from "../steps/turn.ts"
-import { admit, tapOutcome } from "../steps/step.ts"
+import { SENT } from "../steps/act.ts"
+import type { Work } from "../steps/plan.ts"
+import { admit, listed } from "../steps/step.ts"
+import { takeTurn } from "../steps/turn.ts"
+import { Endpoint } from "../wda/endpoint.ts"
 import { routes } from "../wda/routes.ts"
-import { stopCapture } from "./capture.ts"
-import { glance, requireVisible, takeScreenshot } from "./glance.ts"
+import { peek } from "../wda/wda.ts"
+import { requireVisible, takeScreenshot } from "./frame.ts"
 import { isPerson } from "./key.ts"
-import { type Action, PERSON_STEP } from "./protocol.ts"
+import type { Action, PersonStep } from "./protocol.ts"
 import { pause, resume, screenState } from "./state.ts"
 
-type Done = Effect.Effect<object, ToolError, PhoneContext>
+type Done = Work<object, Errors.ToolError>
 
 const PROBE_SECONDS = 2
 
 /** Unlike the other tools, these stop for the lock screen's pause too, since the picture that they aim by is blank. */
-const requireShowing: Effect.Effect<void, PreviewPaused, PhoneContext> = Effect.flatMap(currentPause, (current) => {
+const requireShowing = Effect.flatMap(currentPause, (current) => {
   if (current === undefined) return Effect.void
   return current.reason === "device_locked"
-    ? new PreviewPaused("The phone was locked. Unlock it, then refresh the preview.", { pause_reason: current.reason })
+    ? new Errors.PreviewPaused("The phone was locked. Unlock it, then refresh the preview.", { pause_reason: current.reason })
     : pausedError(current)
 })
 
@@ -49,28 +42,28 @@ const refresh = (byPerson: boolean): Done =>
   Effect.gen(function* () {
     const before = yield* currentPause
     yield* loadPolicy
-    const url = yield* wdaUrl
+    yield* Endpoint.url
     const [status, locked] = yield* Effect.all(
       [
-        Effect.orElseSucceed(glance(url, routes.status, PROBE_SECONDS), () => undefined),
-        Effect.orElseSucceed(glance(url, routes.lockedWithoutSession, PROBE_SECONDS), () => undefined)
+        loggedOr("ask for the status", undefined)(peek(routes.status, PROBE_SECONDS)),
+        loggedOr("ask whether the phone is locked", undefined)(peek(routes.lockedWithoutSession, PROBE_SECONDS))
       ],
       { concurrency: 2 }
     )
     if (before !== undefined && locked === false)
       yield* liftPause(({ id, by }) => id === before.id && (byPerson || by === "tool"))
-    yield* stopCapture
-    const view = yield* LiveView
-    view.streamId = undefined
+    yield* Effect.zipRight(LiveView.stop, LiveView.renewStreamId)
     return { ...(yield* screenState()), service_ready: status?.ready === true }
   })
 
 const answer = (hold: string, approved: boolean, byPerson: boolean): Done =>
   Effect.gen(function* () {
     if (!byPerson)
-      return yield* new ApprovalRequired("Only the owner can answer: in the preview, or with `iphone-use approve` in a terminal.")
+      return yield* new Errors.ApprovalRequired(
+        "Only the owner can answer: in the preview, or with `iphone-use approve` in a terminal."
+      )
     if (yield* answerHold(hold, approved, "preview")) return { hold, approved }
-    return yield* new InvalidArgument("That touch no longer waits: it expired, or was answered elsewhere.")
+    return yield* new Errors.InvalidArgument("That touch no longer waits: it expired, or was answered elsewhere.")
   })
 
 /** The picture goes in through stdin, so that it never lies in a file. */
@@ -81,14 +74,13 @@ board.clearContents
 if (!board.setDataForType(png, "public.png")) throw new Error("The clipboard refused the picture.")`
 
 const copyScreenshot: Done = Effect.gen(function* () {
-  const url = yield* wdaUrl
-  const allowed = Effect.provideServiceEffect(Effect.zipRight(requireShowing, requireVisible(url)), Policy, loadPolicy)
+  const allowed = Effect.provideServiceEffect(Effect.zipRight(requireShowing, requireVisible), Policy, loadPolicy)
   yield* allowed
-  const { png, width, height } = yield* Effect.flatMap(takeScreenshot(url), asPicture)
+  const { png, width, height } = yield* Effect.flatMap(takeScreenshot, asPicture)
   yield* allowed
   yield* Effect.mapError(
     Processes.run(["osascript", "-l", "JavaScript", "-e", COPY_SCRIPT], 10, png),
-    ({ message }) => new ClipboardUnavailable(`The picture was not copied. ${message}`)
+    ({ message }) => new Errors.ClipboardUnavailable(`The picture was not copied. ${message}`)
   )
   return { copied: true, width, height }
 })
@@ -97,23 +89,24 @@ const copyScreenshot: Done = Effect.gen(function* () {
 const touchAimed = (touch: Touch, aimedAt: Size): Done =>
   Effect.gen(function* () {
     if (![touch.at, ...("to" in touch ? [touch.to] : [])].every((point) => holds(frameOf(aimedAt), point)))
-      return yield* new InvalidArgument("The coordinates lie outside the width and height that came with them.")
+      return yield* new Errors.InvalidArgument("The coordinates lie outside the width and height that came with them.")
     yield* admit("acts")
-    const viewport = yield* freshViewport
+    const viewport = yield* ScreenReader.freshViewport
     if (!sameSize(viewport, aimedAt))
-      return yield* new StaleViewport("The screen has turned or changed size, so nothing was touched.", { viewport })
+      return yield* new Errors.StaleViewport("The screen has turned or changed size, so nothing was touched.", { viewport })
     yield* touchPoint(touch, viewport)
     return { ...SENT, viewport }
   })
 
 /** Takes the lock or fails at once: a touch that waited its turn would land on a screen that the person never saw. */
 const onPhone = (name: string, byPerson: boolean, work: Done): Done => {
-  const tool = `${byPerson ? PERSON_STEP : "pua_"}${name}`
-  const noted = work.pipe(tapOutcome((outcome) => noteStep({ tool, outcome }, false)))
+  const tool = `${byPerson ? ("person_" satisfies PersonStep) : "pua_"}${name}`
+  const shown = listed(work, () => ({ tool }), false)
+  const turn = takeTurn(Effect.map(shown, (result) => ({ result })))
   return Effect.zipRight(
     requireShowing,
-    Effect.updateService(holdingPhone(noted), Call, (call) => ({ ...call, byPerson }))
-  )
+    Effect.updateService(turn, Call, (call) => ({ ...call, byPerson }))
+  ).pipe(Effect.map(({ result }) => result))
 }
 
 /** Without the page's key, the caller is taken for the agent. */
@@ -135,17 +128,15 @@ export const perform = (asked: Action, key: string | undefined): Done =>
       case "home":
         return locking(Effect.as(Effect.zipRight(admit("goes_home"), goHome), SENT))
       case "viewport":
-        return locking(Effect.map(Effect.zipRight(requireUnlocked(true), freshViewport), (viewport) => ({ viewport })))
+        return locking(
+          Effect.map(Effect.zipRight(requireUnlocked(true), ScreenReader.freshViewport), (viewport) => ({ viewport }))
+        )
       case "tap":
         return locking(touchAimed({ kind: "tap", at: { x: asked.x, y: asked.y } }, asked))
       case "drag": {
         const { x, y, to_x, to_y, duration } = asked
-        return locking(
-          touchAimed(
-            { kind: "drag", at: { x, y }, to: { x: to_x, y: to_y }, millis: Math.round(duration * 1000), pace: "flick" },
-            asked
-          )
-        )
+        const path = { at: { x, y }, to: { x: to_x, y: to_y }, millis: Math.round(duration * 1000) }
+        return locking(touchAimed({ kind: "drag", ...path, pace: "flick" }, asked))
       }
     }
   })

@@ -1,22 +1,17 @@
 import * as Clock from "effect/Clock"
+import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
-import * as FiberHandle from "effect/FiberHandle"
-import * as Option from "effect/Option"
-import type { ReadError } from "../core/errors.ts"
-import type { Processes } from "../core/processes.ts"
-import type { RunnerBackend } from "../setup/backends/backend.ts"
+import { LiveView } from "../owner/live-view.ts"
 import { currentPause } from "../owner/pause.ts"
 import { loadPolicy, Policy, restrictsApps } from "../owner/policy.ts"
-import { LiveView } from "./live-view.ts"
+import { RunnerBackend } from "../setup/backends/backend.ts"
+import type { PhoneServices } from "../steps/plan.ts"
 import type { Store } from "../store/store.ts"
-import { wdaUrl } from "../store/config-file.ts"
+import { Endpoint } from "../wda/endpoint.ts"
 import { routes } from "../wda/routes.ts"
-import { learnModel } from "./device.ts"
-import { glance, type GlanceContext, requireVisible, takeScreenshot, toFrame } from "./glance.ts"
+import { peek } from "../wda/wda.ts"
+import { requireVisible, takeScreenshot, toFrame } from "./frame.ts"
 import { findStream, readStream } from "./mjpeg.ts"
-import type { Problem } from "./protocol.ts"
-
-export const WATCHED_MILLIS = 5000
 
 const RETRY_MILLIS = { first: 500, last: 2000 }
 const SCREENSHOT_GAP_MILLIS = 300
@@ -25,31 +20,26 @@ const LEAVING_MILLIS = 700
 /** After an answer that took longer, another app may have come and gone unseen. */
 const PROMPT_MILLIS = 1500
 
-type CaptureContext = GlanceContext | LiveView | Processes | RunnerBackend
-
 interface Picture {
   readonly bytes: Buffer
   readonly source: "stream" | "screenshots"
 }
 
-const report = ({ code, message }: Problem): Effect.Effect<void, never, LiveView> =>
-  Effect.map(LiveView, (view) => void (view.problem = { code, message }))
-
 const isPaused: Effect.Effect<boolean, never, Store> = Effect.map(currentPause, (pause) => pause !== undefined)
 
 /** Takes pictures for ever: from the stream while there is one, and by screenshots between attempts to reach it. */
-const produce = (url: string, offer: (picture: Picture) => void): Effect.Effect<never, never, CaptureContext> => {
+const produce = (offer: (picture: Picture) => void) => {
   let retryMillis = RETRY_MILLIS.first
-  const screenshots = (millis: number): Effect.Effect<void, ReadError, CaptureContext> =>
+  const screenshots = (millis: number) =>
     Effect.gen(function* () {
       const endAt = (yield* Clock.currentTimeMillis) + millis
       do {
-        if (!(yield* isPaused)) offer({ bytes: yield* takeScreenshot(url), source: "screenshots" })
+        if (!(yield* isPaused)) offer({ bytes: yield* takeScreenshot, source: "screenshots" })
         yield* Effect.sleep(SCREENSHOT_GAP_MILLIS)
       } while ((yield* Clock.currentTimeMillis) < endAt)
     })
   return Effect.gen(function* () {
-    const address = yield* findStream(url, yield* glance(url, routes.status, 2))
+    const address = yield* findStream(yield* peek(routes.status, 2))
     if (address !== undefined && !(yield* isPaused)) {
       yield* readStream(address, (bytes) => {
         retryMillis = RETRY_MILLIS.first
@@ -58,91 +48,59 @@ const produce = (url: string, offer: (picture: Picture) => void): Effect.Effect<
     }
     yield* screenshots(retryMillis)
   }).pipe(
-    Effect.catchAll((error) => Effect.zipRight(report(error), Effect.sleep(retryMillis))),
+    Effect.catchAll((error) => Effect.zipRight(LiveView.report(error), Effect.sleep(retryMillis))),
     Effect.tap(() => (retryMillis = Math.min(RETRY_MILLIS.last, retryMillis * 2))),
     Effect.forever
   )
 }
 
 /** Gives the function that makes a picture the frame that viewers get, if the policy lets it be seen. */
-const publisher = (url: string): ((picture: Picture) => Effect.Effect<void, never, CaptureContext>) => {
+const publisher = () => {
   let shown: Buffer | undefined
   let allowedSince = Number.POSITIVE_INFINITY
   const mayShow = Effect.gen(function* () {
     if (!restrictsApps(yield* Policy)) return true
     const askedAt = yield* Clock.currentTimeMillis
-    yield* Effect.tapError(requireVisible(url), () =>
-      Effect.map(LiveView, (view) => {
-        view.frame = shown = undefined
-        allowedSince = Number.POSITIVE_INFINITY
-      })
-    )
+    yield* Effect.tapError(requireVisible, () => Effect.map(LiveView.blank, () => (allowedSince = Number.POSITIVE_INFINITY)))
     const now = yield* Clock.currentTimeMillis
     allowedSince = now - askedAt > PROMPT_MILLIS ? now : Math.min(allowedSince, now)
     return askedAt - allowedSince >= LEAVING_MILLIS
   })
-  return ({ bytes, source }) =>
-    Effect.gen(function* () {
-      const view = yield* LiveView
-      const seenAt = yield* Clock.currentTimeMillis
-      if (view.frame !== undefined && shown?.equals(bytes)) {
-        view.frame = { ...view.frame, seenAt }
-      } else {
-        if (!(yield* mayShow)) return
-        const frame = yield* toFrame(bytes)
-        view.frame = { ...frame, seenAt, seq: view.frame?.jpeg.equals(frame.jpeg) ? view.frame.seq : ++view.seq }
-        shown = bytes
-      }
-      view.source = source
-      view.problem = undefined
-    }).pipe(Effect.catchAll(report))
+  return Effect.fnUntraced(function* ({ bytes, source }: Picture) {
+    const [{ frame }, seenAt] = [yield* LiveView.showing, yield* Clock.currentTimeMillis]
+    const same = shown?.equals(bytes) ? frame : undefined
+    if (same === undefined && !(yield* mayShow)) return
+    yield* LiveView.publish(same ?? (yield* toFrame(bytes)), source, seenAt)
+    shown = bytes
+  }, Effect.catchAll(LiveView.report))
 }
 
-const forget: Effect.Effect<void, never, LiveView> = Effect.map(LiveView, (view) => {
-  view.frame = view.source = view.problem = undefined
-})
-
 /** Ends when nobody has polled lately, or any process has begun a pause. */
-const untilUnwanted: Effect.Effect<void, never, LiveView | Store> = Effect.gen(function* () {
-  const view = yield* LiveView
-  while ((yield* Clock.currentTimeMillis) - view.polledAt < WATCHED_MILLIS && !(yield* isPaused)) yield* Effect.sleep("50 millis")
+const untilUnwanted = Effect.gen(function* () {
+  while ((yield* LiveView.isWatched) && !(yield* isPaused)) yield* Effect.sleep("50 millis")
 })
 
 /** Only the newest picture waits to be published, so a slow step drops pictures and never piles them up. */
-const capture = (url: string): Effect.Effect<void, never, CaptureContext> =>
-  Effect.gen(function* () {
-    yield* Effect.fork(learnModel)
-    const arrived = yield* Effect.makeLatch()
-    const publish = publisher(url)
-    let newest: Picture | undefined
-    const consume = Effect.suspend(() => {
-      arrived.unsafeClose()
-      return newest === undefined ? Effect.void : publish(newest)
-    }).pipe(arrived.whenOpen, Effect.forever)
-    const producing = produce(url, (picture) => {
-      newest = picture
-      arrived.unsafeOpen()
-    })
-    yield* untilUnwanted.pipe(Effect.raceFirst(producing), Effect.raceFirst(consume))
-    yield* Effect.whenEffect(forget, isPaused)
+const capture = Effect.gen(function* () {
+  yield* Effect.fork(Effect.flatMap(RunnerBackend.phoneInUse(), (phone) => phone.learnModel))
+  const [arrived, publish] = [yield* Effect.makeLatch(), publisher()]
+  let newest: Picture | undefined
+  const consume = Effect.suspend(() => {
+    arrived.unsafeClose()
+    return newest === undefined ? Effect.void : publish(newest)
+  }).pipe(arrived.whenOpen, Effect.forever)
+  const producing = produce((picture) => {
+    newest = picture
+    arrived.unsafeOpen()
   })
-
-/** Closes the stream, and drops the last frame. */
-export const stopCapture: Effect.Effect<void, never, LiveView> = LiveView.pipe(
-  Effect.flatMap((view) => FiberHandle.clear(view.capture)),
-  Effect.zipRight(forget)
-)
+  yield* untilUnwanted.pipe(Effect.raceFirst(producing), Effect.raceFirst(consume))
+  yield* Effect.whenEffect(LiveView.blank, isPaused)
+})
 
 /** Keeps the capture going for a viewer. Afterwards the kept frame, if any, is one that the present rules let be seen. */
-export const watch: Effect.Effect<void, never, Exclude<CaptureContext, Policy>> = Effect.gen(function* () {
-  const view = yield* LiveView
-  view.polledAt = yield* Clock.currentTimeMillis
-  if (yield* isPaused) return yield* stopCapture
+export const watch = Effect.gen(function* () {
+  if (yield* isPaused) return yield* LiveView.stop
   const policy = yield* loadPolicy
-  const url = yield* wdaUrl
-  const terms = JSON.stringify([url, policy.allowed_apps, policy.blocked_apps])
-  if (view.terms !== terms) yield* stopCapture
-  view.terms = terms
-  if (Option.isNone(FiberHandle.unsafeGet(view.capture)))
-    yield* FiberHandle.run(view.capture, Effect.provideService(capture(url), Policy, policy))
-}).pipe(Effect.catchAll((error) => Effect.zipRight(stopCapture, report(error))))
+  const terms = JSON.stringify([yield* Endpoint.url, policy.allowed_apps, policy.blocked_apps])
+  yield* LiveView.watch(terms, Effect.provide(capture, Context.add(yield* Effect.context<PhoneServices>(), Policy, policy)))
+}).pipe(Effect.catchAll((error) => Effect.zipRight(LiveView.stop, LiveView.report(error))))

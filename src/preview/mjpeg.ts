@@ -1,12 +1,13 @@
 import * as Effect from "effect/Effect"
 import { request } from "node:http"
 import { connect, type Socket } from "node:net"
-import { checkUrl, Settings } from "../core/settings.ts"
 import { InvalidConfiguration } from "../core/errors.ts"
+import { logged } from "../core/log.ts"
+import { checkUrl, Settings } from "../core/settings.ts"
 import { type PhoneStatus, RunnerBackend, type StreamAddress } from "../setup/backends/backend.ts"
 import { connectToDevice } from "../setup/usb/usbmux.ts"
-import type { Store } from "../store/store.ts"
 import { sameService } from "../store/config-file.ts"
+import { Endpoint } from "../wda/endpoint.ts"
 import { jpegCutter } from "./jpeg-cutter.ts"
 
 const SILENCE_MILLIS = 3000
@@ -16,20 +17,17 @@ const local = (url: string): StreamAddress => {
   return { host: hostname.replace(/[[\]]/g, ""), port: Number(port || 80) }
 }
 
-/** Where the stream of the phone at `url` is. A setting that may be about another phone is passed over. */
-export const findStream = (
-  url: string,
-  status: PhoneStatus
-): Effect.Effect<StreamAddress | undefined, InvalidConfiguration, Settings | Store | RunnerBackend> =>
-  Effect.gen(function* () {
-    const { device, env } = yield* Settings
-    const phone = yield* RunnerBackend.phoneInUse(status)
-    if (!phone.announcesStream && env.WDA_MJPEG_URL && device === undefined && sameService(url, env.WDA_URL || url)) {
-      const refusal = new InvalidConfiguration("WDA_MJPEG_URL must be http on loopback, with a port and nothing after it.")
-      return local(yield* Effect.mapError(checkUrl(env.WDA_MJPEG_URL), () => refusal))
-    }
-    return phone.stream(url)
-  })
+/** Where the stream of the phone is. A setting that may be about another phone is passed over. */
+export const findStream = Effect.fnUntraced(function* (status: PhoneStatus) {
+  const url = yield* Endpoint.url
+  const { device, env } = yield* Settings
+  const phone = yield* RunnerBackend.phoneInUse(status)
+  if (!phone.announcesStream && env.WDA_MJPEG_URL && device === undefined && sameService(url, env.WDA_URL || url)) {
+    const refusal = new InvalidConfiguration("WDA_MJPEG_URL must be http on loopback, with a port and nothing after it.")
+    return local(yield* Effect.mapError(checkUrl(env.WDA_MJPEG_URL), () => refusal))
+  }
+  return phone.stream(url)
+})
 
 const readJpegs = (socket: Socket, onJpeg: (jpeg: Buffer) => void): Effect.Effect<void> =>
   Effect.async((resume) => {
@@ -61,4 +59,4 @@ export const readStream = (address: StreamAddress, onJpeg: (jpeg: Buffer) => voi
   Effect.gen(function* () {
     const socket = "udid" in address ? yield* connectToDevice(address.udid, address.port) : connect(address)
     yield* readJpegs(socket, onJpeg)
-  }).pipe(Effect.scoped, Effect.ignore)
+  }).pipe(Effect.scoped, logged("read the screen's stream"))

@@ -1,87 +1,58 @@
-// What the server and the page say to each other. Both compile this file, so it imports nothing.
+// What the server and the page say to each other. The page imports only the types.
+import * as Schema from "effect/Schema"
+import { number, text } from "../core/arguments.ts"
+import { Count, Flag, flags, List, maybe, OneOf, Size, struct, Text, texts } from "../core/shapes.ts"
+import { PastStep, TouchEvent } from "../store/files.ts"
 
-export interface Extent {
-  readonly width: number
-  readonly height: number
-}
-
-export interface Position {
-  readonly x: number
-  readonly y: number
-}
-
-export interface Frame extends Extent {
-  readonly seq: number
-  /** Base64. */
-  readonly data: string
-  readonly mimeType: "image/jpeg"
-}
-
-export interface TouchEvent {
-  readonly id: number
-  readonly kind: "tap" | "drag"
-  readonly at: number
-  readonly viewport: Extent
-  readonly point?: Position | undefined
-  readonly from?: Position | undefined
-  readonly to?: Position | undefined
-  readonly duration_ms?: number | undefined
-}
-
-export interface Step {
-  readonly tool: string
-  readonly at: number
-  /** `ok`, or an error code. */
-  readonly outcome: string
-  readonly target?: string | undefined
-}
-
-export interface WaitingTouch {
-  readonly id: string
-  readonly app: string
-  readonly label: string
-}
-
-export interface Problem {
-  readonly code: string
-  readonly message: string
-}
+const Frame = struct(() => ({ ...Size.fields(), seq: Count, data: Text, mimeType: OneOf("image/jpeg") }))
+export type Frame = typeof Frame.Type
 
 /** What `pua_screen` tells a model: nothing that the screen shows. Times are epoch milliseconds. */
-export interface ScreenState {
-  readonly server_time: number
-  readonly stream_id: string
-  readonly device: { readonly model: string }
-  readonly frame: Frame | null
-  readonly frame_available: boolean
-  readonly frame_age_ms: number | null
-  readonly viewport: Extent | null
-  readonly busy: boolean
-  readonly input_busy: boolean
-  readonly paused: boolean
-  readonly pause_reason: "device_locked" | "authentication" | "unknown" | null
-  readonly paused_by: "tool" | "person" | null
-  readonly events: ReadonlyArray<TouchEvent>
-}
+export const ScreenState = struct(() => ({
+  server_time: Count,
+  stream_id: Text,
+  device: Schema.Struct({ model: Text }),
+  frame: Schema.NullOr(Frame),
+  frame_age_ms: Schema.NullOr(Count),
+  viewport: Schema.NullOr(Size),
+  ...flags("frame_available", "busy", "input_busy", "paused"),
+  pause_reason: OneOf("device_locked", "authentication", "unknown", null),
+  paused_by: OneOf("tool", "person", null),
+  events: List(TouchEvent),
+  note: maybe(Text)
+}))
+export type ScreenState = typeof ScreenState.Type
 
 /** What the page gets for a poll. */
-export interface PageState extends ScreenState {
+export const PageState = struct(() => ({
+  ...ScreenState.fields(),
   /** Whether the poll came with this server's key. */
-  readonly by_person: boolean
-  readonly source: "stream" | "screenshots" | null
-  readonly problem: Problem | null
-  readonly running: string | null
-  readonly steps: ReadonlyArray<Step>
-  readonly holds: ReadonlyArray<WaitingTouch>
-}
+  by_person: Flag,
+  source: OneOf("stream", "screenshots", null),
+  problem: Schema.NullOr(Schema.Struct(texts("code", "message"))),
+  running: Schema.NullOr(Text),
+  steps: List(PastStep),
+  holds: List(Schema.Struct(texts("id", "app", "label")))
+}))
+export type PageState = typeof PageState.Type
 
-export type Action =
-  | { readonly action: "refresh" | "home" | "screenshot" | "viewport" | "pause" | "resume" }
-  | { readonly action: "approve" | "decline"; readonly hold: string }
-  | ({ readonly action: "tap" } & Position & Extent)
-  | ({ readonly action: "drag"; readonly to_x: number; readonly to_y: number; readonly duration: number } & Position & Extent)
-
+export type Problem = NonNullable<PageState["problem"]>
+export type Step = PageState["steps"][number]
+export type Touched = PageState["events"][number]
+export type WaitingTouch = PageState["holds"][number]
 export type PageTool = "pua_screen_frame" | "pua_screen_action"
 
 /** Steps that were taken at the preview have this before their action, in place of a tool's name. */
-export const PERSON_STEP = "person_"
+export type PersonStep = "person_"
+
+const place = () => ({ x: number(0, 10_000), y: number(0, 10_000), width: number(1, 10_000), height: number(1, 10_000) })
+
+/** The fields that each kind of action takes. */
+export const ACTIONS = {
+  plain: struct(() => ({ action: OneOf("refresh", "home", "screenshot", "viewport", "pause", "resume") })),
+  answer: struct(() => ({ action: OneOf("approve", "decline"), hold: text(100) })),
+  tap: struct(() => ({ action: OneOf("tap"), ...place() })),
+  drag: struct(() => ({ action: OneOf("drag"), ...place(), to_x: place().x, to_y: place().y, duration: number(0.05, 1) }))
+}
+
+export type Action = (typeof ACTIONS)[keyof typeof ACTIONS]["Type"]

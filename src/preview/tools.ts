@@ -1,19 +1,24 @@
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
+import * as Record from "effect/Record"
 import * as Schema from "effect/Schema"
-import { decodeArguments, defaulted, integer, number, optional, text } from "../core/arguments.ts"
+import { decodeArguments, defaulted, integer, optional, text } from "../core/arguments.ts"
 import type { ArgumentError } from "../core/errors.ts"
+import { OneOf, struct } from "../core/shapes.ts"
 import { defineCompoundTool, defineTool } from "../tools/tool.ts"
-import type { Action } from "./protocol.ts"
+import { type Action, ACTIONS, PageState, ScreenState } from "./protocol.ts"
 
 const loadState = Effect.promise(() => import("./state.ts"))
 
+/** Pauses or resumes all reading and touching, or gives the preview's state. */
 export const screen = defineTool({
   name: "pua_screen",
   description: "Show the owner a live view. pause stops all reading and touching while they sign in; resume when they say so.",
   character: "idempotent",
   access: "none",
-  arguments: Schema.Struct({ action: defaulted(Schema.Literal("open", "pause", "resume"), "open") }),
+  arguments: struct(() => ({ action: defaulted(Schema.Literal("open", "pause", "resume"), "open") })),
+  result: ScreenState,
+  preview: { opens: true, offered: true, readByPage: true },
   run: ({ action }) =>
     Effect.gen(function* () {
       const preview = yield* loadState
@@ -24,67 +29,50 @@ export const screen = defineTool({
 })
 
 const key = optional(text(100), "The served page's own. Without it, the caller is taken for the agent")
-const Count = defaulted(integer(0, Number.MAX_SAFE_INTEGER), 0)
+const Serial = defaulted(integer(0, Number.MAX_SAFE_INTEGER), 0)
 
 export const screenFrame = defineTool({
   name: "pua_screen_frame",
   description: "For the preview's page: the newest frame, and what the agent is doing.",
   character: "read_only",
-  appOnly: true,
+  preview: { pageOnly: true, readByPage: true, holdsFrame: true },
   access: "none",
-  arguments: Schema.Struct({ after_seq: Count, last_event_id: Count, key }),
-  run: (args) => Effect.flatMap(loadState, ({ poll }) => poll(args.after_seq, args.last_event_id, args.key))
-})
-
-const Coordinate = number(0, 10_000)
-const Length = number(1, 10_000)
-
-const Plain = Schema.Struct({ action: Schema.Literal("refresh", "home", "screenshot", "viewport", "pause", "resume") })
-const Answer = Schema.Struct({ action: Schema.Literal("approve", "decline"), hold: text(100) })
-const Tap = Schema.Struct({ action: Schema.Literal("tap"), x: Coordinate, y: Coordinate, width: Length, height: Length })
-const Drag = Schema.Struct({
-  ...Tap.fields,
-  action: Schema.Literal("drag"),
-  to_x: Coordinate,
-  to_y: Coordinate,
-  duration: number(0.05, 1)
+  arguments: struct(() => ({ after_seq: Serial, last_event_id: Serial, key })),
+  result: PageState,
+  run: (args) => Effect.flatMap(loadState, ({ pageState }) => pageState(args.after_seq, args.last_event_id, args.key))
 })
 
 /** Each action takes exactly its own fields. The published schema is flat, so it cannot say that. */
 const exactly = (given: { readonly action: Action["action"] }): Either.Either<Action, ArgumentError> => {
-  const path = ["arguments"]
-  if (given.action === "tap") return decodeArguments(Tap, given, path)
-  if (given.action === "drag") return decodeArguments(Drag, given, path)
-  return Schema.is(Answer.fields.action)(given.action)
-    ? decodeArguments(Answer, given, path)
-    : decodeArguments(Plain, given, path)
+  const { action } = given
+  const kind = action === "tap" || action === "drag" ? action : action === "approve" || action === "decline" ? "answer" : "plain"
+  return decodeArguments(Schema.make<Action>(ACTIONS[kind].ast), given, ["arguments"])
 }
+
+const everyField = () => {
+  const [{ action: plain }, { action: answer, hold }, { action: _, ...numbers }] = [
+    ACTIONS.plain.fields(),
+    ACTIONS.answer.fields(),
+    ACTIONS.drag.fields()
+  ]
+  const action = OneOf(...plain.literals, ...answer.literals, "tap", "drag")
+  return { action, ...Record.map(numbers, (each) => optional(each)), hold: optional(hold), key }
+}
+
+const loadActions = Effect.promise(() => import("./actions.ts"))
 
 export const screenAction = defineCompoundTool(
   {
     name: "pua_screen_action",
     description: "For the preview's page: what the person does there.",
     character: "destructive",
-    appOnly: true,
-    arguments: Schema.Struct({
-      action: Schema.Literal(...Plain.fields.action.literals, ...Answer.fields.action.literals, "tap", "drag"),
-      x: optional(Coordinate),
-      y: optional(Coordinate),
-      width: optional(Length),
-      height: optional(Length),
-      to_x: optional(Coordinate),
-      to_y: optional(Coordinate),
-      duration: optional(Drag.fields.duration),
-      hold: optional(Answer.fields.hold),
-      key
-    })
+    preview: { pageOnly: true, readByPage: true },
+    result: Schema.Object,
+    arguments: struct(everyField)
   },
   ({ key: given, ...fields }) =>
     Either.map(exactly(fields), (action) => ({
       access: "none",
-      run: Effect.flatMap(
-        Effect.promise(() => import("./actions.ts")),
-        ({ perform }) => perform(action, given)
-      )
+      run: Effect.flatMap(loadActions, ({ perform }) => Effect.map(perform(action, given), (result) => ({ result })))
     }))
 )

@@ -1,12 +1,13 @@
 import * as Effect from "effect/Effect"
 import * as FiberSet from "effect/FiberSet"
-import type * as Scope from "effect/Scope"
 import { createHash } from "node:crypto"
 import { once } from "node:events"
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http"
 import { json } from "node:stream/consumers"
-import { InvalidConfiguration, messageOf, type StateUnavailable } from "../core/errors.ts"
+import { InvalidConfiguration } from "../core/errors.ts"
+import { messageOf } from "../core/failure.ts"
 import { randomHex } from "../core/ids.ts"
+import type { Finished } from "../steps/plan.ts"
 import { pageHtml } from "./html.ts"
 import { sameSecret } from "./key.ts"
 import type { PageTool } from "./protocol.ts"
@@ -21,7 +22,7 @@ export interface ViewerOptions<R> {
   /** 0 for any free one. */
   readonly port: number
   readonly key: string
-  readonly call: (tool: PageTool, input: unknown) => Effect.Effect<object, never, R>
+  readonly call: (tool: PageTool, input: unknown) => Effect.Effect<Finished, never, R>
 }
 
 type Reply = readonly [status: number, type: string, body: string]
@@ -48,54 +49,50 @@ const isFromHere = ({ headers: { host, origin }, socket }: IncomingMessage): boo
   (origin === undefined || origin === `http://${host}`)
 
 /** Serves the page on loopback until the scope closes, and gives its address. */
-export const serveViewer = <R>({
-  port,
-  key,
-  call
-}: ViewerOptions<R>): Effect.Effect<string, InvalidConfiguration | StateUnavailable, R | Scope.Scope> =>
-  Effect.gen(function* () {
-    const html = yield* pageHtml("view", key)
-    const headers = headersFor(html)
-    const token = randomHex(32)
-    const fork = yield* FiberSet.makeRuntime<R>()
+export const serveViewer = Effect.fnUntraced(function* <R>({ port, key, call }: ViewerOptions<R>) {
+  const html = yield* pageHtml("view", key)
+  const headers = headersFor(html)
+  const token = randomHex(32)
+  const fork = yield* FiberSet.makeRuntime<R>()
 
-    const answer = (request: IncomingMessage): Effect.Effect<Reply, never, R> => {
-      const [path, query] = (request.url ?? "").split("?")
-      if (!isFromHere(request)) return refusal(403, "The preview answers only its own page.")
-      if (!sameSecret(new URLSearchParams(query).get("token") ?? "", token))
-        return refusal(403, "Open the whole address that iphone-use view printed, token included.")
-      if (request.method === "GET" && path === "/") return Effect.succeed([200, "text/html", html])
-      const tool = TOOLS.find((name) => path === `/${name}`)
-      if (request.method !== "POST" || tool === undefined) return refusal(404, "There is nothing here.")
-      if (!(Number(request.headers["content-length"]) <= MAX_BODY_BYTES))
-        return refusal(413, `A request must state its length, which is ${MAX_BODY_BYTES} bytes at most.`)
-      return Effect.matchEffect(
-        Effect.tryPromise(() => json(request)),
-        {
-          onFailure: () => refusal(400, "The request is not JSON."),
-          onSuccess: (input) => Effect.map(call(tool, input), (reply): Reply => [200, "application/json", JSON.stringify(reply)])
-        }
-      )
-    }
-
-    const respond = (request: IncomingMessage, response: ServerResponse): void => {
-      // A reply has no socket while an earlier one is unsent. Frames would pile up for a viewer that asks and never reads.
-      if (response.socket === null) return void request.socket.destroy()
-      fork(
-        Effect.map(answer(request), ([status, type, body]) =>
-          response.writeHead(status, { ...headers, "content-type": `${type}; charset=utf-8` }).end(body)
-        )
-      )
-    }
-
-    const server = yield* Effect.acquireRelease(
-      Effect.sync(() => Object.assign(createServer(respond), { maxConnections: MAX_CONNECTIONS, timeout: IDLE_MILLIS })),
-      (open) => Effect.sync(() => open.close().closeAllConnections())
+  const answer = (request: IncomingMessage): Effect.Effect<Reply, never, R> => {
+    const [path, query] = (request.url ?? "").split("?")
+    if (!isFromHere(request)) return refusal(403, "The preview answers only its own page.")
+    if (!sameSecret(new URLSearchParams(query).get("token") ?? "", token))
+      return refusal(403, "Open the whole address that iphone-use view printed, token included.")
+    if (request.method === "GET" && path === "/") return Effect.succeed([200, "text/html", html])
+    const tool = TOOLS.find((name) => path === `/${name}`)
+    if (request.method !== "POST" || tool === undefined) return refusal(404, "There is nothing here.")
+    if (!(Number(request.headers["content-length"]) <= MAX_BODY_BYTES))
+      return refusal(413, `A request must state its length, which is ${MAX_BODY_BYTES} bytes at most.`)
+    return Effect.matchEffect(
+      Effect.tryPromise(() => json(request)),
+      {
+        onFailure: () => refusal(400, "The request is not JSON."),
+        onSuccess: (input) =>
+          Effect.map(call(tool, input), ({ result }): Reply => [200, "application/json", JSON.stringify(result)])
+      }
     )
-    yield* Effect.tryPromise({
-      try: () => once(server.listen(port, "127.0.0.1"), "listening"),
-      catch: (cause) => new InvalidConfiguration(`The preview cannot listen on port ${port}: ${messageOf(cause)}`)
-    })
-    const address = server.address()
-    return `http://127.0.0.1:${typeof address === "object" ? address?.port : port}/?token=${token}`
+  }
+
+  const respond = (request: IncomingMessage, response: ServerResponse): void => {
+    // A reply has no socket while an earlier one is unsent. Frames would pile up for a viewer that asks and never reads.
+    if (response.socket === null) return void request.socket.destroy()
+    fork(
+      Effect.map(answer(request), ([status, type, body]) =>
+        response.writeHead(status, { ...headers, "content-type": `${type}; charset=utf-8` }).end(body)
+      )
+    )
+  }
+
+  const server = yield* Effect.acquireRelease(
+    Effect.sync(() => Object.assign(createServer(respond), { maxConnections: MAX_CONNECTIONS, timeout: IDLE_MILLIS })),
+    (open) => Effect.sync(() => open.close().closeAllConnections())
+  )
+  yield* Effect.tryPromise({
+    try: () => once(server.listen(port, "127.0.0.1"), "listening"),
+    catch: (cause) => new InvalidConfiguration(`The preview cannot listen on port ${port}: ${messageOf(cause)}`)
   })
+  const address = server.address()
+  return `http://127.0.0.1:${typeof address === "object" ? address?.port : port}/?token=${token}`
+})

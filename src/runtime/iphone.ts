@@ -1,61 +1,64 @@
+// Builds one phone's services. Each is made here by a plain `make`, since Effect would share a layer between two phones.
+import * as Clock from "effect/Clock"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
 import * as Layer from "effect/Layer"
-import * as Scope from "effect/Scope"
 import { advised } from "../core/advice.ts"
-import * as Settings from "../core/settings.ts"
-import { type ArgumentError, type InvalidConfiguration, type ToolError, UnknownTool } from "../core/errors.ts"
-import * as Metrics from "../core/metrics.ts"
-import { FastForward } from "../core/pace.ts"
-import * as Processes from "../core/processes.ts"
-import * as RunnerBackend from "../setup/backends/backend.ts"
-import * as LiveView from "../preview/live-view.ts"
-import * as Memory from "../phone/conversation.ts"
-import * as Store from "../store/store.ts"
-import { configLayer } from "../store/phones.ts"
-import type { PhoneServices } from "../steps/turn.ts"
-import type { Plan, Tool } from "../tools/tool.ts"
-import * as Session from "../wda/session.ts"
-import * as Transport from "../wda/transport.ts"
-import { toolNamed } from "./catalogue.ts"
-import { type CallOptions, type PipelineError, runPlan } from "./pipeline.ts"
-import { errorReply } from "./reply.ts"
+import { InvalidConfiguration } from "../core/errors.ts"
+import { makeMetrics, Metrics } from "../core/metrics.ts"
+import { FastForward, type Skipping } from "../core/pace.ts"
+import { makeProcesses, Processes, type ProcessesService } from "../core/processes.ts"
+import { type Options, Settings, type SettingsValues } from "../core/settings.ts"
+import type * as Scope from "effect/Scope"
+import { LiveView, makeLiveView } from "../owner/live-view.ts"
+import { Conversation, makeConversation } from "../phone/conversation.ts"
+import { makeScreenReader } from "../phone/read/make-reader.ts"
+import { ScreenReader, type ScreenReaderService } from "../phone/read/reader.ts"
+import { backend, RunnerBackend, type RunnerBackendService } from "../setup/backends/backend.ts"
+import type { PhoneServices } from "../steps/plan.ts"
+import { Lock, type LockService, makeLock } from "../store/lock.ts"
+import { settingsFor } from "../store/phones.ts"
+import { makeStore, Store, type StoreService } from "../store/store.ts"
+import { IPhone, type IPhoneService } from "../tools/iphone.ts"
+import { makeWda } from "../wda/client.ts"
+import { Endpoint, type EndpointService, makeEndpoint } from "../wda/endpoint.ts"
+import { Wda, type WdaService } from "../wda/wda.ts"
+import { runPlan } from "./pipeline.ts"
 
-/** One phone, ready for calls. It holds no lock between them, so an idle one blocks nobody. */
-export interface IPhoneService {
-  readonly config: Settings.SettingsValues
-  /** Runs a checked call. Calls that use the phone take turns, in the order in which they came. */
-  readonly run: <Result extends object, E extends ToolError>(
-    plan: Plan<Result, E>,
-    options?: CallOptions
-  ) => Effect.Effect<Result, E | PipelineError>
-  /** Gives an effect this phone's services, outside any call: for the preview and for a person's approval. */
-  readonly provide: <A, E, R>(effect: Effect.Effect<A, E, R>) => Effect.Effect<A, E | PipelineError, Exclude<R, PhoneServices>>
+interface Replaceable {
+  readonly store: StoreService
+  readonly lock: LockService
+  readonly endpoint: EndpointService
+  readonly wda: WdaService
+  readonly screenReader: ScreenReaderService
+  readonly processes: ProcessesService
+  readonly runnerBackend: RunnerBackendService
 }
 
-/** The service that every tool needs. `layer` and `layerVirtual` provide it. */
-export class IPhone extends Context.Tag("iphone-use/IPhone")<IPhone, IPhoneService>() {}
+/** Each function is given our service, and gives the one to use in its place. */
+export type Replacements = { readonly [Name in keyof Replaceable]?: (own: Replaceable[Name]) => Replaceable[Name] }
 
-/** Effect's semaphore does not promise an order, and a tap must not overtake the launch that was asked for before it. */
-const makeQueue = (): (<A, E, R>(effect: Effect.Effect<A, E, R>) => Effect.Effect<A, E, R>) => {
-  let last: Promise<unknown> = Promise.resolve()
-  return (effect) =>
-    Effect.acquireUseRelease(
-      Effect.sync(() => {
-        const before = last
-        let leave = (): void => {}
-        last = Promise.all([before, new Promise<void>((resolve) => (leave = resolve))]).then(() => undefined)
-        return { before, leave }
-      }),
-      ({ before }) =>
-        Effect.zipRight(
-          Effect.promise(() => before),
-          effect
-        ),
-      ({ leave }) => Effect.sync(leave)
-    )
+/** Which phone to use, where its state is kept, and which of its services to replace. */
+export interface PhoneOptions extends Options {
+  readonly replace?: Replacements | undefined
 }
+
+export const makeServices = Effect.fnUntraced(function* (settings: SettingsValues, replace: Replacements = {}) {
+  const chosen = <Name extends keyof Replaceable>(name: Name, own: Replaceable[Name]): Replaceable[Name] =>
+    replace[name]?.(own) ?? own
+  const store = chosen("store", makeStore(settings.stateDir))
+  const base = Context.make(Settings, settings).pipe(Context.add(Store, store), Context.add(Metrics, makeMetrics()))
+  const endpoint = Context.add(base, Endpoint, chosen("endpoint", yield* Effect.provide(makeEndpoint, base)))
+  const wda = Context.add(endpoint, Wda, chosen("wda", yield* Effect.provide(makeWda, endpoint)))
+  return wda.pipe(
+    Context.add(ScreenReader, chosen("screenReader", yield* Effect.provide(makeScreenReader, wda))),
+    Context.add(Processes, chosen("processes", yield* Effect.provide(makeProcesses, base))),
+    Context.add(RunnerBackend, chosen("runnerBackend", backend)),
+    Context.add(Lock, chosen("lock", makeLock(store))),
+    Context.add(LiveView, yield* makeLiveView)
+  )
+})
 
 /** Closing the scope interrupts the effect and waits for it, as interrupting its caller does. */
 const whileOpen = <A, E, R>(scope: Scope.Scope, effect: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> =>
@@ -65,67 +68,60 @@ const whileOpen = <A, E, R>(scope: Scope.Scope, effect: Effect.Effect<A, E, R>):
     )
   )
 
-type Unopened = Exclude<PhoneServices, Store.Store>
+/** A test's clock stands still, and a virtual phone's server does not. So calls keep real time there, and skip every wait. */
+const onVirtualTime = <A, E, R>(work: Effect.Effect<A, E, R>, advance: Skipping["advance"] | undefined): Effect.Effect<A, E, R> =>
+  Effect.clockWith((clock) => {
+    const waits = "adjust" in clock
+    return Effect.provideService(waits ? Effect.withClock(work, Clock.make()) : work, FastForward, advance && { advance, waits })
+  })
 
-const make: Effect.Effect<IPhoneService, never, Unopened | Scope.Scope> = Effect.gen(function* () {
-  const scope = yield* Effect.scope
-  const services = Context.omit(Scope.Scope)(yield* Effect.context<Unopened>())
-  const inTurn = makeQueue()
-  let files: Store.StoreService | undefined
-  // Opened at the first call that gets past validation, and again after a failure, which the owner may have put right.
-  const open = Effect.suspend(() =>
-    files === undefined ? Effect.tap(Effect.provide(Store.make, services), (opened) => (files = opened)) : Effect.succeed(files)
-  )
-  const provide: IPhoneService["provide"] = (effect) =>
-    Effect.flatMap(Effect.mapError(open, advised), (opened) => Effect.provide(effect, Context.add(services, Store.Store, opened)))
-  return {
-    config: yield* Settings.Settings,
-    provide,
-    run: (plan, options) => {
-      const running = provide(runPlan(plan, options))
-      return whileOpen(scope, plan.access === "none" ? running : inTurn(running))
+export const makePhone = Effect.fnUntraced(function* (
+  settings: SettingsValues,
+  replace?: Replacements,
+  advance?: Skipping["advance"]
+) {
+  const [scope, shared] = [yield* Effect.scope, yield* makeServices(settings, replace)]
+  const [store, lock] = [Context.get(shared, Store), Context.get(shared, Lock)]
+  const newConversation: Effect.Effect<IPhoneService> = Effect.map(makeConversation, (conversation) => {
+    const services: Context.Context<PhoneServices> = Context.add(shared, Conversation, conversation)
+    const provide: IPhoneService["provide"] = (effect) => {
+      const work = Effect.zipRight(Effect.mapError(store.open, advised), Effect.provide(effect, services))
+      return settings.virtual || advance !== undefined ? onVirtualTime(work, advance) : work
     }
-  }
+    const run: IPhoneService["run"] = (plan, options) => {
+      const running = provide(runPlan(plan, options))
+      return whileOpen(scope, plan.access === "none" ? running : lock.inTurn(running))
+    }
+    return { config: settings, provide, run, newConversation }
+  })
+  return yield* newConversation
 })
 
 export const layerWith = (
-  options: Parameters<typeof Settings.layer>[0],
-  fastForward?: (millis: number) => void
+  options: PhoneOptions & { readonly virtual?: boolean },
+  advance?: Skipping["advance"]
 ): Layer.Layer<IPhone, InvalidConfiguration> =>
-  Layer.scoped(IPhone, make).pipe(
-    Layer.provide(
-      Layer.mergeAll(
-        Layer.provideMerge(Processes.layer, configLayer(options)),
-        RunnerBackend.layer,
-        Transport.layer,
-        Session.layer,
-        Memory.layer,
-        Metrics.layer,
-        LiveView.layer,
-        Layer.succeed(FastForward, fastForward)
-      )
-    )
+  Layer.scoped(
+    IPhone,
+    Effect.flatMap(settingsFor(options), (settings) => makePhone(settings, options.replace, advance))
   )
 
 /** A real phone. It refuses a URL that is not on loopback, and opens nothing until the first call. */
-export const layer = (options: Settings.Options = {}): Layer.Layer<IPhone, InvalidConfiguration> => layerWith(options)
+export const layer = (options: PhoneOptions = {}): Layer.Layer<IPhone, InvalidConfiguration> => layerWith(options)
 
-export const callTool = <Input, Result extends object, E extends ToolError>(
-  tool: Tool<string, Input, Result, E>,
-  input: unknown
-): Effect.Effect<Result, E | ArgumentError | PipelineError, IPhone> =>
-  Effect.suspend(() => Effect.mapError(tool.plan(input), advised)).pipe(
-    Effect.flatMap((plan) => Effect.flatMap(IPhone, (phone) => phone.run(plan)))
+/** A virtual phone of its own, which stops with the layer. Its state is kept apart from a real phone's. */
+export const layerVirtual = (options: Omit<PhoneOptions, "url" | "device"> = {}): Layer.Layer<IPhone, InvalidConfiguration> =>
+  Effect.promise(() => import("../virtual/virtual-phone.ts")).pipe(
+    Effect.flatMap(({ make }) => make()),
+    Effect.mapError(({ message }) => new InvalidConfiguration(message)),
+    Effect.map(({ url, advance }) => layerWith({ ...options, url, virtual: true }, advance)),
+    Layer.unwrapScoped
   )
 
-/** Calls a tool by its name, with arguments that have not been checked. */
-export const call = (name: string, input: unknown = {}): Effect.Effect<object, ToolError, IPhone> => {
-  const tool = toolNamed(name)
-  return tool === undefined
-    ? Effect.fail(advised(new UnknownTool(`There is no tool called ${JSON.stringify(name.slice(0, 100))}.`)))
-    : callTool(tool, input)
+/** The phone that a command line chooses. */
+export const layerFor = (options: Options & { readonly virtual: boolean }): Layer.Layer<IPhone, InvalidConfiguration> => {
+  if (!options.virtual) return layer(options)
+  return (options.url ?? options.device) === undefined
+    ? layerVirtual(options)
+    : Layer.fail(new InvalidConfiguration("--virtual starts a phone of its own, so it takes neither --url nor --device."))
 }
-
-/** The JSON document that MCP and the CLI give for a call: its result, or `{error}`. */
-export const reply = (name: string, input: unknown): Effect.Effect<object, never, IPhone> =>
-  Effect.catchAll(call(name, input), (error) => Effect.succeed(errorReply(error)))

@@ -1,65 +1,59 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
-import { statSync } from "node:fs"
 import { advised } from "../core/advice.ts"
-import { beginCall, Call } from "../core/call.ts"
+import { beginCall, Call, Discretion, writesSoFar } from "../core/call.ts"
+import { InternalError, type ToolError } from "../core/errors.ts"
+import { messageOf, toWire } from "../core/failure.ts"
+import { traced } from "../core/log.ts"
+import { Metrics } from "../core/metrics.ts"
 import { Settings } from "../core/settings.ts"
-import { type DeviceBusy, InternalError, messageOf, type PolicyInvalid, type ToolError } from "../core/errors.ts"
-import { Metrics, recordCall } from "../core/metrics.ts"
 import { Policy } from "../owner/policy.ts"
-import { holdingPhone, type PhoneServices } from "../steps/turn.ts"
-import { runStep, type StepError } from "../steps/step.ts"
-import type { Plan } from "../tools/tool.ts"
-import { errorReply, imageOf, isError } from "./reply.ts"
+import * as Cause from "effect/Cause"
+import type { Finished, PhoneServices, Plan } from "../steps/plan.ts"
+import { runStep } from "../steps/step.ts"
+import { takeTurn } from "../steps/turn.ts"
+import { anywhere } from "../store/disk.ts"
+import type { CallOptions, PipelineError } from "../tools/iphone.ts"
 
-/** What any call can fail with, whatever its tool. */
-export type PipelineError = StepError | DeviceBusy | PolicyInvalid | InternalError
+const measure = Effect.fnUntraced(function* (tool: string, startedAt: number, { result, picture, error }: Finished) {
+  const pictureBytes = picture && (yield* anywhere.stat(picture.path))?.size
+  const sizes = { textBytes: Buffer.byteLength(JSON.stringify(result)), imageBytes: 4 * Math.ceil((pictureBytes ?? 0) / 3) }
+  const endedAt = yield* Clock.currentTimeMillis
+  yield* Metrics.noteCall({ tool, startedAt, endedAt, failed: error !== undefined, ...sizes })
+  yield* Effect.logDebug(`${tool} ${endedAt - startedAt} ms: ${error?.code ?? "ok"}`)
+})
 
-export interface CallOptions {
-  /** In place of the configured budget. `Infinity` is for work that no host is waiting on. */
-  readonly budgetSeconds?: number
-}
-
-const base64Length = (path: string): number => 4 * Math.ceil((statSync(path, { throwIfNoEntry: false })?.size ?? 0) / 3)
-
-const measure = (
-  tool: string,
-  startedAt: number,
-  outcome: Either.Either<object, ToolError>
-): Effect.Effect<void, never, Metrics> =>
-  Effect.gen(function* () {
-    const reply = Either.getOrElse(outcome, errorReply)
-    const image = imageOf(reply)
-    const sizes = {
-      textBytes: Buffer.byteLength(JSON.stringify(reply)),
-      imageBytes: image === undefined ? 0 : base64Length(image.path)
-    }
-    recordCall(yield* Metrics, { tool, startedAt, endedAt: yield* Clock.currentTimeMillis, failed: isError(reply), ...sizes })
-  })
+/** The caller gets the message, and the log the stack. */
+const asInternalError = Effect.fnUntraced(function* (defect: unknown) {
+  const { mask } = yield* Discretion
+  yield* Effect.logError(mask(Cause.pretty(Cause.die(defect))))
+  const details = { uncertain: true, action_executed: (yield* writesSoFar) > 0 }
+  return yield* new InternalError(`Something unforeseen went wrong: ${messageOf(defect)}`, details)
+})
 
 /** Runs a checked call: lock, guard, run, measure. MCP, the CLI and the library all come through here. */
-export const runPlan = <Result extends object, E extends ToolError>(
-  plan: Plan<Result, E>,
-  options: CallOptions = {}
-): Effect.Effect<Result, E | PipelineError, PhoneServices> =>
-  Effect.gen(function* () {
+export const runPlan = Effect.fnUntraced(
+  function* <Result extends object, E extends ToolError>(plan: Plan<Result, E>, options: CallOptions | undefined) {
     const startedAt = yield* Clock.currentTimeMillis
-    const call = yield* beginCall(plan.tool, options.budgetSeconds ?? (yield* Settings).budgetSeconds, false)
-    const run: Effect.Effect<Result, E | PipelineError, PhoneServices | Call> =
-      plan.access === "none" ? Effect.provideService(plan.run, Policy, {}) : holdingPhone(runStep(plan, false))
+    const run: Effect.Effect<Finished<Result>, E | PipelineError, PhoneServices | Call> = plan.access === "none"
+      ? Effect.provideService(plan.run, Policy, {})
+      : takeTurn(runStep(plan, false))
     const outcome = yield* run.pipe(
-      Effect.provideService(Call, call),
-      Effect.catchAllDefect(
-        (defect) =>
-          new InternalError(`Something unforeseen went wrong: ${messageOf(defect)}`, {
-            uncertain: true,
-            action_executed: call.writes > 0
-          })
-      ),
+      Effect.catchAllDefect(asInternalError),
+      Effect.provideServiceEffect(Call, beginCall(plan.tool, options?.budgetSeconds ?? (yield* Settings).budgetSeconds)),
       Effect.mapError(advised),
       Effect.either
     )
-    if (!plan.appOnly) yield* measure(plan.tool, startedAt, outcome)
+    if (!plan.unmeasured) yield* measure(plan.tool, startedAt, Either.getOrElse(outcome, errorReply))
     return yield* outcome
-  })
+  },
+  (running, { tool }) => traced(`tool ${tool}`)(running)
+)
+
+/** An error as the result that MCP and the CLI give. Set-up's results all have `ok`, so its failures do too. */
+export const errorReply = (error: ToolError): Finished => ({
+  result: { ...(error._tag === "SetupFailed" && { ok: false }), error: toWire(error) },
+  error,
+  picture: error.observation?.image
+})

@@ -1,30 +1,22 @@
-import * as Schema from "effect/Schema"
-import { type ToolError, toWire } from "../core/errors.ts"
+import * as Effect from "effect/Effect"
+import { advised } from "../core/advice.ts"
+import { type ToolError, UnknownTool } from "../core/errors.ts"
+import type { Finished } from "../steps/plan.ts"
+import { IPhone } from "../tools/iphone.ts"
+import { callTool } from "../tools/tool.ts"
+import { toolNamed } from "./catalogue.ts"
+import { errorReply } from "./pipeline.ts"
 
-const isImage = Schema.is(Schema.Struct({ path: Schema.String, mimeType: Schema.String }))
-
-const field = (value: unknown, name: string): unknown =>
-  typeof value === "object" && value !== null ? Reflect.get(value, name) : undefined
-
-/** The one picture that goes with a result. */
-export const imageOf = (result: unknown): { readonly path: string; readonly mimeType: string } | undefined => {
-  const steps = field(result, "results")
-  const places = [result, field(result, "observation"), field(field(result, "error"), "observation")]
-  return places.map((place) => field(place, "image")).find(isImage) ?? (Array.isArray(steps) ? imageOf(steps.at(-1)) : undefined)
+const callNamed = (name: string, input: unknown): Effect.Effect<Finished, ToolError, IPhone> => {
+  const tool = toolNamed(name)
+  const unknown = () => advised(new UnknownTool(`There is no tool called ${JSON.stringify(name.slice(0, 100))}.`))
+  return tool === undefined ? Effect.failSync(unknown) : callTool(tool, input)
 }
 
-/** Set-up's results all have `ok`, so its failures do too. */
-export const errorReply = (error: ToolError): object => ({
-  ...(error._tag === "SetupFailed" && { ok: false }),
-  error: toWire(error)
-})
+/** Calls a tool by its name, with arguments that have not been checked. */
+export const call = (name: string, input: unknown = {}): Effect.Effect<object, ToolError, IPhone> =>
+  Effect.map(callNamed(name, input), ({ result }) => result)
 
-export const isError = (reply: object): boolean => "error" in reply && reply.error !== undefined && reply.error !== null
-
-/** What the CLI exits with: a phone that is not ready and a doctor that is not satisfied are failures too. */
-export const exitCodeOf = (tool: string, reply: object): 0 | 1 =>
-  isError(reply) ||
-  (tool === "pua_ready" && field(reply, "ready") !== true) ||
-  (tool === "pua_doctor" && field(reply, "ok") !== true)
-    ? 1
-    : 0
+/** What MCP and the CLI give for a call. Its `result` is the tool's, or `{error}`. */
+export const reply = (name: string, input: unknown): Effect.Effect<Finished, never, IPhone> =>
+  Effect.catchAll(callNamed(name, input), (error) => Effect.succeed(errorReply(error)))

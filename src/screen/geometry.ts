@@ -88,3 +88,5 @@ export const round = (value: number): number => {
 export type RectTuple = readonly [x: number, y: number, width: number, height: number]
 
 export const toTuple = (rect: Rect): RectTuple => [round(rect.x), round(rect.y), round(rect.width), round(rect.height)]
+
+export const turned = ({ width, height }: Size): Size => ({ width: height, height: width })

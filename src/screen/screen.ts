@@ -1,14 +1,9 @@
+import { AlertText } from "../core/shapes.ts"
+import { layOut, type Layout } from "./cover/layout.ts"
 import type { Size } from "./geometry.ts"
 import { itemsOf } from "./outline/items.ts"
-import { layOut, type Layout } from "./cover/layout.ts"
-import { closest, type ScreenNode, type Tree } from "./tree/node.ts"
 import { digest, identify, type Line, pageTitle } from "./outline/refs.ts"
-
-/** An alert as WebDriverAgent's alert routes report it. A system alert can be missing from the app's tree. */
-export interface AlertText {
-  readonly text: string
-  readonly buttons: ReadonlyArray<string>
-}
+import { closest, type ScreenNode, type Tree } from "./tree/node.ts"
 
 /** Everything that is known from one read of the page source. */
 export interface Screen {

@@ -3,10 +3,11 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import { hasTimeFor } from "../core/call.ts"
 import type { ToolError } from "../core/errors.ts"
-import type { PhoneContext } from "../phone/conversation.ts"
-import { settledScreen } from "../phone/read/settle.ts"
+import { logged } from "../core/log.ts"
+import { ScreenReader } from "../phone/read/reader.ts"
+import type { Work } from "../steps/plan.ts"
 import { noteReturn } from "../wda/journal.ts"
-import { hasFailed, WAYS_OUT, type Assumption } from "../wda/lessons.ts"
+import { type Assumption, hasFailed, WAYS_OUT } from "../wda/lessons.ts"
 
 /** One assumption as this phone answered it. `detail` is in our own words, so it holds nothing from the screen. */
 export interface Check {
@@ -29,14 +30,14 @@ export interface Trial {
   readonly claim: string
   /** What it means for the phone's user if it fails, where there is no way out to name. */
   readonly otherwise?: string
-  readonly run: Effect.Effect<Verdict, ToolError, PhoneContext>
+  readonly run: Work<Verdict, ToolError>
   /** It puts things back, so it runs even when time is short. */
   readonly tidies?: boolean
 }
 
 /** After these, nothing more can be asked of the phone. */
 const endsTheRun = (error: ToolError): boolean =>
-  "transport_error" in error.details ||
+  error.transport_error !== undefined ||
   ["PhoneLocked", "PreviewPaused", "PolicyDenied", "StateUnavailable", "NotReady"].includes(error._tag)
 
 const isAssumption = (name: string): name is Assumption => Object.hasOwn(WAYS_OUT, name)
@@ -72,7 +73,7 @@ export const runTrials = Effect.fnUntraced(function* (
     if (Either.isLeft(outcome) && endsTheRun(outcome.left)) stoppedBy = outcome.left
     // The next trial goes by the screen as it is, and never repeats this one's write.
     else if (Either.isLeft(outcome) && outcome.left.uncertain)
-      yield* Effect.ignore(Effect.zipRight(settledScreen(), noteReturn(true)))
+      yield* logged("look after a write in doubt")(Effect.zipRight(ScreenReader.settled(), noteReturn(true)))
     const detail = yield* detailOf(
       trial,
       Either.map(outcome, () => verdict)

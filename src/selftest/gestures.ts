@@ -5,27 +5,24 @@ import { swipeBack } from "../phone/input/back.ts"
 import { touchTarget } from "../phone/input/guarded-touch.ts"
 import { clearField, focusField, typeKeys } from "../phone/input/keyboard.ts"
 import { verifyText } from "../phone/input/read-back.ts"
-import { readScreen } from "../phone/read/source.ts"
-import { settledScreen } from "../phone/read/settle.ts"
-import { isMiss, locate, seek } from "../phone/target/target.ts"
 import { scrollTouch, sendTouch } from "../phone/input/touch.ts"
+import { ScreenReader, stillScreen } from "../phone/read/reader.ts"
 import { aimAt } from "../screen/cover/aim.ts"
-import { bottom, centre, right } from "../screen/geometry.ts"
 import { isOnScreen, navigationBar } from "../screen/cover/layout.ts"
+import { bottom, centre, right } from "../screen/geometry.ts"
 import { pageList } from "../screen/lists/list.ts"
-import { type Direction, isStill } from "../screen/motion.ts"
-import { buttonsIn, contentOf } from "../screen/tree/node.ts"
-import type { Line } from "../screen/outline/refs.ts"
-import type { Screen } from "../screen/screen.ts"
 import { strokeIn } from "../screen/lists/stroke.ts"
 import { goesOn, SHORTEST_STROKE, travelOf } from "../screen/lists/travel.ts"
-import { isRefusal } from "../wda/client.ts"
+import { type Direction, isStill } from "../screen/motion.ts"
+import type { Line } from "../screen/outline/refs.ts"
+import type { Screen } from "../screen/screen.ts"
+import { buttonsIn, contentOf } from "../screen/tree/node.ts"
+import { locate, seek } from "../steps/wait.ts"
 import { hasFailed, noteAssumption } from "../wda/lessons.ts"
+import { isRefusal } from "../wda/refusals.ts"
 import type { Trial, Verdict } from "./check.ts"
 
 export const SETTINGS = "com.apple.Preferences"
-
-const current = Effect.map(settledScreen(), ({ screen }) => screen)
 
 /** On any other page, a row could be a choice. */
 const isFirstPage = ({ app, layout }: Screen): boolean => {
@@ -50,11 +47,11 @@ const DISTANCE = 150
 
 /** Drags Settings' list, and gives how far it went: `Infinity` if out of all sight of where it was. */
 const drag = Effect.fnUntraced(function* (direction: Direction, distance: number, exact: boolean) {
-  const before = yield* current
+  const before = yield* stillScreen
   const list = pageList(before)
   if (before.app !== SETTINGS || list === undefined) return 0
   yield* sendTouch(scrollTouch(strokeIn(before, list, direction, distance), exact), before.layout.viewport, { app: SETTINGS })
-  const travel = travelOf(before, list, yield* current, direction, distance)
+  const travel = travelOf(before, list, yield* stillScreen, direction, distance)
   return travel._tag === "Moved" ? (travel.by ?? Infinity) : 0
 })
 
@@ -62,7 +59,7 @@ const drag = Effect.fnUntraced(function* (direction: Direction, distance: number
 const scrollBack = Effect.fnUntraced(function* (start: Screen) {
   const list = pageList(start)
   for (let drags = 0; list !== undefined && drags < 5; drags++) {
-    const travel = travelOf(start, list, yield* current, "up", 0)
+    const travel = travelOf(start, list, yield* stillScreen, "up", 0)
     const by = travel._tag === "Moved" ? (travel.by ?? 400) : 0
     if (Math.abs(by) < SHORTEST_STROKE / 2) return
     const back = (exact: boolean) => drag(by > 0 ? "down" : "up", Math.abs(by) + 10, exact)
@@ -73,7 +70,7 @@ const scrollBack = Effect.fnUntraced(function* (start: Screen) {
 /** Makes a trial of drags on a list that has room for them, and then puts the list back. */
 const withList = <E, R>(trial: (direction: Direction) => Effect.Effect<boolean, E, R>) =>
   Effect.gen(function* () {
-    const start = yield* current
+    const start = yield* stillScreen
     const list = start.app === SETTINGS ? pageList(start) : undefined
     const direction = list && (["up", "down"] as const).find((each) => goesOn(start, list, each))
     if (direction === undefined) return NO_LIST
@@ -86,7 +83,7 @@ const keptToFinger = (moved: number): boolean => moved > 0 && moved <= DISTANCE 
 
 const onRow = <E, R>(trial: (row: Line, screen: Screen) => Effect.Effect<Verdict, E, R>) =>
   Effect.gen(function* () {
-    const screen = yield* current
+    const screen = yield* stillScreen
     const row = harmlessRow(screen)
     return row === undefined ? NO_ROW : yield* trial(row, screen)
   })
@@ -101,7 +98,7 @@ export const LOOKUP_TRIALS: ReadonlyArray<Trial> = [
     name: "hit_test",
     claim: "A row in plain sight is hittable",
     otherwise: "Selectors cannot be touched. Their errors offer a point and a picture.",
-    run: onRow(({ ref }) => Effect.map(seek({ ref }), (found) => !isMiss(found)))
+    run: onRow(({ ref }) => Effect.map(seek({ ref }), (found) => found._tag === "Met"))
   }
 ]
 
@@ -162,7 +159,7 @@ export const pageTrials = (): ReadonlyArray<Trial> => {
         Effect.gen(function* () {
           first = screen
           yield* touchTarget(yield* locate({ ref }))
-          const next = yield* current
+          const next = yield* stillScreen
           opened = next.app === SETTINGS && !isStill(screen, next) ? next : undefined
           return opened !== undefined
         })
@@ -175,7 +172,7 @@ export const pageTrials = (): ReadonlyArray<Trial> => {
       run: Effect.gen(function* () {
         if (opened === undefined) return NOT_OPENED
         yield* restUntil((yield* phoneTime) + LATER_MILLIS)
-        return isStill(opened, yield* readScreen())
+        return isStill(opened, yield* ScreenReader.now)
       })
     },
     {
@@ -186,7 +183,7 @@ export const pageTrials = (): ReadonlyArray<Trial> => {
       run: Effect.gen(function* () {
         if (opened === undefined) return NOT_OPENED
         yield* swipeBack
-        const now = yield* current
+        const now = yield* stillScreen
         if (now.title === first?.title) return true
         const bar = navigationBar(now.layout)
         const button = bar && now.lineOf(buttonsIn(bar).find(({ rect }) => rect.x <= 100) ?? bar)
@@ -201,7 +198,7 @@ const SAMPLE = "zq7 xv"
 
 /** Empties the search field, and presses the button that has come up beside it. */
 const endSearch = Effect.gen(function* () {
-  const screen = yield* current
+  const screen = yield* stillScreen
   const field = screen.tree.nodes.find((node) => node.type === "SearchField" && isOnScreen(screen.layout, node))?.rect
   const cancel = screen.lines.findLast(
     ({ node: { type, rect } }) =>
@@ -219,7 +216,7 @@ export const TYPING_TRIAL: Trial = {
   claim: "A search field takes the focus, and holds what is typed",
   otherwise: "Lower WDA_TYPING_FREQUENCY, and type with verify.",
   run: Effect.gen(function* () {
-    const screen = yield* current
+    const screen = yield* stillScreen
     const line = screen.lines.find(
       ({ node }) => node.type === "SearchField" && isOnScreen(screen.layout, node) && contentOf(node) === ""
     )

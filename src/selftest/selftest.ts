@@ -4,18 +4,18 @@ import { connect } from "node:net"
 import { NotReady, type ToolError } from "../core/errors.ts"
 import { awaitForeground, goHome, launchApp } from "../phone/input/apps.ts"
 import { capture, lookAlike } from "../phone/read/capture.ts"
-import { appsBeside, displaySize, foregroundApp } from "../phone/read/viewport.ts"
+import { displaySize } from "../phone/read/display.ts"
 import { requireUnlocked } from "../phone/read/lock-screen.ts"
-import type { PhoneContext } from "../phone/conversation.ts"
-import { settledScreen } from "../phone/read/settle.ts"
+import { ScreenReader } from "../phone/read/reader.ts"
 import { findStream, readStream } from "../preview/mjpeg.ts"
 import { isUnreadable, type Screen, SPRINGBOARD } from "../screen/screen.ts"
 import { RunnerBackend } from "../setup/backends/backend.ts"
-import { wdaUrl } from "../store/config-file.ts"
-import type { Plan } from "../tools/tool.ts"
-import { read, requireWritesAllowed } from "../wda/client.ts"
+import type { Plan } from "../steps/plan.ts"
+import { appsBeside, foregroundApp } from "../wda/active-apps.ts"
+import { requireWritesAllowed } from "../wda/client.ts"
 import { type Assumption, hasFailed, readLessons, setAssumptions, WAYS_OUT } from "../wda/lessons.ts"
 import { routes } from "../wda/routes.ts"
+import { read } from "../wda/wda.ts"
 import { type Check, runTrials, type Skipped, type Trial } from "./check.ts"
 import { LOOKUP_TRIALS, pageTrials, SCROLL_TRIALS, SETTINGS, TYPING_TRIAL } from "./gestures.ts"
 
@@ -34,7 +34,7 @@ export interface SelfTest {
 /** The last fifth of it is kept for putting things back. */
 export const SELFTEST_SECONDS = 110
 
-const held = (assumption: Assumption): Effect.Effect<boolean, never, PhoneContext> => Effect.negate(hasFailed(assumption))
+const held = (assumption: Assumption) => Effect.negate(hasFailed(assumption))
 
 /** Makes a switch of apps. One that was seen not to happen has stored its way out, which is then taken. */
 const switchTo = (bundleId: string) => {
@@ -57,7 +57,7 @@ const closedPorts = Effect.gen(function* () {
 })
 
 const stream = Effect.gen(function* () {
-  const address = yield* findStream(yield* wdaUrl, yield* read(routes.status))
+  const address = yield* findStream(yield* read(routes.status))
   if (address === undefined) return { untried: "It is not known where this runner's stream is." }
   const frame = yield* Effect.makeLatch()
   return yield* Effect.race(
@@ -89,7 +89,7 @@ const trials = (): ReadonlyArray<Trial> => {
         yield* Effect.all([requireWritesAllowed, requireUnlocked(true)])
         startedIn = yield* foregroundApp
         // The owner's own app is not read.
-        if (startedIn === SPRINGBOARD) yield* settledScreen()
+        if (startedIn === SPRINGBOARD) yield* ScreenReader.settled()
         return true
       })
     },
@@ -101,13 +101,13 @@ const trials = (): ReadonlyArray<Trial> => {
     {
       name: "source",
       claim: "Its page can be read",
-      run: Effect.map(settledScreen(), ({ screen }) => !isUnreadable((settings = screen)) && screen.app === SETTINGS)
+      run: Effect.map(ScreenReader.settled(), ({ screen }) => !isUnreadable((settings = screen)) && screen.app === SETTINGS)
     },
     { name: "active_app", claim: "No invisible overlay is taken for the app in front", run: held("active_app") },
     {
       name: "app_list",
       claim: "The list of active apps holds the app in front",
-      run: Effect.flatMap(settledScreen(), ({ screen }) =>
+      run: Effect.flatMap(ScreenReader.settled(), ({ screen }) =>
         Effect.zipRight(Effect.repeatN(appsBeside(screen), 1), held("app_list"))
       )
     },
@@ -127,7 +127,7 @@ const trials = (): ReadonlyArray<Trial> => {
       claim: "Settings is on the page where it was",
       tidies: true,
       run: Effect.map(
-        settledScreen(),
+        ScreenReader.settled(),
         ({ screen }) => screen.title === settings?.title && !screen.layout.keyboard === !settings.layout.keyboard
       )
     },
@@ -171,8 +171,6 @@ const selfTest = Effect.fnUntraced(function* (onCheck: (check: Check | Skipped) 
 
 export const planSelfTest = (onCheck: (check: Check | Skipped) => Effect.Effect<void>): Plan<SelfTest, never> => ({
   tool: "selftest",
-  appOnly: false,
-  input: {},
   access: "reads",
-  run: selfTest(onCheck)
+  run: Effect.map(selfTest(onCheck), (result) => ({ result }))
 })

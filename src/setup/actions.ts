@@ -3,30 +3,26 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import { Processes } from "../core/processes.ts"
 import { sameService } from "../store/config-file.ts"
+import { type Job, SESSION } from "../store/files.ts"
 import { Store } from "../store/store.ts"
-import { SESSION_FILE } from "../wda/session.ts"
-import { listTeams, type Team } from "./backends/signing.ts"
+import { listTeams } from "./backends/signing.ts"
 import { planConfig, saveConfig, type Wishes } from "./configure.ts"
 import { runSetup, type Setup, setupFailed } from "./context.ts"
-import { discover as discoverDevices, type Discovery } from "./discover.ts"
-import { examine, examineService, probeService, type Service } from "./health.ts"
+import { discover as discoverDevices } from "./discover.ts"
+import { examine, examineService, probeService } from "./health.ts"
 import { fingerprintOf, requireBuild } from "./jobs/build.ts"
 import { busyWith, launchJob } from "./jobs/launch.ts"
 import { activeJobs, awaitEnd, endOrphans, provenWorker, verified, verifiedJobs } from "./jobs/ownership.ts"
-import { isActive, isRunner, isStarting, type Job, readRecord, readRecords, withSetupLock } from "./jobs/record.ts"
+import { isActive, isRunner, isStarting, readRecord, readRecords, withSetupLock } from "./jobs/record.ts"
 import { requireSource } from "./jobs/source.ts"
-import { followStep, type JobView, viewOf, type Waited, waitFor } from "./jobs/view.ts"
+import { followStep, viewOf, waitFor } from "./jobs/view.ts"
 import { requirePortFree } from "./ports.ts"
+import type { Launched, ResultOf, Service, Waited } from "./results.ts"
 import { readConfig, requireConfig, type RunnerConfig, urlInUse, urlOf } from "./runner-config.ts"
 
 export { requireAsConfigured } from "./configure.ts"
 
-export interface Discovered extends Discovery {
-  /** Those that `configure` could be given, so that nobody has to look an id up. */
-  readonly teams: ReadonlyArray<Pick<Team, "id" | "name">>
-}
-
-export const discover: Setup<Discovered> = Effect.zipWith(
+export const discover: Setup<ResultOf<"discovered">> = Effect.zipWith(
   discoverDevices,
   listTeams,
   (found, teams) => ({ ...found, teams: teams.map(({ id, name }) => ({ id, name })) }),
@@ -34,15 +30,9 @@ export const discover: Setup<Discovered> = Effect.zipWith(
 )
 
 /** A process rereads the session file only when it takes the phone's lock, so this disturbs no call that is under way. */
-const forgetSession: Setup<void> = Effect.flatMap(Store, (files) => files.remove(SESSION_FILE))
+const forgetSession: Setup<void> = Effect.flatMap(Store, (files) => files.remove(SESSION.name))
 
-export interface Configured {
-  readonly ok: true
-  readonly config: RunnerConfig
-  readonly next_step: string
-}
-
-export const configure = (wishes: Wishes): Setup<Configured> =>
+export const configure = (wishes: Wishes): Setup<ResultOf<"configured">> =>
   Effect.gen(function* () {
     const config = yield* planConfig(wishes)
     yield* saveConfig(config)
@@ -50,14 +40,6 @@ export const configure = (wishes: Wishes): Setup<Configured> =>
     const fetched = yield* Effect.isSuccess(requireSource(config.source_dir))
     return { ok: true, config, next_step: `Call pua_setup with action ${fetched ? '"build"' : '"fetch", then "build"'}.` }
   })
-
-export interface Launched {
-  readonly ok: true
-  readonly already_running?: true
-  readonly job_id: string
-  readonly job: JobView
-  readonly next_step: string
-}
 
 const launched = (job: Job): Setup<Launched> =>
   Effect.map(viewOf(job), (view) => ({ ok: true, job_id: job.id, job: view, next_step: followStep(job) }))
@@ -80,13 +62,6 @@ const configWithSource: Setup<RunnerConfig> = Effect.tap(requireConfig, (config)
 
 export const build: Setup<Launched> = Effect.flatMap(configWithSource, (config) => launchOnce("build", config))
 
-export interface AlreadyReady {
-  readonly ok: true
-  readonly already_ready: true
-  readonly service: Service
-  readonly note: string
-}
-
 export const FOREIGN_RUNNER =
   "WebDriverAgent already answers. It was not started from this build, so it may be open to the phone's network."
 
@@ -101,7 +76,7 @@ const requireStartable = Effect.fnUntraced(function* (config: RunnerConfig) {
   yield* requirePortFree(config.local_port)
 })
 
-export const start = (waitSeconds: number): Setup<AlreadyReady | (Launched & Waited)> =>
+export const start = (waitSeconds: number): Setup<ResultOf<"alreadyReady"> | (Launched & Waited)> =>
   Effect.gen(function* () {
     const config = yield* configWithSource
     const active = yield* activeJobs
@@ -124,14 +99,7 @@ const requireJob = (id: string): Setup<Job> =>
     () => setupFailed(`There is no job ${id}.`, ['Call pua_setup with action "status" and no job_id, to list the jobs.'])
   )
 
-export interface Stopped {
-  readonly ok: true
-  readonly stopped_jobs: ReadonlyArray<string>
-  readonly unverified_jobs_preserved: ReadonlyArray<string>
-  readonly note: string
-}
-
-export const stop = (id: string | undefined): Setup<Stopped> =>
+export const stop = (id: string | undefined): Setup<ResultOf<"stopped">> =>
   Effect.gen(function* () {
     const recorded = (id === undefined ? yield* readRecords : [yield* requireJob(id)]).filter(isActive)
     // The newest goes first. Otherwise a recovery could see its old runner stop, and launch a new one.
@@ -151,18 +119,6 @@ export const stop = (id: string | undefined): Setup<Stopped> =>
       note: `${lingering}Only processes proved to be ours were signalled. Nothing was removed from the phone.`
     }
   })
-
-export interface Status extends Partial<Omit<Waited, "job">> {
-  readonly ok: true
-  readonly configured: boolean
-  readonly config: RunnerConfig | null
-  /** Why `config.json` cannot be used, if it is there and cannot. */
-  readonly config_problem?: string
-  readonly jobs: ReadonlyArray<JobView>
-  readonly service: Service
-  readonly runtime: string
-  readonly next_step: string
-}
 
 const JOBS_SHOWN = 6
 
@@ -198,5 +154,5 @@ export const status = Effect.fnUntraced(function* (id: string | undefined, waitS
     ...outcome,
     service,
     next_step: trouble ?? (upkeep === undefined ? step : `${step} ${upkeep}`)
-  } satisfies Status
+  } satisfies ResultOf<"status">
 })

@@ -1,19 +1,20 @@
 import * as Effect from "effect/Effect"
+import { loggedOr } from "../core/log.ts"
 import { Settings } from "../core/settings.ts"
-import { CONFIG_FILE, type ConfigFields, DEFAULT_PORT, isSameName } from "../store/config-file.ts"
-import { withLock } from "../store/lock.ts"
+import { type ConfigFields, DEFAULT_PORT, isSameName } from "../store/config-file.ts"
+import { PATHS } from "../store/files.ts"
 import { knownPhones } from "../store/phones.ts"
-import { filesAt, Store } from "../store/store.ts"
+import { makeStore, Store, withLock } from "../store/store.ts"
 import { RunnerBackend } from "./backends/backend.ts"
 import { answersTo, listSimulators } from "./backends/devices.ts"
 import { listTeams } from "./backends/signing.ts"
-import { loggedOr, setupFailed } from "./context.ts"
+import { setupFailed } from "./context.ts"
 import { busyWith } from "./jobs/launch.ts"
 import { activeJobs } from "./jobs/ownership.ts"
 import { withSetupLock } from "./jobs/record.ts"
 import { requireSource } from "./jobs/source.ts"
 import { freePortFrom } from "./ports.ts"
-import { absolutePath, configIfAny, decodeConfig, DEVICE_PORT, MANAGED_SOURCE, type RunnerConfig } from "./runner-config.ts"
+import { absolutePath, configIfAny, decodeConfig, DEVICE_PORT, type RunnerConfig } from "./runner-config.ts"
 
 export type Wishes = {
   readonly [Name in Exclude<keyof RunnerConfig, "simulator" | "mjpeg_device_port">]?: RunnerConfig[Name] | undefined
@@ -22,7 +23,7 @@ export type Wishes = {
 const SETTINGS = ["udid", "team_id", "bundle_id", "source_dir", "local_port", "device_port"] as const
 const UUID = /^[\dA-F]{8}(-[\dA-F]{4}){3}-[\dA-F]{12}$/i
 
-const phonesIfAny = Effect.flatMap(RunnerBackend.runnerFor(), ({ listPhones }) => listPhones.pipe(loggedOr("listing phones", [])))
+const phonesIfAny = Effect.flatMap(RunnerBackend.runnerFor(), ({ listPhones }) => listPhones.pipe(loggedOr("list phones", [])))
 
 /** A real phone's udid is never a UUID. A UUID is a simulator's udid, or the second id that devicectl gives a real phone. */
 const deviceBehind = Effect.fnUntraced(function* (udid: string) {
@@ -69,7 +70,7 @@ export const planConfig = Effect.fnUntraced(function* (wishes: Wishes) {
   const usual = device === undefined ? DEFAULT_PORT : previous?.local_port
   const port =
     wishes.local_port ?? (usual !== undefined && !taken.includes(usual) ? usual : yield* freePortFrom(DEFAULT_PORT + 1, taken))
-  const managed = (yield* Store).path(MANAGED_SOURCE)
+  const managed = (yield* Store).path(PATHS.source)
   const source = yield* absolutePath(wishes.source_dir ?? managed)
   const proposed = {
     udid,
@@ -123,8 +124,8 @@ export const saveConfig = Effect.fnUntraced(function* (config: RunnerConfig) {
     const [active] = yield* activeJobs
     if (active !== undefined) return yield* busyWith(active)
     yield* requireUnclaimed(config)
-    yield* files.writeBytes(CONFIG_FILE, `${JSON.stringify(config, undefined, 2)}\n`)
+    yield* files.writeBytes(PATHS.config, `${JSON.stringify(config, undefined, 2)}\n`)
   }).pipe(withSetupLock, Effect.provideService(Store, files))
   // This lock is shared by all phones, since another phone may be claiming the same port at this moment.
-  yield* Effect.provideService(withLock("devices.lock")(save), Store, filesAt((yield* Settings).root))
+  yield* Effect.provideService(withLock(PATHS.devicesLock)(save), Store, makeStore((yield* Settings).root))
 })

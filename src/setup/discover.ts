@@ -1,19 +1,12 @@
 import * as Effect from "effect/Effect"
+import { loggedOr } from "../core/log.ts"
 import { Settings } from "../core/settings.ts"
 import { RunnerBackend } from "./backends/backend.ts"
-import { answersTo, describeDevice, type Device, isBooted, isPresent, listSimulators, obstaclesOf } from "./backends/devices.ts"
+import { answersTo, describeDevice, isBooted, isPresent, listSimulators, obstaclesOf } from "./backends/devices.ts"
 import { ADVICE_ON } from "./causes.ts"
-import { loggedOr, runSetup, type Setup } from "./context.ts"
+import { runSetup, type Setup } from "./context.ts"
+import type { Device, Discovery } from "./results.ts"
 import { configIfAny } from "./runner-config.ts"
-
-export interface Discovery {
-  readonly ok: true
-  readonly devices: ReadonlyArray<Device>
-  /** Those that are booted, and the chosen one. */
-  readonly simulators: ReadonlyArray<Device>
-  readonly selected_udid: string | null
-  readonly next_steps: ReadonlyArray<string>
-}
 
 const stepsFor = (selected: Device | undefined, attached: ReadonlyArray<Device>, configured: boolean): ReadonlyArray<string> => {
   if (selected !== undefined) return [...obstaclesOf(selected), ...(configured ? [] : [runSetup("configure")])]
@@ -30,7 +23,7 @@ export const discover: Setup<Discovery> = Effect.gen(function* () {
   const usual = yield* RunnerBackend.runnerFor()
   // Failing to list real phones is no obstacle when a device of another kind is configured.
   const needed = usual === (yield* RunnerBackend.runnerFor(config))
-  const phones = needed ? usual.listPhones : usual.listPhones.pipe(loggedOr("listing phones", []))
+  const phones = needed ? usual.listPhones : usual.listPhones.pipe(loggedOr("list phones", []))
   const [devices, simulators] = yield* Effect.all([phones, listSimulators], { concurrency: "unbounded" })
   const all = [...devices, ...simulators]
   const attached = devices.filter(isPresent)

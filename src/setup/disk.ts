@@ -5,7 +5,7 @@ import type { PlatformError } from "@effect/platform/Error"
 import { FileSystem } from "@effect/platform/FileSystem"
 import * as Effect from "effect/Effect"
 import { StateUnavailable } from "../core/errors.ts"
-import { loggedOr } from "./context.ts"
+import { loggedOr } from "../core/log.ts"
 
 export const onDisk = <A, R>(
   doing: string,
@@ -17,4 +17,4 @@ export const onDisk = <A, R>(
 
 /** A path with its links resolved or, if that fails, as it is. */
 export const realPath = (path: string): Effect.Effect<string> =>
-  onDisk(`follow ${path}`, (fs) => fs.realPath(path)).pipe(loggedOr("resolving links", path))
+  onDisk(`follow ${path}`, (fs) => fs.realPath(path)).pipe(loggedOr("resolve links", path))

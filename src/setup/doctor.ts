@@ -2,52 +2,24 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import { accessSync, constants } from "node:fs"
 import { delimiter, join } from "node:path"
+import { loggedOr } from "../core/log.ts"
 import { type CommandLine, Processes } from "../core/processes.ts"
 import { Settings } from "../core/settings.ts"
+import { PATHS } from "../store/files.ts"
 import { Store } from "../store/store.ts"
 import { RunnerBackend } from "./backends/backend.ts"
-import { type Device, isPresent } from "./backends/devices.ts"
-import { type Provisioning, provisioning } from "./backends/signing.ts"
+import { isPresent } from "./backends/devices.ts"
+import { provisioning } from "./backends/signing.ts"
 import { ADVICE_ON } from "./causes.ts"
-import { loggedOr, nextStepsOf, runSetup, type Setup, type SetupError } from "./context.ts"
+import { nextStepsOf, runSetup, type Setup, type SetupError } from "./context.ts"
 import { discover } from "./discover.ts"
-import { examineService, isMirroringRunning, type Service } from "./health.ts"
+import { examineService, isMirroringRunning } from "./health.ts"
 import { requireSource, WDA_COMMIT, WDA_VERSION } from "./jobs/source.ts"
-import { MANAGED_SOURCE, readConfig } from "./runner-config.ts"
-
-type ComputerCheck = "macos" | "full_xcode" | "git" | "node" | "npm"
-type Check = ComputerCheck | "configured" | "selected_device_present" | "paired" | "developer_mode" | "pinned_source"
-
-export interface Computer {
-  readonly checks: Readonly<Record<ComputerCheck, boolean>>
-  readonly xcode_version: string | null
-  readonly developer_dir: string | null
-  readonly binaries: Readonly<Record<string, string | null>>
-  readonly node_version: string | null
-  readonly npm_version: string | null
-}
-
-/** What `doctor` found. */
-export interface Diagnosis extends Omit<Computer, "checks"> {
-  readonly ok: boolean
-  readonly checks: Readonly<Record<Check, boolean>>
-  readonly devices: ReadonlyArray<Device>
-  readonly selected_device: Device | null
-  readonly iphone_mirroring_running: boolean
-  readonly open_to_network: boolean
-  readonly provisioning: Provisioning
-  readonly source_dir: string
-  readonly wda_version: string
-  readonly wda_commit: string
-  readonly runtime: string
-  readonly service: Service
-  readonly next_steps: ReadonlyArray<string>
-  readonly signing_note: string
-  readonly manual_checks: Readonly<Record<string, "user_check_required">>
-}
+import { type Computer, Diagnosis } from "./results.ts"
+import { readConfig } from "./runner-config.ts"
 
 const answerOf = (...command: CommandLine): Setup<string | null, never> =>
-  Effect.map(Processes.run(command), (said) => said.trim()).pipe(loggedOr(`running ${command.join(" ")}`, null))
+  Effect.map(Processes.run(command), (said) => said.trim()).pipe(loggedOr(`run ${command.join(" ")}`, null))
 
 const isExecutable = (path: string): boolean => Either.isRight(Either.try(() => accessSync(path, constants.X_OK)))
 
@@ -93,7 +65,7 @@ export const diagnose: Setup<Diagnosis, never> = Effect.gen(function* () {
   const files = yield* Store
   const read = yield* Effect.either(readConfig)
   const config = Either.getOrUndefined(read)
-  const source = config?.source_dir ?? files.path(MANAGED_SOURCE)
+  const source = config?.source_dir ?? files.path(PATHS.source)
   const [computer, discovery, pinned, profile, mirroring, { service, trouble, upkeep }] = yield* Effect.all(
     [
       inspectComputer,

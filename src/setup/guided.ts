@@ -1,21 +1,22 @@
 // `iphone-use setup`: the actions in turn, for a person.
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
+import { type Job, PATHS } from "../store/files.ts"
 import { Store } from "../store/store.ts"
 import { build, fetch, FOREIGN_RUNNER, start, stop } from "./actions.ts"
 import { RunnerBackend } from "./backends/backend.ts"
 import { ADVICE_ON } from "./causes.ts"
-import { chooseConfig, type Choices, type Guide } from "./choices.ts"
+import { type Choices, chooseConfig, type Guide } from "./choices.ts"
 import { saveConfig } from "./configure.ts"
 import { nextStepsOf, type Setup, setupFailed } from "./context.ts"
 import { inspectComputer, missingForBuild } from "./doctor.ts"
 import { awaitSilence, examine, probeService, RESTART_ELSEWHERE } from "./health.ts"
 import { fingerprintOf, requireBuild } from "./jobs/build.ts"
 import { activeJobs, orphans } from "./jobs/ownership.ts"
-import { isActive, isRunner, type Job } from "./jobs/record.ts"
+import { isActive, isRunner } from "./jobs/record.ts"
 import { requireSource, WDA_VERSION } from "./jobs/source.ts"
 import { isOutOfReach, OUT_OF_REACH, waitFor } from "./jobs/view.ts"
-import { MANAGED_SOURCE, readConfig, type RunnerConfig } from "./runner-config.ts"
+import { readConfig, type RunnerConfig } from "./runner-config.ts"
 
 const POLL_SECONDS = 1
 const PROGRESS_MILLIS = 15_000
@@ -114,7 +115,7 @@ export const prepareRunner = Effect.fnUntraced(function* (guide: Guide, choices:
     yield* Effect.zipRight(makeWay, saveConfig(config))
     done.push("configure")
   }
-  const managed = config.source_dir === (yield* Store).path(MANAGED_SOURCE)
+  const managed = config.source_dir === (yield* Store).path(PATHS.source)
   if (managed && (yield* Effect.isFailure(requireSource(config.source_dir)))) {
     yield* run("fetch", `Fetching WebDriverAgent ${WDA_VERSION}.`, fetch)
   }

@@ -1,35 +1,32 @@
 // How the runner is. WebDriverAgent answers /status outside its one queue of requests, so a hung runner still says that it is ready.
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import * as Schema from "effect/Schema"
 import { Processes } from "../core/processes.ts"
-import { sameService, wdaUrl } from "../store/config-file.ts"
-import { Transport } from "../wda/transport.ts"
+import { sameService } from "../store/config-file.ts"
+import type { Job } from "../store/files.ts"
+import { routes } from "../wda/routes.ts"
+import { peek } from "../wda/wda.ts"
 import { holdsWithin, type Setup } from "./context.ts"
 import { activeJobs } from "./jobs/ownership.ts"
-import { isRunner, isStarting, type Job, millisOf } from "./jobs/record.ts"
+import { isRunner, isStarting, millisOf } from "./jobs/record.ts"
+import type { Service } from "./results.ts"
 import { urlInUse } from "./runner-config.ts"
 
-export interface Service {
-  readonly reachable: boolean
-  readonly ready: boolean
-  /** Whether a runner that says it is ready also takes requests. Missing where that was not looked into. */
-  readonly health?: "responsive" | "starting" | "busy_or_hung"
-  readonly wda?: Readonly<Record<string, unknown>>
-  readonly error?: string
-}
-
-const Status = Schema.parseJson(Schema.Struct({ value: Schema.Record({ key: Schema.String, value: Schema.Unknown }) }))
-
 /** Asks WebDriverAgent for its status, which needs no session and shows nothing of the screen. */
-export const probeService: Setup<Service, never> = Effect.gen(function* () {
-  const url = `${yield* wdaUrl}/status`
-  const { status, body } = yield* (yield* Transport).send({ url, method: "GET", body: undefined, timeoutMillis: 1500 })
-  return yield* Effect.match(Schema.decode(Status)(body.toString()), {
-    onSuccess: ({ value }): Service => ({ reachable: true, ready: status === 200 && value.ready === true, wda: value }),
-    onFailure: (): Service => ({ reachable: true, ready: false, error: `What answers at ${url} is not WebDriverAgent.` })
-  })
-}).pipe(Effect.catchAll(({ message }) => Effect.succeed({ reachable: false, ready: false, error: message })))
+export const probeService: Setup<Service, never> = peek(routes.status, 1.5).pipe(
+  Effect.map((wda): Service => ({ reachable: true, ready: wda.ready === true, wda })),
+  Effect.catchAll((error) =>
+    Effect.map(urlInUse, (url): Service =>
+      error.transport_error !== undefined || url === undefined
+        ? { reachable: false, ready: false, error: error.message }
+        : {
+            reachable: true,
+            ready: false,
+            error: error._tag === "WdaError" ? error.message : `What answers at ${url}/status is not WebDriverAgent.`
+          }
+    )
+  )
+)
 
 const isSilent = Effect.map(probeService, ({ reachable }) => !reachable)
 
@@ -40,7 +37,7 @@ export const isMirroringRunning: Effect.Effect<boolean, never, Processes> = Effe
   Processes.run(["pgrep", "-f", "/iPhone Mirroring.app/Contents/MacOS/iPhone Mirroring"], 3)
 )
 
-const QUEUE_TIMEOUT_MILLIS = 4000
+const QUEUE_SECONDS = 4
 /** The first read after a reboot can take 9 s, and the phone may be asking for its passcode. */
 const WARM_UP_MILLIS = 60_000
 const HOUR_MILLIS = 3_600_000
@@ -67,12 +64,10 @@ const ownRunner: Setup<Job | undefined, never> = Effect.zipWith(activeJobs, urlI
 )
 
 /** Any reply will do, even an error: it has been through the queue. */
-const queueIsStuck: Setup<boolean, never> = Effect.gen(function* () {
-  const url = `${yield* wdaUrl}/wda/locked`
-  yield* (yield* Transport).send({ url, method: "GET", body: undefined, timeoutMillis: QUEUE_TIMEOUT_MILLIS })
-}).pipe(
-  Effect.match({ onSuccess: () => false, onFailure: (error) => error._tag === "TransportFault" && error.kind === "timeout" })
-)
+const queueIsStuck = Effect.match(peek(routes.lockedWithoutSession, QUEUE_SECONDS), {
+  onSuccess: () => false,
+  onFailure: ({ _tag }) => _tag === "PuaTimeout"
+})
 
 /** Checks whether a runner also takes requests. It restarts nothing, since a busy runner looks just like a hung one. */
 export const examine = (service: Service): Setup<Examined, never> =>

@@ -1,7 +1,8 @@
 import * as Effect from "effect/Effect"
 import { createServer } from "node:net"
+import { loggedOr } from "../core/log.ts"
 import { type CommandFailed, Processes } from "../core/processes.ts"
-import { loggedOr, setupFailed } from "./context.ts"
+import { setupFailed } from "./context.ts"
 
 export const parseListeners = (fields: string): ReadonlyArray<{ readonly pid: number; readonly loopback: boolean }> =>
   fields.split(/^p/m).flatMap((block) => {
@@ -27,7 +28,7 @@ const canBind = (port: number): Effect.Effect<boolean> =>
 
 /** macOS lets us bind a loopback port on which another program listens for every address, so lsof is asked too. */
 const isPortFree = Effect.fnUntraced(function* (port: number) {
-  return (yield* canBind(port)) && (yield* listenersOn(port).pipe(loggedOr(`asking lsof about port ${port}`, []))).length === 0
+  return (yield* canBind(port)) && (yield* listenersOn(port).pipe(loggedOr(`ask lsof about port ${port}`, []))).length === 0
 })
 
 export const requirePortFree = Effect.fnUntraced(function* (port: number) {

@@ -1,40 +1,34 @@
 import * as Effect from "effect/Effect"
-import * as Schema from "effect/Schema"
-import { join, resolve } from "node:path"
-import { decodeArguments, matching, text } from "../core/arguments.ts"
-import { Settings, expandHome } from "../core/settings.ts"
+import { resolve } from "node:path"
+import { decodeArguments } from "../core/arguments.ts"
+import { loggedOr } from "../core/log.ts"
+import { expandHome, Settings } from "../core/settings.ts"
+import { struct } from "../core/shapes.ts"
+import { ConfigFields, DEFAULT_PORT, localUrl, Port, readConfigFile } from "../store/config-file.ts"
+import { PATHS } from "../store/files.ts"
 import { Store } from "../store/store.ts"
-import { CONFIG_FILE, DEFAULT_PORT, localUrl, Port, readSettings, wdaUrl } from "../store/config-file.ts"
+import { Endpoint } from "../wda/endpoint.ts"
 import { RunnerBackend } from "./backends/backend.ts"
-import { loggedOr, runSetup, type Setup, setupFailed } from "./context.ts"
-import { FORMATS } from "./formats.ts"
+import { runSetup, type Setup, setupFailed } from "./context.ts"
 
 /** WebDriverAgent's own defaults, for requests and for the screen stream. */
 export const DEVICE_PORT = 8100
 export const STREAM_PORT = 9100
-export const MANAGED_SOURCE = join("runtime", "WebDriverAgent")
 
-const fields = {
-  udid: matching(...FORMATS.udid),
-  team_id: Schema.optional(matching(...FORMATS.team_id)),
-  bundle_id: Schema.optional(matching(...FORMATS.bundle_id)),
-  source_dir: text(4096),
-  local_port: Port,
-  device_port: Port,
-  mjpeg_device_port: Schema.optional(Port),
-  simulator: Schema.optional(Schema.Boolean),
-  /** Only `iphone-use setup` sets this, for a person at a terminal. */
-  open_to_network: Schema.optional(Schema.Boolean)
-}
+export const RunnerConfig = struct(() => {
+  const fields = ConfigFields.fields()
+  return { ...fields, udid: fields.udid.from, source_dir: fields.source_dir.from, local_port: Port, device_port: Port }
+})
 
-/** `config.json`: which phone the runner is built for, and how it is signed and reached. */
-export const RunnerConfig = Schema.Struct(fields)
+/** A configuration that has all that a build needs. */
 export type RunnerConfig = typeof RunnerConfig.Type
 
 export const urlOf = (config: RunnerConfig): string => localUrl(config.local_port)
 
 /** The address that calls go to, for work that can go on without one. */
-export const urlInUse: Setup<string | undefined, never> = wdaUrl.pipe(loggedOr("working out WebDriverAgent's address", undefined))
+export const urlInUse: Setup<string | undefined, never> = Endpoint.url.pipe(
+  loggedOr("work out WebDriverAgent's address", undefined)
+)
 
 export const absolutePath = (path: string, base = "."): Effect.Effect<string, never, Settings> =>
   Effect.map(Settings, ({ env }) => resolve(base, expandHome(path, env)))
@@ -52,20 +46,18 @@ export const decodeConfig = Effect.fnUntraced(function* (given: object, name: st
 /** `undefined` until a phone is chosen. A file with only a port attaches to someone else's runner, and chooses none. */
 export const readConfig: Setup<RunnerConfig | undefined> = Effect.gen(function* () {
   const files = yield* Store
-  const repair = [`Correct ${files.path(CONFIG_FILE)}, or delete it and run \`iphone-use setup\`.`]
-  const settings = yield* Effect.catchTag(readSettings(files), "InvalidConfiguration", ({ message }) =>
-    setupFailed(message, repair)
-  )
-  if (settings?.udid === undefined) return undefined
-  const known = Object.fromEntries(Object.entries(settings).filter(([name]) => Object.hasOwn(fields, name)))
+  const repair = [`Correct ${files.path(PATHS.config)}, or delete it and run \`iphone-use setup\`.`]
+  const file = yield* Effect.mapError(readConfigFile(files), ({ message }) => setupFailed(message, repair))
+  if (file === undefined || (file.fields.udid === undefined && !file.mistakes.has("udid"))) return undefined
+  for (const mistake of file.mistakes.values()) return yield* setupFailed(mistake, repair)
   const usualPort = (yield* Settings).device === undefined ? { local_port: DEFAULT_PORT } : {}
-  const given = { source_dir: MANAGED_SOURCE, ...usualPort, device_port: DEVICE_PORT, ...known }
-  const config = yield* decodeConfig(given, CONFIG_FILE, repair)
+  const given = { source_dir: PATHS.source, ...usualPort, device_port: DEVICE_PORT, ...file.fields }
+  const config = yield* decodeConfig(given, PATHS.config, repair)
   return { ...config, source_dir: yield* absolutePath(config.source_dir, files.path()) }
 })
 
 /** For work that can go on without a usable file. */
-export const configIfAny: Setup<RunnerConfig | undefined, never> = readConfig.pipe(loggedOr(`reading ${CONFIG_FILE}`, undefined))
+export const configIfAny: Setup<RunnerConfig | undefined, never> = readConfig.pipe(loggedOr(`read ${PATHS.config}`, undefined))
 
 export const requireConfig: Setup<RunnerConfig> = Effect.filterOrFail(
   readConfig,

@@ -1,16 +1,15 @@
 import * as Effect from "effect/Effect"
-import { PostconditionFailed, type TargetError, type TouchError } from "../core/errors.ts"
+import { PostconditionFailed } from "../core/errors.ts"
+import { touchTarget } from "../phone/input/guarded-touch.ts"
+import { scrollTouch, sendTouch } from "../phone/input/touch.ts"
+import { UNREADABLE } from "../phone/read/observation.ts"
+import { ScreenReader } from "../phone/read/reader.ts"
 import { bottom } from "../screen/geometry.ts"
 import { longestDrag, pageList } from "../screen/lists/list.ts"
-import { buttonsIn, type ScreenNode } from "../screen/tree/node.ts"
-import { isUnreadable, type Screen } from "../screen/screen.ts"
 import { strokeIn } from "../screen/lists/stroke.ts"
-import { touchTarget } from "../phone/input/guarded-touch.ts"
-import type { PhoneContext } from "../phone/conversation.ts"
-import { UNREADABLE } from "../phone/read/observation.ts"
-import { type SettledScreen, settledScreen } from "../phone/read/settle.ts"
-import { locate } from "../phone/target/target.ts"
-import { scrollTouch, sendTouch } from "../phone/input/touch.ts"
+import { isUnreadable, type Screen } from "../screen/screen.ts"
+import { buttonsIn, type ScreenNode } from "../screen/tree/node.ts"
+import { locate } from "./wait.ts"
 
 const HIDE_KEY = /^(hide|dismiss) keyboard$|^隐藏键盘$|^收起键盘$|^キーボードを(隠す|非表示)/i
 const DONE = /^(done|完成|完了)$/i
@@ -32,38 +31,30 @@ const hideButton = ({ layout }: Screen, keyboard: ScreenNode): ScreenNode | unde
 const isSheet = ({ layout }: Screen): boolean =>
   layout.modals.length > 0 || layout.covers.some(({ node }) => node.type === "NavigationBar" && (node.parent?.rect.y ?? 0) > 0)
 
-const dismiss = (
-  screen: Screen,
-  keyboard: ScreenNode
-): Effect.Effect<void, TouchError | TargetError | PostconditionFailed, PhoneContext> =>
-  Effect.gen(function* () {
-    const button = hideButton(screen, keyboard)
-    if (button !== undefined) {
-      const index = screen.tree.nodes.filter((node) => node.type === "Button" && node.label === button.label).indexOf(button)
-      return yield* touchTarget(yield* locate({ type: "Button", label: button.label, index }))
-    }
-    const list = pageList(screen)
-    if (list?.scroller === undefined)
-      return yield* new PostconditionFailed("This page offers no way to hide the keyboard that is sure not to submit it.")
-    const direction = isSheet(screen) ? "up" : "down"
-    const { from, to } = strokeIn(screen, list, direction, longestDrag(list, direction) / 2)
-    // A keyboard that follows the finger goes only once the finger is well into it.
-    const end = direction === "down" ? { x: to.x, y: keyboard.rect.y + keyboard.rect.height * 0.75 } : to
-    yield* sendTouch(scrollTouch({ from, to: end }), screen.layout.viewport, { app: screen.app })
-  })
+const dismiss = Effect.fnUntraced(function* (screen: Screen, keyboard: ScreenNode) {
+  const button = hideButton(screen, keyboard)
+  if (button !== undefined) {
+    const index = screen.tree.nodes.filter((node) => node.type === "Button" && node.label === button.label).indexOf(button)
+    return yield* touchTarget(yield* locate({ type: "Button", label: button.label, index }))
+  }
+  const list = pageList(screen)
+  if (list?.scroller === undefined)
+    return yield* new PostconditionFailed("This page offers no way to hide the keyboard that is sure not to submit it.")
+  const direction = isSheet(screen) ? "up" : "down"
+  const { from, to } = strokeIn(screen, list, direction, longestDrag(list, direction) / 2)
+  // A keyboard that follows the finger goes only once the finger is well into it.
+  const end = direction === "down" ? { x: to.x, y: keyboard.rect.y + keyboard.rect.height * 0.75 } : to
+  yield* sendTouch(scrollTouch({ from, to: end }), screen.layout.viewport, { app: screen.app })
+})
 
 /** Hides the keyboard without pressing Return, and gives the screen without it. `sent` is false if there was none. */
-export const hideKeyboard: Effect.Effect<
-  SettledScreen & { readonly sent: boolean },
-  TouchError | TargetError | PostconditionFailed,
-  PhoneContext
-> = Effect.gen(function* () {
-  const before = yield* settledScreen()
+export const hideKeyboard = Effect.gen(function* () {
+  const before = yield* ScreenReader.settled()
   const { keyboard } = before.screen.layout
   if (keyboard === undefined)
     return isUnreadable(before.screen) ? yield* new PostconditionFailed(UNREADABLE) : { ...before, sent: false }
   yield* dismiss(before.screen, keyboard.node)
-  const after = yield* settledScreen()
+  const after = yield* ScreenReader.settled()
   if (after.screen.layout.keyboard === undefined && !isUnreadable(after.screen)) return { ...after, sent: true }
   return yield* new PostconditionFailed("The keyboard is still up. Nothing was submitted.")
 })

@@ -1,31 +1,13 @@
 import * as Predicate from "effect/Predicate"
-import type { Recollection, RecordedStep, Resolved } from "../phone/conversation.ts"
+import type { RecordedStep, Recording } from "../phone/conversation.ts"
+import type { Meaning, Resolved } from "../phone/target/meaning.ts"
 import { durableSelector, owningRow, picksOnly } from "../screen/match/durable.ts"
 import { matchNodes } from "../screen/match/match.ts"
 import type { Screen } from "../screen/screen.ts"
-import type { Plan } from "../tools/tool.ts"
+import type { Plan, Review } from "./plan.ts"
 
 /** The most steps that a flow can have, and so the most that are remembered. */
 export const MAX_FLOW_STEPS = 200
-
-/** The tools whose calls can be steps of a flow, without `pua_`. */
-export const RECORDED_OPS = [
-  "launch_app",
-  "tap",
-  "type_text",
-  "set_value",
-  "swipe",
-  "scroll_find",
-  "gesture",
-  "press_button",
-  "alert",
-  "device",
-  "wait",
-  "collect_list",
-  "screenshot"
-] as const
-
-export type RecordedOp = (typeof RECORDED_OPS)[number]
 
 /** Arguments that mean something only in the call that they were given to. */
 export const PASSING_FIELDS: ReadonlyArray<string> = ["observe", "observation_id", "continue_token", "max_attempts"]
@@ -34,7 +16,8 @@ const SELECTOR_FIELDS = ["selector", "to", "expect", "end_selector"]
 
 type Args = Record<string, unknown>
 
-const opOf = ({ tool }: Plan): RecordedOp | undefined => RECORDED_OPS.find((op) => `pua_${op}` === tool)
+/** A tool as a batch or a flow names it. */
+export const opOf = (tool: string): string => tool.replace(/^pua_/, "")
 
 const spelled = (selector: object): string =>
   JSON.stringify(
@@ -61,18 +44,29 @@ const holdsAsGiven = ({ selector, screen, node }: Resolved, touched: boolean): b
   return picksOnly(screen, selector, node) && (selector.row !== undefined || owningRow(screen, node) === undefined)
 }
 
-const toStep = (op: RecordedOp, input: Args, memory: Recollection, before: Screen | undefined): RecordedStep => {
+/** What is known of a call when it ends. */
+export interface Happened {
+  readonly meanings: ReadonlyArray<Meaning>
+  /** The last screen from before it. */
+  readonly before: Screen | undefined
+}
+
+export const resolvedAmong = (meanings: ReadonlyArray<Meaning>): ReadonlyArray<Resolved> =>
+  meanings.filter((each) => "node" in each)
+
+const toStep = (plan: Plan, input: Args, { meanings, before }: Happened): RecordedStep => {
+  // An alert's button is recorded by its label, however it was pressed.
+  const answer = meanings.find((each) => "button" in each)
+  const asked: Args = answer === undefined ? input : { ...answer, expect: input.expect }
   const args = Object.fromEntries(
-    Object.entries(input).filter(([field, value]) => value !== undefined && !PASSING_FIELDS.includes(field))
+    Object.entries(asked).filter(([field, value]) => value !== undefined && !PASSING_FIELDS.includes(field))
   )
-  const warnings: Array<string> = []
-  if (op === "tap" && memory.answered !== undefined)
-    return toStep("alert", { button: memory.answered, expect: args.expect }, memory, before)
+  const [resolved, warnings] = [resolvedAmong(meanings), new Array<string>()]
   for (const field of SELECTOR_FIELDS) {
     const given = args[field]
     if (!Predicate.isRecord(given)) continue
-    const meant = meaningOf(given, field === "expect" ? memory.resolved.toReversed() : memory.resolved, before)
-    if (meant !== undefined && !holdsAsGiven(meant, op !== "wait" && (field === "selector" || field === "to"))) {
+    const meant = meaningOf(given, field === "expect" ? resolved.toReversed() : resolved, before)
+    if (meant !== undefined && !holdsAsGiven(meant, plan.access !== "reads" && (field === "selector" || field === "to"))) {
       const { selector, positional } = durableSelector(meant.screen, meant.node)
       args[field] = selector
       if (positional) warnings.push(`Its ${field} goes by position, since no text tells the target apart.`)
@@ -83,44 +77,38 @@ const toStep = (op: RecordedOp, input: Args, memory: Recollection, before: Scree
   }
   if ((args.x ?? args.to_x ?? args.region) !== undefined)
     warnings.push("It goes by coordinates, which hold only while the screen's size and layout stay the same.")
-  return { op, args, warnings }
-}
-
-const keep = ({ recording }: Recollection, step: RecordedStep): void => {
-  const gap = recording.gap ? ["A step before it changed the phone and then failed, and is left out."] : []
   // A text from a page source is a slice that keeps the whole source in memory. A copy is not.
-  recording.steps.push(structuredClone({ ...step, warnings: [...gap, ...step.warnings] }))
-  recording.steps.splice(0, recording.steps.length - MAX_FLOW_STEPS)
-  recording.unsaved++
-  recording.gap = false
+  return structuredClone({ op: answer === undefined ? opOf(plan.tool) : "alert", args, warnings })
 }
 
-/** Notes a call that succeeded, from what it has read already. `before` is the last screen from before it. */
-export const record = (memory: Recollection, plan: Plan, result: object, before: Screen | undefined): void => {
-  const { recording } = memory
-  const op = opOf(plan)
-  if (op === undefined || !Predicate.isRecord(plan.input)) return
-  const { continue_token, expect, max_swipes: _, ...input } = plan.input
-  if ((op === "alert" && input.button === undefined) || input.action === "get_clipboard") return
-  if (op === "collect_list" && continue_token !== undefined) {
-    // The list was wanted beyond its first pages, and a replay has nobody to ask for the rest.
-    const at = recording.steps.findLastIndex((step) => step.op === op)
-    const begun = recording.steps[at]
-    if (begun !== undefined) recording.steps[at] = { ...begun, args: { ...begun.args, max_pages: 200 } }
-    return
+const GAP = "A step before it changed the phone and then failed, and is left out."
+
+const keep = ({ steps, unsaved, gap }: Recording, step: RecordedStep): Recording => ({
+  steps: [...steps, gap ? { ...step, warnings: [GAP, ...step.warnings] } : step].slice(-MAX_FLOW_STEPS),
+  unsaved: unsaved + 1
+})
+
+/** The recording after a call that succeeded. It takes nothing but what the call has read already. */
+export const record = (recording: Recording, plan: Plan, { recorded = {}, stop }: Review, happened: Happened): Recording => {
+  if (plan.inFlow === undefined || recorded === false || !Predicate.isRecord(plan.input)) return recording
+  const { steps, unfinished } = recording
+  const [op, continues] = [opOf(plan.tool), stop?.reason === "input_continues"]
+  if (plan.input.continue_token !== undefined) {
+    // A continuation is no step of its own: it finishes the one that began it, or changes its arguments.
+    if (unfinished?.op === op) return continues ? recording : keep(recording, unfinished)
+    const begun = steps.findLast((step) => step.op === op)
+    return {
+      ...recording,
+      steps: steps.map((step) => (step === begun ? { ...step, args: { ...step.args, ...recorded } } : step))
+    }
   }
-  // What was there before a submission would stop every replay, since it proves nothing.
-  const proof = "expect_held_before" in result ? {} : { expect }
-  const reach = op === "scroll_find" ? { through_list: true } : {}
-  const step = continue_token === undefined ? toStep(op, { ...input, ...reach, ...proof }, memory, before) : recording.unfinished
-  if (recording.unfinished !== undefined && continue_token === undefined) recording.gap = true
-  recording.unfinished = "input_complete" in result ? structuredClone(step) : undefined
-  const pointless = op === "wait" && step?.args.selector === undefined
-  if (step !== undefined && recording.unfinished === undefined && !pointless) keep(memory, step)
+  const step = toStep(plan, { ...plan.input, ...recorded }, happened)
+  const rest = { ...recording, unfinished: undefined, gap: recording.gap === true || unfinished !== undefined }
+  if (continues) return { ...rest, unfinished: step }
+  const lostItsPoint = plan.inFlow.onlyWaits !== undefined && step.args.selector === undefined
+  return lostItsPoint ? rest : keep(rest, step)
 }
 
-/** Notes that a call changed the phone and then failed. Scrolling is no loss, since a replay scrolls by itself. */
-export const recordGap = ({ recording }: Recollection, plan: Plan): void => {
-  const op = opOf(plan)
-  recording.gap ||= op !== undefined && !["scroll_find", "swipe", "collect_list"].includes(op)
-}
+/** The recording after a call that changed the phone and then failed. */
+export const recordGap = (recording: Recording, { inFlow }: Plan): Recording =>
+  inFlow === undefined || inFlow.onlyScrolls ? recording : { ...recording, gap: true }

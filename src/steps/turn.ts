@@ -1,79 +1,54 @@
-import * as Cause from "effect/Cause"
+// A call's turn at the phone: what is taken before its work, and put back after it.
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
-import * as Predicate from "effect/Predicate"
-import { Call } from "../core/call.ts"
-import type {
-  DeviceBusy,
-  InvalidConfiguration,
-  PolicyInvalid,
-  PreviewPaused,
-  StateUnavailable,
-  ToolError
-} from "../core/errors.ts"
+import { Call, progress } from "../core/call.ts"
+import type { ToolError } from "../core/errors.ts"
+import { logged } from "../core/log.ts"
 import { noteRunning } from "../owner/activity.ts"
 import { requireNotPaused } from "../owner/pause.ts"
 import { loadPolicy, Policy } from "../owner/policy.ts"
-import { Memory, type PhoneContext } from "../phone/conversation.ts"
-import { expireScreens } from "../store/artifacts.ts"
+import { Conversation } from "../phone/conversation.ts"
+import * as Cause from "effect/Cause"
+import { Lock } from "../store/lock.ts"
+import { Store } from "../store/store.ts"
 import { doubtUnreported, noteReturn, readJournal } from "../wda/journal.ts"
-import { tryLock } from "../store/lock.ts"
-import { adoptSession, restoreSettings, Session } from "../wda/session.ts"
-
-/** What a runtime provides. The call and the policy are added for each call. */
-export type PhoneServices = Exclude<PhoneContext, Call | Policy>
-
-/** Why the phone could not be taken. No request has been made by then. */
-type HoldingError = DeviceBusy | PolicyInvalid | PreviewPaused | InvalidConfiguration | StateUnavailable
-
-const OPERATION_LOCK = "operation.lock"
+import { restoreSettings, Wda } from "../wda/wda.ts"
+import type { Finished, Work } from "./plan.ts"
 
 /** Failures after which the phone is in no state to be asked for more. The next call puts the settings back instead. */
-const isChannelDown = (cause: Cause.Cause<ToolError>): boolean => {
-  if (!Cause.isFailType(cause)) return true
-  const { _tag, details } = cause.error
+const isChannelDown = (cause: Cause.Cause<ToolError>): boolean =>
   // `operation` marks a failure in making the session or in changing its settings.
-  return _tag === "ActionUncertain" || "transport_error" in details || "operation" in details
-}
+  !Cause.isFailType(cause) ||
+  cause.error._tag === "ActionUncertain" ||
+  (cause.error.transport_error ?? cause.error.operation) !== undefined
 
-const tidyUp = (exit: Exit.Exit<unknown, ToolError>): Effect.Effect<void, never, PhoneContext> =>
-  Effect.gen(function* () {
-    const session = yield* Session
-    const { showsScreen } = yield* Call
-    const inDoubt = !showsScreen && (yield* readJournal).unconfirmed !== undefined
-    const down = Exit.isFailure(exit) && isChannelDown(exit.cause)
-    if (session.inForce !== undefined && !down && !inDoubt) yield* Effect.zipRight(requireNotPaused, restoreSettings)
-  }).pipe(Effect.ignore)
-
-/** An observation can be made and then dropped, as when a later request of the same step fails. */
-const holdsObservation = (value: unknown): boolean =>
-  Array.isArray(value)
-    ? value.some(holdsObservation)
-    : Predicate.isRecord(value) &&
-      ("observation_id" in value || [value.observation, value.details, value.error, value.results].some(holdsObservation))
+const tidyUp = Effect.fnUntraced(function* (exit: Exit.Exit<Finished, ToolError>) {
+  const { showsScreen } = yield* progress
+  const inDoubt = !showsScreen && (yield* readJournal).unconfirmed !== undefined
+  if (!inDoubt && !(Exit.isFailure(exit) && isChannelDown(exit.cause))) yield* logged("put the settings back")(restoreSettings)
+  // After an interruption or a defect the caller is not told what was done.
+  const told = Exit.isSuccess(exit) ? exit.value : Cause.isFailType(exit.cause) ? exit.cause.error : undefined
+  // An observation can be made and then dropped, as when a later request of the same step fails.
+  if (told !== undefined) yield* noteReturn(showsScreen && told.observation !== undefined)
+})
 
 /**
  * Runs work while no other process can use the phone, under the owner's policy and in the shared session. The lock is
  * given back however the work ends, and the kernel gives it back if this process dies.
  */
-export const holdingPhone = <A, E extends ToolError>(
-  work: Effect.Effect<A, E, PhoneContext>
-): Effect.Effect<A, E | HoldingError, PhoneServices | Call> =>
-  Effect.gen(function* () {
-    const policy = yield* loadPolicy
-    const call = yield* Call
-    const memory = yield* Memory
-    yield* requireNotPaused
-    yield* tryLock(OPERATION_LOCK)
-    yield* Effect.all([doubtUnreported, adoptSession, expireScreens, noteRunning(call.tool)])
-    const exit = yield* Effect.exit(work).pipe(
-      Effect.tap(tidyUp),
-      Effect.provideService(Policy, policy),
-      // An outline that never reached the caller is nothing to make a diff against.
-      Effect.onInterrupt(() => Effect.sync(() => (memory.shown = undefined)))
-    )
-    // After an interruption or a defect the caller is not told what was done.
-    if (Exit.isSuccess(exit) || Cause.isFailType(exit.cause))
-      yield* noteReturn(call.showsScreen && holdsObservation(Exit.getOrElse(exit, Cause.squash)))
-    return yield* exit
-  }).pipe(Effect.scoped)
+export const takeTurn = Effect.fnUntraced(function* <Result extends object, E extends ToolError>(
+  work: Work<Finished<Result>, E>
+) {
+  const [policy, { tool }, store, wda] = [yield* loadPolicy, yield* Call, yield* Store, yield* Wda]
+  yield* requireNotPaused
+  return yield* Effect.all([doubtUnreported, wda.adoptSession, noteRunning(tool)]).pipe(
+    Effect.zipRight(Effect.exit(work)),
+    Effect.tap(tidyUp),
+    Effect.flatten,
+    Effect.provideService(Policy, policy),
+    // An outline that never reached the caller is nothing to make a diff against.
+    Effect.onInterrupt(() => Conversation.show(undefined)),
+    store.inCall,
+    (yield* Lock).locked
+  )
+})

@@ -1,82 +1,111 @@
+// The one wait: for a target to touch, for what an action should bring, and for each step of a flow.
 import * as Effect from "effect/Effect"
-import { PostconditionFailed, type ReadError } from "../core/errors.ts"
-import { uncoveredPart } from "../screen/cover/layout.ts"
-import type { Selector } from "../screen/match/match.ts"
-import type { ScreenNode } from "../screen/tree/node.ts"
-import { describeNearest } from "../screen/outline/outline.ts"
-import { isUnreadable, type Screen } from "../screen/screen.ts"
+import { hasTimeFor, Step } from "../core/call.ts"
+import { PostconditionFailed } from "../core/errors.ts"
+import { poll } from "../core/pace.ts"
+import { Count, OneOf, struct } from "../core/shapes.ts"
 import { withSystemAlert } from "../phone/read/alerts.ts"
-import { matchesOn } from "../phone/target/lookup.ts"
-import { Memory, type PhoneContext } from "../phone/conversation.ts"
+import { displaySize } from "../phone/read/display.ts"
 import { failShowing, UNREADABLE } from "../phone/read/observation.ts"
-import { poll } from "../phone/poll.ts"
-import { provesAbsence } from "../phone/read/source.ts"
-import { type SettledScreen, settledScreen } from "../phone/read/settle.ts"
+import { SETTLE_MILLIS } from "../phone/read/quiet.ts"
+import { ScreenReader, type SettledScreen } from "../phone/read/reader.ts"
+import { noteMeaning } from "../phone/target/meaning.ts"
+import { BANNER, failForMiss, type Miss } from "../phone/target/miss.ts"
+import { type Seeking, seekOn, type Target } from "../phone/target/target.ts"
+import type { Selector } from "../screen/match/match.ts"
+import { describeNearest } from "../screen/outline/outline.ts"
+import { isUnreadable } from "../screen/screen.ts"
+import { type Condition, type Criterion, judge, type Verdict } from "./condition.ts"
+import type { Work } from "./plan.ts"
 
-/** `in_tree` counts matches wherever they are; `on_screen` only those that can be seen; `gone` waits for there to be none. */
-export type Criterion = "in_tree" | "on_screen" | "gone"
+export interface Patience<E = never> {
+  readonly seconds: number
+  /** Stands in for the first read. */
+  readonly first?: SettledScreen | undefined
+  /** Is told of each miss, may scroll to the target, and says whether it did. */
+  readonly scrollsTo?: ((miss: Miss) => Work<boolean, E>) | undefined
+  /** Go on when the call's budget has ended. */
+  readonly pastBudget?: boolean
+}
+
+/** A banner goes by itself after about five seconds. */
+const BANNER_MILLIS = 8000
+
+/** How long a target that cannot be touched is worth waiting for. */
+const millisToTouch = (verdict: Verdict, settled: boolean, looks: number, millis: number): number => {
+  // One look is too few where the page may not have finished loading.
+  if (looks === 1 && (!settled || verdict._tag === "Changed")) return Infinity
+  if (verdict._tag === "Changed") return Math.max(millis, SETTLE_MILLIS)
+  if (verdict._tag !== "Covered") return verdict._tag === "Absent" ? millis : 0
+  return verdict.coveredBy === undefined ? millis : verdict.coveredBy === BANNER ? BANNER_MILLIS : 0
+}
+
+/** Reads the screen until a condition holds or time runs out, and gives the last verdict. */
+export const waitFor = Effect.fnUntraced(function* <E = never>(condition: Condition, patience: Patience<E>) {
+  const { seconds, first, scrollsTo, pastBudget } = patience
+  const [millis, toTouch] = [seconds * 1000, condition.want === "touchable"]
+  const lookOnce = Effect.fnUntraced(function* (isFirst: boolean) {
+    const { screen, settled } = (isFirst ? first : undefined) ?? (yield* ScreenReader.settled({ confirms: toTouch && isFirst }))
+    const verdict: Verdict = yield* judge(condition, screen, !isFirst)
+    const why = verdict._tag === "Met" ? "" : (verdict.coveredBy ?? "")
+    yield* Effect.logDebug(`Wanted ${condition.want}: ${verdict._tag}, of ${verdict.matches.length} matches ${why}`.trim())
+    return { verdict, settled, spent: false }
+  })
+  const look = Effect.fnUntraced(function* (nth: number) {
+    let seen = yield* lookOnce(nth === 1)
+    while (seen.verdict._tag !== "Met" && !seen.spent && scrollsTo !== undefined && (yield* scrollsTo(seen.verdict)))
+      seen = { ...(yield* lookOnce(false)), spent: !(yield* hasTimeFor(0)) }
+    return seen
+  })
+  const { last, polls, outOfTime } = yield* poll(look, {
+    until: ({ verdict, spent }) => verdict._tag === "Met" || spent,
+    forMillis: ({ verdict, settled }, looks) => (toTouch ? millisToTouch(verdict, settled, looks, millis) : millis),
+    pastBudget
+  })
+  const { verdict, settled, spent } = last
+  return { verdict, settled, polls, outOfTime: verdict._tag !== "Met" && (outOfTime || spent) }
+})
+
+/** Looks until a target holds still. A step of a batch or flow also gives it time to arrive, or to be uncovered. */
+export const seek = Effect.fnUntraced(function* (selector: Selector, seeking: Seeking = {}) {
+  // Asked first, so that nothing slow comes between the confirmation and the touch.
+  yield* displaySize
+  const remembered = selector.predicate === undefined ? yield* ScreenReader.remembered() : undefined
+  const shortcut = remembered && (yield* seekOn(remembered, selector, seeking, { reused: true }))
+  if (shortcut?._tag === "Met") return shortcut
+  const { verdict } = yield* waitFor({ want: "touchable", selector, seeking }, { seconds: (yield* Step).targetWaitSeconds })
+  return verdict as Target | Miss
+})
+
+/** The one thing that a selector means, ready to be touched. It fails with the reason why there is none. */
+export const locate = Effect.fnUntraced(function* (selector: Selector, seeking?: Seeking) {
+  const found = yield* seek(selector, seeking)
+  return found._tag === "Met" ? found : yield* failForMiss(selector, found)
+})
+
+export const Postcondition = struct(() => ({
+  verified: OneOf(true),
+  matches: Count,
+  polls: Count,
+  criterion: OneOf("in_tree", "on_screen", "gone")
+}))
 
 /** A selector that was seen to hold, and how many reads that took. */
-export interface Postcondition {
-  readonly verified: true
-  readonly matches: number
-  readonly polls: number
-  readonly criterion: Criterion
-}
+export type Postcondition = typeof Postcondition.Type
 
-const counts = (criterion: Criterion, { layout }: Screen, node: ScreenNode): boolean => {
-  if (criterion === "on_screen") return uncoveredPart(layout, node) !== undefined
-  // A row that has only scrolled away has not gone; a keyboard that waits below the screen has.
-  return criterion === "in_tree" || layout.place(node).box !== undefined || layout.place(node).scroller !== undefined
-}
-
-/** The matches that count, or `undefined` when this read proves nothing. */
-export const countedMatches = (
-  screen: Screen,
-  selector: Selector,
-  criterion: Criterion
-): Effect.Effect<ReadonlyArray<ScreenNode> | undefined, ReadError, PhoneContext> =>
-  Effect.map(matchesOn(screen, selector), (matches) =>
-    criterion === "gone" && !provesAbsence(screen) ? undefined : matches?.filter((node) => counts(criterion, screen, node))
-  )
-
-const failure = (
-  selector: Selector,
-  criterion: Criterion,
-  read: Screen,
-  polls: number
-): Effect.Effect<never, ReadError | PostconditionFailed, PhoneContext> =>
-  Effect.gen(function* () {
-    const screen = yield* withSystemAlert(read, true)
-    const nearest = criterion === "gone" ? [] : describeNearest(screen, selector)
-    const late = criterion === "gone" ? "The target was not seen to go in time." : "What was expected did not appear in time."
-    const error = new PostconditionFailed(isUnreadable(screen) ? UNREADABLE : late, {
-      polls,
-      ...(nearest.length > 0 && { nearest })
-    })
-    return yield* failShowing(error, screen)
-  })
-
-/** Reads the screen until a selector meets the criterion. `first` stands in for the first read. */
-export const waitFor = (
-  selector: Selector,
-  criterion: Criterion,
-  seconds: number,
-  first?: SettledScreen
-): Effect.Effect<SettledScreen & { readonly postcondition: Postcondition }, ReadError | PostconditionFailed, PhoneContext> =>
-  Effect.gen(function* () {
-    const look = Effect.fnUntraced(function* (nth: number) {
-      const read = nth === 1 && first !== undefined ? first : yield* settledScreen()
-      const matches = yield* countedMatches(read.screen, selector, criterion)
-      return { read, count: matches?.length, node: matches?.[selector.index ?? 0] }
-    })
-    const { last, met, polls } = yield* poll(look, {
-      until: ({ count, node }) => (criterion === "gone" ? count !== undefined && node === undefined : node !== undefined),
-      forMillis: seconds * 1000,
-      everyMillis: 250
-    })
-    const { read, count = 0, node } = last
-    if (!met) return yield* failure(selector, criterion, read.screen, polls)
-    if (node !== undefined) (yield* Memory).resolved.push({ selector, screen: read.screen, node })
-    return { ...read, postcondition: { verified: true, matches: count, polls, criterion } }
-  })
+/** Waits for a selector to meet a criterion, and fails if it does not. */
+export const expectThat = Effect.fnUntraced(function* (selector: Selector, criterion: Criterion, patience: Patience) {
+  const { verdict, settled, polls } = yield* waitFor({ want: criterion, selector }, patience)
+  if (verdict._tag === "Met") {
+    const { screen, matches } = verdict
+    const node = criterion === "gone" ? undefined : matches[selector.index ?? 0]
+    if (node !== undefined) yield* noteMeaning({ selector, screen, node })
+    const postcondition: Postcondition = { verified: true, matches: matches.length, polls, criterion }
+    return { screen, settled, postcondition }
+  }
+  const screen = yield* withSystemAlert(verdict.screen, true)
+  const nearest = criterion === "gone" ? [] : describeNearest(screen, selector)
+  const late = criterion === "gone" ? "The target was not seen to go in time." : "What was expected did not appear in time."
+  const details = { polls, ...(nearest.length > 0 && { nearest }) }
+  return yield* failShowing(new PostconditionFailed(isUnreadable(screen) ? UNREADABLE : late, details), screen)
+})

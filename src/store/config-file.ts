@@ -1,13 +1,18 @@
 import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
 import { join } from "node:path"
-import { integer } from "../core/arguments.ts"
-import { Settings, DEVICES_DIRECTORY } from "../core/settings.ts"
+import { decodeArguments, integer, matching, text } from "../core/arguments.ts"
 import { InvalidConfiguration } from "../core/errors.ts"
-import { filesAt, Store, type StoreService } from "./store.ts"
+import { loggedOr } from "../core/log.ts"
+import { DEVICES_DIRECTORY, Settings } from "../core/settings.ts"
+import { Flag, maybe, named, struct } from "../core/shapes.ts"
+import { type Folder, folderAt } from "./disk.ts"
 import { readEditedJson } from "./edited-json.ts"
+import { PATHS } from "./files.ts"
+import { FORMATS } from "./formats.ts"
+import { Store } from "./store.ts"
 
-export const CONFIG_FILE = "config.json"
 export const DEFAULT_PORT = 18_100
 
 export const Port: Schema.Schema<number, number | string> = integer(1, 65_535)
@@ -24,15 +29,45 @@ const folded = (name: string): string => name.normalize().trim().toLowerCase().r
 /** Whether a phone's name or udid is the one that a person typed. */
 export const isSameName = (known: unknown, typed: string): boolean => typeof known === "string" && folded(known) === folded(typed)
 
-export type ConfigFields = Readonly<Record<string, unknown>>
+export const ConfigFields = struct(() => ({
+  udid: maybe(matching(...FORMATS.udid)),
+  team_id: maybe(matching(...FORMATS.team_id)),
+  bundle_id: maybe(matching(...FORMATS.bundle_id)),
+  source_dir: maybe(text(4096)),
+  ...named(maybe(Port))("local_port", "device_port", "mjpeg_device_port"),
+  simulator: maybe(Flag),
+  /** Only `iphone-use setup` sets this, for a person at a terminal. */
+  open_to_network: maybe(Flag)
+}))
+
+/** Which phone the runner is built for, and how it is signed and reached. */
+export type ConfigFields = typeof ConfigFields.Type
+
+/** Most work needs only a field or two, so one that is wrong is left out, and its message kept under its name. */
+export interface ConfigFile {
+  readonly fields: ConfigFields
+  readonly mistakes: ReadonlyMap<string, string>
+}
+
+const decode = (given: ReadonlyArray<readonly [string, unknown]>, mistakes: ConfigFile["mistakes"]): ConfigFile =>
+  Either.match(decodeArguments(ConfigFields, Object.fromEntries(given), [PATHS.config]), {
+    onRight: (fields) => ({ fields, mistakes }),
+    onLeft: ({ argument_path = "", message }) => {
+      const wrong = argument_path.slice(PATHS.config.length + 1)
+      return decode(
+        given.filter(([name]) => name !== wrong),
+        new Map([...mistakes, [wrong, message]])
+      )
+    }
+  })
 
 /**
- * The fields of `config.json`, or `undefined` without one. People edit it by hand, so the case of a name and the spaces around
- * a value do not count, and a blank value is one that was left out.
+ * `config.json`, or `undefined` without one. People edit it by hand, so the case of a name and the spaces around a value do
+ * not count, and a blank value is one that was left out.
  */
-export const readSettings = (files: StoreService): Effect.Effect<ConfigFields | undefined, InvalidConfiguration> =>
-  Effect.gen(function* () {
-    const fields = yield* readEditedJson(files, CONFIG_FILE)
+export const readConfigFile = Effect.fnUntraced(
+  function* (files: Folder) {
+    const fields = yield* readEditedJson(files, PATHS.config)
     if (fields === undefined) return undefined
     const settings = new Map<string, unknown>()
     for (const [spelling, given] of Object.entries(fields)) {
@@ -41,22 +76,27 @@ export const readSettings = (files: StoreService): Effect.Effect<ConfigFields | 
       if (settings.has(name)) return yield* Effect.fail(`${name} is given twice`)
       settings.set(name, value)
     }
-    return Object.fromEntries(settings)
-  }).pipe(Effect.mapError((reason) => new InvalidConfiguration(`${files.path(CONFIG_FILE)} cannot be used: ${reason}.`)))
+    const known = Object.keys(ConfigFields.fields())
+    return decode(
+      [...settings].filter(([name]) => known.includes(name)),
+      new Map()
+    )
+  },
+  (reading, files) =>
+    Effect.mapError(reading, (reason) => new InvalidConfiguration(`${files.path(PATHS.config)} cannot be used: ${reason}.`))
+)
 
-/** Some of the settings, for work that can do without them: `undefined` when the file is missing, unusable or of another shape. */
-export const settingsAs = <A, I>(schema: Schema.Schema<A, I>): Effect.Effect<A | undefined, never, Store> =>
-  Store.pipe(
-    Effect.flatMap(readSettings),
-    Effect.flatMap(Schema.decodeUnknown(schema)),
-    Effect.orElseSucceed(() => undefined)
-  )
+/** For work that can do without the file. */
+export const configured: Effect.Effect<ConfigFields, never, Store> = Effect.flatMap(Store, readConfigFile).pipe(
+  loggedOr("read the configuration", undefined),
+  Effect.map((file) => file?.fields ?? {})
+)
 
 /** The names that `--device` has been set up with. */
 export const namedDevices: Effect.Effect<ReadonlyArray<string>, never, Settings> = Effect.gen(function* () {
-  const root = filesAt((yield* Settings).root)
+  const root = folderAt((yield* Settings).root)
   return yield* Effect.filter(yield* root.list(DEVICES_DIRECTORY), (name) =>
-    Effect.map(root.list(join(DEVICES_DIRECTORY, name)), (files) => files.includes(CONFIG_FILE))
+    Effect.map(root.list(join(DEVICES_DIRECTORY, name)), (files) => files.includes(PATHS.config))
   )
 })
 
@@ -65,17 +105,15 @@ export const wdaUrl: Effect.Effect<string, InvalidConfiguration, Settings | Stor
   const { device, udid, url } = yield* Settings
   if (url !== undefined) return url
   const files = yield* Store
-  const settings = yield* readSettings(files)
-  if (udid !== undefined && !isSameName(settings?.udid, udid)) {
-    return yield* new InvalidConfiguration(`${files.path(CONFIG_FILE)} is no longer for the phone ${udid}. Start this again.`)
+  const file = yield* readConfigFile(files)
+  if (udid !== undefined && !isSameName(file?.fields.udid, udid)) {
+    return yield* new InvalidConfiguration(`${files.path(PATHS.config)} is no longer for the phone ${udid}. Start this again.`)
   }
   // Only the unnamed phone may leave its port out, since the default one is that phone's.
-  if (settings !== undefined) {
-    const port = yield* Effect.mapError(
-      Schema.decodeUnknown(Port)(settings.local_port ?? (device === undefined ? DEFAULT_PORT : undefined)),
-      () => new InvalidConfiguration(`${files.path(CONFIG_FILE)} must be a JSON object whose local_port is a port number.`)
-    )
-    return localUrl(port)
+  if (file !== undefined) {
+    const port = file.fields.local_port ?? (device === undefined && !file.mistakes.has("local_port") ? DEFAULT_PORT : undefined)
+    if (port !== undefined) return localUrl(port)
+    return yield* new InvalidConfiguration(`${files.path(PATHS.config)} must be a JSON object whose local_port is a port number.`)
   }
   // The default port may belong to any of the named phones, so it is never a guess at one.
   const devices = yield* namedDevices

@@ -1,43 +1,88 @@
+import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
-import * as Schedule from "effect/Schedule"
-import type * as Scope from "effect/Scope"
-import { closeSync, openSync } from "node:fs"
-import { DeviceBusy, messageOf, StateUnavailable } from "../core/errors.ts"
-import { attempt, PRIVATE_FILE, Store } from "./store.ts"
+import * as Option from "effect/Option"
+import * as Scope from "effect/Scope"
+import { DeviceBusy, type StateUnavailable } from "../core/errors.ts"
+import { OPERATION_LOCK } from "./files.ts"
+import type { StoreService } from "./store.ts"
 
-const LOCK_EXCLUSIVE = 2
-const LOCK_NO_WAIT = 4
+type Around<Error = never> = <A, E, R>(work: Effect.Effect<A, E, R>) => Effect.Effect<A, E | Error, R>
 
-type Flock = (descriptor: number, operation: number) => number
+/** Who may use a phone now: callers in this process take turns, and other processes are kept out by `flock`. */
+export interface LockService {
+  /** Runs work after all that was asked for before it. */
+  readonly inTurn: Around
+  /** Keeps other processes out while work runs, or fails at once. The kernel frees the lock if this process dies. */
+  readonly locked: Around<DeviceBusy | StateUnavailable>
+  /** Takes one turn and the lock for several calls, which take turns among themselves. */
+  readonly reserved: Around<DeviceBusy | StateUnavailable>
+}
 
-let loaded: Promise<Flock> | undefined
+export class Lock extends Context.Tag("iphone-use/Lock")<Lock, LockService>() {}
 
-// flock(2) itself, because the Python plugin takes the same lock and the kernel frees it when its holder dies.
-const flock: Effect.Effect<Flock, StateUnavailable> = Effect.tryPromise({
-  try: () => (loaded ??= import("koffi").then(({ default: koffi }): Flock => koffi.load(null).func("int flock(int, int)"))),
-  catch: (cause) => new StateUnavailable(`Cannot load flock(2): ${messageOf(cause)}`)
-})
-
-/** Takes an exclusive lock on a file in the state directory until the scope closes. It never waits. */
-export const tryLock = (name: string): Effect.Effect<void, DeviceBusy | StateUnavailable, Store | Scope.Scope> =>
-  Effect.gen(function* () {
-    const path = (yield* Store).path(name)
-    const take = yield* flock
-    const descriptor = yield* Effect.acquireRelease(
-      attempt(`open ${path}`, () => openSync(path, "a", PRIVATE_FILE)),
-      (open) => Effect.sync(() => closeSync(open))
-    )
-    if (take(descriptor, LOCK_EXCLUSIVE | LOCK_NO_WAIT) !== 0) {
-      return yield* new DeviceBusy("Another process is using this phone. Nothing was sent.")
-    }
+/** Effect's semaphore does not promise an order, and a tap must not overtake the launch that was asked for before it. */
+const makeQueue = (): Around => {
+  let last: Promise<unknown> = Promise.resolve()
+  const join = Effect.sync(() => {
+    const before = last
+    let leave = (): void => {}
+    last = Promise.all([before, new Promise<void>((resolve) => (leave = resolve))]).then(() => undefined)
+    return { waited: Effect.promise(() => before), leave: Effect.sync(leave) }
   })
-
-/** Runs a short update of a shared file under its lock, waiting a few seconds for another holder to finish. */
-export const withLock =
-  (name: string) =>
-  <A, E, R>(update: Effect.Effect<A, E, R>): Effect.Effect<A, E | StateUnavailable, R | Store> =>
-    Effect.scoped(Effect.zipRight(tryLock(name), Effect.exit(update))).pipe(
-      Effect.retry({ while: (error) => error._tag === "DeviceBusy", schedule: Schedule.spaced("10 millis"), times: 500 }),
-      Effect.catchTag("DeviceBusy", () => new StateUnavailable(`Another process has held ${name} for too long.`)),
-      Effect.flatten
+  return (work) =>
+    Effect.acquireUseRelease(
+      join,
+      ({ waited }) => Effect.zipRight(waited, work),
+      ({ leave }) => leave
     )
+}
+
+interface Reservation {
+  readonly queue: Around
+  /** Stands in for `flock`, which the reservation has taken already. */
+  readonly inUse: Effect.Semaphore
+}
+
+/** The reservations that a fiber runs under. One that was forked can outlive them. */
+class Reservations extends Context.Reference<Reservations>()("iphone-use/Reservations", {
+  defaultValue: (): ReadonlyArray<Reservation> => []
+}) {}
+
+export const makeLock = (store: StoreService): LockService => {
+  const queue = makeQueue()
+  const open = new Set<Reservation>()
+  const own = Effect.map(Reservations, (all) => all.findLast((each) => open.has(each)))
+  const inTurn: Around = (work) =>
+    Effect.flatMap(own, (reservation) =>
+      // A reservation can end while work waits in its queue. The work then waits again, outside it.
+      reservation === undefined
+        ? queue(work)
+        : Effect.flatten(
+            reservation.queue(
+              Effect.suspend(() => (open.has(reservation) ? Effect.map(work, Effect.succeed) : Effect.succeed(inTurn(work))))
+            )
+          )
+    )
+  const locked: LockService["locked"] = (work) =>
+    Effect.flatMap(own, (reservation) =>
+      reservation === undefined
+        ? Effect.scopedWith((scope) => Effect.zipRight(Scope.extend(store.tryLock(OPERATION_LOCK), scope), work))
+        : Effect.flatMap(
+            reservation.inUse.withPermitsIfAvailable(1)(work),
+            Option.match({
+              onSome: Effect.succeed,
+              onNone: () => new DeviceBusy("Another call is using this phone. Nothing was sent.")
+            })
+          )
+    )
+  const reserve: Around = (work) =>
+    Effect.acquireUseRelease(
+      Effect.tap(
+        Effect.sync(() => ({ queue: makeQueue(), inUse: Effect.unsafeMakeSemaphore(1) })),
+        (reservation) => open.add(reservation)
+      ),
+      (reservation) => Effect.flatMap(Reservations, (all) => Effect.provideService(work, Reservations, [...all, reservation])),
+      (reservation) => reservation.queue(Effect.sync(() => open.delete(reservation)))
+    )
+  return { inTurn, locked, reserved: (work) => inTurn(locked(reserve(work))) }
+}

@@ -1,9 +1,8 @@
 import * as Effect from "effect/Effect"
-import * as Layer from "effect/Layer"
-import { Settings, type SettingsValues, resolveSettings, stateDirOf } from "../core/settings.ts"
 import type { InvalidConfiguration } from "../core/errors.ts"
-import { filesAt } from "./store.ts"
-import { isSameName, namedDevices, readSettings, type ConfigFields } from "./config-file.ts"
+import { resolveSettings, Settings, type SettingsValues, stateDirOf } from "../core/settings.ts"
+import { type ConfigFields, isSameName, namedDevices, readConfigFile } from "./config-file.ts"
+import { folderAt } from "./disk.ts"
 
 export interface KnownPhone {
   /** `undefined` for the phone that was set up without `--device`. */
@@ -15,8 +14,8 @@ export interface KnownPhone {
 export const knownPhones: Effect.Effect<ReadonlyArray<KnownPhone>, never, Settings> = Effect.gen(function* () {
   const { root } = yield* Settings
   const phones = yield* Effect.forEach([undefined, ...(yield* namedDevices)], (name) =>
-    Effect.match(readSettings(filesAt(stateDirOf(root, name))), {
-      onSuccess: (settings) => (settings === undefined ? [] : [{ name, settings }]),
+    Effect.match(readConfigFile(folderAt(stateDirOf(root, name))), {
+      onSuccess: (file) => (file === undefined ? [] : [{ name, settings: file.fields }]),
       onFailure: () => []
     })
   )
@@ -36,5 +35,7 @@ const settleName: Effect.Effect<SettingsValues, never, Settings> = Effect.gen(fu
   return { ...config, device: phone.name, stateDir: stateDirOf(root, phone.name), udid }
 })
 
-export const configLayer = (options: Parameters<typeof resolveSettings>[0]): Layer.Layer<Settings, InvalidConfiguration> =>
-  Layer.effect(Settings, Effect.provideServiceEffect(settleName, Settings, resolveSettings(options)))
+export const settingsFor = (
+  options: Parameters<typeof resolveSettings>[0]
+): Effect.Effect<SettingsValues, InvalidConfiguration> =>
+  Effect.provideServiceEffect(settleName, Settings, resolveSettings(options))

@@ -1,118 +1,159 @@
+import * as Clock from "effect/Clock"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
-import * as Option from "effect/Option"
-import * as Schema from "effect/Schema"
-import * as Fs from "node:fs"
-import { dirname, join } from "node:path"
-import { Settings } from "../core/settings.ts"
-import { InvalidConfiguration, messageOf, StateUnavailable } from "../core/errors.ts"
+import * as Schedule from "effect/Schedule"
+import { join } from "node:path"
+import { type InvalidConfiguration, StateUnavailable } from "../core/errors.ts"
+import { logged } from "../core/log.ts"
+import { abandonedScratch, type Folder, folderAt, prepareDirectory } from "./disk.ts"
+import { DAY_MILLIS, EXPIRING, OPERATION_LOCK, PATHS, type StateFile } from "./files.ts"
 
-/** One phone's private files. Names are relative to the directory, and may hold a folder. */
-export interface StoreService {
-  readonly path: (name?: string) => string
-  /** `undefined` when there is no such file. A byte-order mark is dropped. */
-  readonly readText: (name: string) => Effect.Effect<string | undefined, StateUnavailable>
-  /** For records that we can do without: `undefined` when the file is missing, unreadable or of another shape. */
-  readonly read: <A, I>(name: string, schema: Schema.Schema<A, I>) => Effect.Effect<A | undefined>
-  /** Replaces the file in one step, so that no reader and no crash ever sees half of it. */
-  readonly writeBytes: (name: string, content: string | Uint8Array) => Effect.Effect<void, StateUnavailable>
-  readonly write: (name: string, value: unknown) => Effect.Effect<void, StateUnavailable>
-  readonly remove: (name: string) => Effect.Effect<void, StateUnavailable>
-  /** The names in a folder, sorted; none if it is missing. */
-  readonly list: (folder: string) => Effect.Effect<ReadonlyArray<string>>
+/** One phone's state directory. Its files are declared in `files.ts`. */
+export interface StoreService extends Folder {
+  /** Creates the directory. It is tried again after a failure, which the owner may have put right. */
+  readonly open: Effect.Effect<void, InvalidConfiguration | StateUnavailable>
+  readonly get: <A>(file: StateFile<A>) => Effect.Effect<A>
+  /** The value is on disk when this returns. `undefined` deletes the file. */
+  readonly set: <A>(file: StateFile<A>, value: A) => Effect.Effect<void, StateUnavailable>
+  /** For a change that a call can do without. Within a call it reaches the disk a moment later, together with the next ones. */
+  readonly note: <A>(file: StateFile<A>, change: (value: A) => A) => Effect.Effect<void>
+  /** Runs a call that holds the phone's lock. It first deletes what has outlived its use. */
+  readonly inCall: <A, E, R>(work: Effect.Effect<A, E, R>) => Effect.Effect<A, E, R>
 }
 
 export class Store extends Context.Tag("iphone-use/Store")<Store, StoreService>() {}
 
-export const PRIVATE_FILE = 0o600
-const PRIVATE_FOLDER = 0o700
-const SCRATCH = /\.(\d+)\.tmp$/
+/** Soon enough for the preview to show a touch as it happens. */
+const FLUSH_MILLIS = 100
 
-export const attempt = <A>(doing: string, action: () => A): Effect.Effect<A, StateUnavailable> =>
-  Effect.try({ try: action, catch: (cause) => new StateUnavailable(`Cannot ${doing}: ${messageOf(cause)}`) })
-
-const replaceFile = (path: string, content: string | Uint8Array): void => {
-  const scratch = `${path}.${process.pid}.tmp`
-  if (!Fs.existsSync(dirname(path))) Fs.mkdirSync(dirname(path), { recursive: true, mode: PRIVATE_FOLDER })
-  try {
-    Fs.writeFileSync(scratch, content, { mode: PRIVATE_FILE })
-    Fs.renameSync(scratch, path)
-  } catch (cause) {
-    Fs.rmSync(scratch, { force: true })
-    throw cause
-  }
+interface Known {
+  readonly value: unknown
+  /** What the disk has, and what it should have. */
+  readonly saved: string | undefined
+  readonly text: string | undefined
 }
 
-const parseJson = Option.liftThrowable((text: string): unknown => JSON.parse(text))
+export const makeStore = (directory: string): StoreService => {
+  const folder = folderAt(directory)
+  let opened = false
+  /** During a call: the names that the directory had, and the files that have been read or changed since. */
+  let call:
+    { readonly names: ReadonlyArray<string>; readonly known: Map<string, Known>; timer?: NodeJS.Timeout | undefined } | undefined
+  const callOver = ({ lock }: StateFile<unknown>): typeof call => (lock === OPERATION_LOCK ? call : undefined)
+  const put = (name: string, text: string | undefined): Effect.Effect<void, StateUnavailable> =>
+    text === undefined ? folder.remove(name) : folder.writeBytes(name, text)
 
-/** The files under a directory, without creating it. */
-export const filesAt = (directory: string): StoreService => {
-  const path = (name = ""): string => join(directory, name)
-  const readText: StoreService["readText"] = (name) =>
-    attempt(`read ${path(name)}`, () =>
-      Fs.existsSync(path(name)) ? Fs.readFileSync(path(name), "utf8").replace(/^\ufeff/, "") : undefined
-    )
-  const writeBytes: StoreService["writeBytes"] = (name, content) =>
-    attempt(`write ${path(name)}`, () => replaceFile(path(name), content))
-  return {
-    path,
-    readText,
-    read: (name, schema) =>
-      Effect.match(readText(name), {
-        onFailure: () => undefined,
-        onSuccess: (text) =>
-          text === undefined
-            ? undefined
-            : Option.getOrUndefined(Option.flatMap(parseJson(text), Schema.decodeUnknownOption(schema)))
-      }),
-    writeBytes,
-    write: (name, value) => writeBytes(name, JSON.stringify(value)),
-    remove: (name) => attempt(`remove ${path(name)}`, () => Fs.rmSync(path(name), { force: true })),
-    list: (folder) => Effect.try(() => Fs.readdirSync(path(folder)).toSorted()).pipe(Effect.orElseSucceed(() => []))
-  }
-}
-
-const checkoutAround = (directory: string): string | undefined => {
-  const real = Fs.existsSync(directory) ? Fs.realpathSync(directory) : directory
-  if (Fs.existsSync(join(real, ".git"))) return real
-  return dirname(real) === real ? undefined : checkoutAround(dirname(real))
-}
-
-/** A process that is killed between writing and renaming leaves its scratch file behind. */
-const sweepScratch = (files: StoreService): Effect.Effect<void> =>
-  Effect.try(() =>
-    Fs.readdirSync(files.path(), { withFileTypes: true })
-      .flatMap((entry) =>
-        entry.isDirectory() ? Fs.readdirSync(files.path(entry.name)).map((name) => join(entry.name, name)) : [entry.name]
+  const get = <A>(file: StateFile<A>): Effect.Effect<A> =>
+    Effect.suspend(() => {
+      const during = callOver(file)
+      if (during?.known.has(file.name)) return Effect.succeed(during.known.get(file.name)?.value as A)
+      if (during !== undefined && !during.names.includes(file.name)) return Effect.succeed(file.empty)
+      return folder.readBytes(file.name, during !== undefined).pipe(
+        Effect.map((bytes) => bytes?.toString()),
+        Effect.catchAll(({ message }) => Effect.as(Effect.logDebug(message), "")),
+        Effect.map((text) => {
+          const value = text === undefined ? file.empty : file.decode(text)
+          during?.known.set(file.name, { value, saved: text, text })
+          return value
+        })
       )
-      .filter((name) => SCRATCH.test(name))
-  ).pipe(
-    Effect.flatMap(
-      Effect.forEach((name) =>
-        Effect.orElse(
-          Effect.try(() => process.kill(Number(SCRATCH.exec(name)?.[1]), 0)),
-          () => files.remove(name)
-        )
-      )
-    ),
-    Effect.ignore
-  )
+    })
 
-export const make: Effect.Effect<StoreService, InvalidConfiguration | StateUnavailable, Settings> = Effect.gen(function* () {
-  const { stateDir } = yield* Settings
-  const checkout = yield* attempt(`look at ${stateDir}`, () => checkoutAround(stateDir))
-  if (checkout !== undefined) {
-    return yield* new InvalidConfiguration(
-      `The state directory ${stateDir} is inside the Git checkout ${checkout}, where screenshots could be committed. Choose another.`
-    )
+  const set = <A>(file: StateFile<A>, value: A): Effect.Effect<void, StateUnavailable> => {
+    const text = value === undefined ? undefined : file.encode(value)
+    return Effect.map(put(file.name, text), () => void callOver(file)?.known.set(file.name, { value, saved: text, text }))
   }
-  yield* attempt(`open the state directory ${stateDir}`, () => {
-    Fs.mkdirSync(stateDir, { recursive: true, mode: PRIVATE_FOLDER })
-    const { mode } = Fs.statSync(stateDir)
-    // A sticky directory such as /tmp belongs to everyone, so it is not ours to close.
-    if ((mode & 0o077) !== 0 && (mode & 0o1000) === 0) Fs.chmodSync(stateDir, mode & PRIVATE_FOLDER)
+
+  const flush = Effect.suspend(() => {
+    const known = call?.known ?? new Map<string, Known>()
+    clearTimeout(call?.timer)
+    if (call !== undefined) call.timer = undefined
+    return Effect.forEach(
+      [...known].filter(([, { saved, text }]) => saved !== text),
+      ([name, entry]) =>
+        logged(`save ${name}`)(Effect.map(put(name, entry.text), () => known.set(name, { ...entry, saved: entry.text })))
+    )
   })
-  const files = filesAt(stateDir)
-  yield* sweepScratch(files)
-  return files
-})
+
+  const note = <A>(file: StateFile<A>, change: (value: A) => A): Effect.Effect<void> =>
+    Effect.flatMap(get(file), (before) => {
+      const [value, during] = [change(before), callOver(file)]
+      if (value === before) return Effect.void
+      if (during === undefined) return logged(`save ${file.name}`)(set(file, value))
+      during.known.set(file.name, {
+        value,
+        saved: during.known.get(file.name)?.saved,
+        text: value === undefined ? undefined : file.encode(value)
+      })
+      // In one go, so that no older text can overtake a `set`.
+      during.timer ??= setTimeout(() => Effect.runSync(flush), FLUSH_MILLIS).unref()
+      return Effect.void
+    })
+
+  const outlived = Effect.fnUntraced(function* (name: string, millis: number) {
+    const saved = yield* folder.stat(name)
+    const old = saved !== undefined && (yield* Clock.currentTimeMillis) - saved.mtimeMs > millis
+    return old && (yield* Effect.as(logged(`delete ${name}`)(folder.remove(name)), true))
+  })
+
+  const begin = Effect.gen(function* () {
+    const names = yield* Effect.filter(yield* folder.list(""), (name) => {
+      const lifetime = EXPIRING.find((file) => file.name === name)?.lifetimeMillis
+      return lifetime === undefined ? Effect.succeed(true) : Effect.negate(outlived(name, lifetime))
+    })
+    const pictures = names.includes(PATHS.artifacts) ? yield* folder.list(PATHS.artifacts) : []
+    yield* Effect.forEach(pictures, (name) => outlived(join(PATHS.artifacts, name), DAY_MILLIS))
+    call = { names, known: new Map() }
+  })
+
+  const sweep = Effect.flatMap(abandonedScratch(directory), Effect.forEach(folder.remove))
+  return {
+    ...folder,
+    open: Effect.suspend(() =>
+      opened
+        ? Effect.void
+        : Effect.map(
+            Effect.zipRight(prepareDirectory(directory), logged("delete scratch files")(sweep)),
+            () => void (opened = true)
+          )
+    ),
+    get,
+    set,
+    note,
+    inCall: (work) =>
+      Effect.acquireUseRelease(
+        begin,
+        () => work,
+        () => Effect.map(flush, () => (call = undefined))
+      )
+  }
+}
+
+export const load = <A>(file: StateFile<A>): Effect.Effect<A, never, Store> => Effect.flatMap(Store, (store) => store.get(file))
+
+export const save = <A>(file: StateFile<A>, value: NoInfer<A>): Effect.Effect<void, StateUnavailable, Store> =>
+  Effect.flatMap(Store, (store) => store.set(file, value))
+
+export const note = <A>(file: StateFile<A>, change: (value: A) => NoInfer<A>): Effect.Effect<void, never, Store> =>
+  Effect.flatMap(Store, (store) => store.note(file, change))
+
+/** Runs short work under a lock file, waiting a few seconds for another holder to finish. */
+export const withLock =
+  (name: string) =>
+  <A, E, R>(work: Effect.Effect<A, E, R>): Effect.Effect<A, E | StateUnavailable, R | Store> =>
+    Effect.scoped(Effect.flatMap(Store, (store) => Effect.zipRight(store.tryLock(name), Effect.exit(work)))).pipe(
+      Effect.retry({ while: (error) => error._tag === "DeviceBusy", schedule: Schedule.spaced("10 millis"), times: 500 }),
+      Effect.catchTag("DeviceBusy", () => new StateUnavailable(`Another process has held ${name} for too long.`)),
+      Effect.flatten
+    )
+
+/** Changes a file that processes share, under its own lock. `change` gives an answer for the caller, and the new value. */
+export const update = <A, B, E, R>(
+  file: StateFile<A>,
+  change: (value: A) => Effect.Effect<readonly [answer: B, value: NoInfer<A>], E, R>
+): Effect.Effect<B, E | StateUnavailable, R | Store> =>
+  Effect.gen(function* () {
+    const before = yield* load(file)
+    const [answer, value] = yield* change(before)
+    return yield* Effect.as(value === before ? Effect.void : save(file, value), answer)
+  }).pipe(withLock(file.lock ?? `.${file.name}.lock`))

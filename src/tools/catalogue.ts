@@ -1,34 +1,23 @@
-import { alert } from "./act/alert.ts"
-import { pressButton } from "./act/press-button.ts"
-import { device } from "./act/device.ts"
-import { gesture } from "./act/gesture.ts"
-import { launchApp } from "./act/launch-app.ts"
-import { observe } from "./read/observe.ts"
-import { scrollFind } from "./lists/scroll-find.ts"
-import { setValue } from "./act/set-value.ts"
-import { swipe } from "./act/swipe.ts"
-import { tap } from "./act/tap.ts"
-import { typeText } from "./act/type-text.ts"
-import { wait } from "./read/wait.ts"
-
-/** The tools that can be a step of a batch or a flow, by `op`. */
-export const STEP_TOOLS = {
-  tap,
-  swipe,
-  type_text: typeText,
-  launch_app: launchApp,
-  press_button: pressButton,
-  wait,
-  observe,
-  scroll_find: scrollFind,
-  set_value: setValue,
-  gesture,
-  alert,
-  device
-} as const
-
-export type Op = keyof typeof STEP_TOOLS
-
-const isOp = (name: string): name is Op => Object.hasOwn(STEP_TOOLS, name)
-
-export const OPS: ReadonlyArray<Op> = Object.keys(STEP_TOOLS).filter(isOp)
+// Every tool that is one call. Naming one here makes it a library function, an MCP tool and a command, and a step of a batch
+// or a flow if its traits say so.
+export { alert, type AlertResult } from "./act/alert.ts"
+export { device, type DeviceResult } from "./act/device.ts"
+export { gesture } from "./act/gesture.ts"
+export { launchApp, type LaunchResult } from "./act/launch-app.ts"
+export { pressButton } from "./act/press-button.ts"
+export { screenshot, type ScreenshotResult } from "./act/screenshot.ts"
+export { setValue, type ValueResult } from "./act/set-value.ts"
+export { swipe, type SwipeResult } from "./act/swipe.ts"
+export { tap, type TapResult } from "./act/tap.ts"
+export { type TypeResult, typeText } from "./act/type-text.ts"
+export { collectList } from "./lists/collect-list.ts"
+export type { CollectResult } from "./lists/collect-report.ts"
+export { scrollFind, type ScrollFindResult } from "./lists/scroll-find.ts"
+export { find, type FindResult } from "./read/find.ts"
+export { metrics, type MetricsResult } from "./read/metrics.ts"
+export { observe } from "./read/observe.ts"
+export { wait } from "./read/wait.ts"
+export { apps } from "./setup/apps.ts"
+export { doctor } from "./setup/doctor.ts"
+export { type NotYetReady, ready, type Ready } from "./setup/ready.ts"
+export { setup } from "./setup/setup.ts"

@@ -4,7 +4,7 @@ import { InvalidSelector } from "../core/errors.ts"
 import type { Selector } from "../screen/match/match.ts"
 import { Brief } from "./json-schema.ts"
 
-const Flag = Schema.transform(Schema.Literal(true, false, "true", "false"), Schema.Boolean, {
+const LooseFlag = Schema.transform(Schema.Literal(true, false, "true", "false"), Schema.Boolean, {
   decode: (given) => given === true || given === "true",
   encode: (flag) => flag
 }).annotations({ jsonSchema: { type: "boolean" } })
@@ -31,7 +31,7 @@ export const FullSelector = Schema.Struct({
   name: optional(text()),
   value: optional(text()),
   type: optional(text(), "Button, Cell, Switch..."),
-  enabled: optional(Flag),
+  enabled: optional(LooseFlag),
   row: optional(text(), "Its row's title"),
   index: optional(integer(0, 199), "Which match"),
   predicate: optional(text(2000), "Raw NSPredicate")

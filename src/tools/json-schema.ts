@@ -34,6 +34,8 @@ const shapeOf = (ast: AST.AST, brief: boolean): JsonSchema => {
     case "Refinement":
     case "Transformation":
       return toJsonSchema(ast.from, brief)
+    case "Suspend":
+      return toJsonSchema(ast.f(), brief)
     case "TupleType":
       return { type: "array", items: toJsonSchema(ast.rest[0]?.type ?? AST.unknownKeyword, brief) }
     case "Union": {

@@ -1,81 +1,135 @@
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
-import type * as Schema from "effect/Schema"
+import * as Schema from "effect/Schema"
 import type * as AST from "effect/SchemaAST"
+import { advised } from "../core/advice.ts"
 import { decodeArguments, type Path } from "../core/arguments.ts"
 import type { ArgumentError, ToolError } from "../core/errors.ts"
-import type { PhoneContext } from "../phone/conversation.ts"
+import { Observation } from "../core/shapes.ts"
+import type { Selector } from "../screen/match/match.ts"
+import type { ObserveMode } from "../steps/act.ts"
+import type { Access, Finished, InFlow, Plan, Review, Work } from "../steps/plan.ts"
+import { IPhone, type PipelineError } from "./iphone.ts"
 
-/**
- * What a call does with the phone, and so what the pipeline checks first.
- * - `none`: leaves it alone, or takes the lock by itself. No lock, no policy.
- * - `reads`: takes the lock, and keeps to the policy and the pause.
- * - `acts`: besides, needs writes to be allowed and the phone to be unlocked.
- * - `goes_home`: as `acts`, without a session.
- */
-export type Access = "none" | "reads" | "acts" | "goes_home"
-
-/** MCP's hints about a tool. */
-export type Character = "read_only" | "idempotent" | "additive" | "destructive"
-
-/** A call whose arguments have been checked. Nothing has been opened or sent yet. */
-export interface Plan<out Result = object, out E = ToolError> {
-  readonly tool: string
-  readonly appOnly: boolean
-  /** The arguments as they were given. */
-  readonly input: unknown
-  readonly access: Access
-  readonly run: Effect.Effect<Result, E, PhoneContext>
+/** What a tool has to do with the preview's page. */
+export interface PreviewTraits {
+  /** Calling it makes a host show the page. */
+  readonly opens?: true
+  /** A host may offer it to the person, as a way to open the page. */
+  readonly offered?: true
+  /** The page reads its result. */
+  readonly readByPage?: true
+  /** Only the page calls it. */
+  readonly pageOnly?: true
+  /** Its result holds a frame, which no model may be given. */
+  readonly holdsFrame?: true
 }
 
-export interface Tool<out Name extends string = string, out Input = unknown, out Result = object, out E = ToolError> {
-  readonly name: Name
+interface Traits {
+  readonly name: `pua_${string}`
   readonly description: string
-  readonly character: Character
-  /** Only the preview's page calls it. */
-  readonly appOnly: boolean
+  /** MCP's hints about it. */
+  readonly character: "read_only" | "idempotent" | "additive" | "destructive"
+  readonly inBatch?: boolean
+  readonly preview?: PreviewTraits
+}
+
+/** A tool as data. The listing, the help, the reference, batches and flows all derive from it. */
+export interface Tool<out Result = object, out E = ToolError> extends Traits {
   readonly arguments: AST.AST
+  readonly result: AST.AST
+  readonly inFlow: boolean
   readonly plan: (input: unknown, path?: Path) => Either.Either<Plan<Result, E>, ArgumentError>
-  /** Never set. It carries the type of the arguments. */
-  readonly input?: Input
 }
 
-export interface ToolSpec<Name extends string, Args, Input> {
-  readonly name: Name
-  readonly description: string
-  readonly character: Character
-  readonly appOnly?: boolean
+type Called<Result, E> = Effect.Effect<Result, E | ArgumentError | PipelineError, IPhone>
+
+/** A tool as a function. Its arguments can be left out when none is required. */
+export type ToolFunction<Input, Result, E> = ("observe" extends keyof Input
+  ? (
+      input: Input & { readonly observe: Exclude<ObserveMode, "none"> }
+    ) => Called<Result & { readonly observation: Observation }, E>
+  : unknown) &
+  ((...input: Record<never, never> extends Input ? [input?: Input] : [input: Input]) => Called<Result, E>)
+
+interface Spec<Name, InBatch, Args, Input, Result> extends Traits {
+  readonly name: Name & Traits["name"]
+  readonly inBatch?: InBatch & boolean
   readonly arguments: Schema.Schema<Args, Input>
+  readonly result: { readonly Type: Result; readonly ast: AST.AST }
+  /** With this, a call is recorded and can be a step of a flow. */
+  readonly inFlow?: (args: Args) => InFlow
 }
+
+/** `asStep` is never set. It carries the type of the tool's step in a batch. */
+export type Defined<Name, InBatch, Input, Result, E> = Tool<Result, E> &
+  ToolFunction<Input, Result, E> & {
+    readonly asStep?: [InBatch, Name] extends [true, `pua_${infer Op}`] ? { readonly op: Op; readonly args: Input } : never
+  }
+
+export const callTool = <Result extends object, E extends ToolError>(
+  tool: Tool<Result, E>,
+  input: unknown
+): Called<Finished<Result>, E> =>
+  Effect.suspend(() => Effect.mapError(tool.plan(input), advised)).pipe(
+    Effect.flatMap((plan) => Effect.flatMap(IPhone, (phone) => phone.run(plan)))
+  )
 
 /** For a tool whose arguments hold other calls, which have to be checked before any of them runs. */
-export const defineCompoundTool = <const Name extends string, Args, Input, Result extends object, E extends ToolError>(
-  spec: ToolSpec<Name, Args, Input>,
-  plan: (args: Args, path: Path) => Either.Either<Pick<Plan<Result, E>, "access" | "run">, ArgumentError>
-): Tool<Name, Input, Result, E> => ({
-  name: spec.name,
-  description: spec.description,
-  character: spec.character,
-  appOnly: spec.appOnly ?? false,
-  arguments: spec.arguments.ast,
-  plan: (input, path = ["arguments"]) =>
-    decodeArguments(spec.arguments, input, path).pipe(
-      Either.flatMap((args) => plan(args, path)),
-      Either.map((planned) => ({ ...planned, tool: spec.name, appOnly: spec.appOnly ?? false, input }))
-    )
-})
-
-export const defineTool = <const Name extends string, Args, Input, Result extends object, E extends ToolError>(
-  spec: ToolSpec<Name, Args, Input> & {
-    readonly access: Access | ((args: Args) => Access)
-    readonly run: (args: Args) => Effect.Effect<Result, E, PhoneContext>
+export const defineCompoundTool = <const Name, Args, Input, Result extends object, E extends ToolError, const InBatch = false>(
+  spec: Spec<Name, InBatch, Args, Input, Result>,
+  plan: (args: Args, path: Path) => Either.Either<Pick<Plan<NoInfer<Result>, E>, "access" | "run">, ArgumentError>
+): Defined<Name, InBatch, Input, Result, E> => {
+  const tool: Tool<Result, E> = {
+    ...spec,
+    arguments: spec.arguments.ast,
+    result: spec.result.ast,
+    inFlow: spec.inFlow !== undefined,
+    plan: (input, path = ["arguments"]) =>
+      Either.flatMap(decodeArguments(spec.arguments, input, path), (args) =>
+        Either.map(plan(args, path), (planned) => ({
+          ...planned,
+          tool: spec.name,
+          input,
+          inFlow: spec.inFlow?.(args),
+          unmeasured: spec.preview?.pageOnly
+        }))
+      )
   }
-): Tool<Name, Input, Result, E> =>
+  const call = (input: unknown = {}): Called<Result, E> => Effect.map(callTool(tool, input), ({ result }) => result)
+  return Object.defineProperties(call, Object.getOwnPropertyDescriptors(tool)) as Defined<Name, InBatch, Input, Result, E>
+}
+
+type Observing = object & { readonly observation?: Observation | undefined }
+
+export const defineTool = <const Name, Args, Input, Result extends Observing, E extends ToolError, const InBatch = false>(
+  spec: Spec<Name, InBatch, Args, Input, Result> & {
+    readonly access: Access | ((args: Args) => Access)
+    readonly run: (args: Args) => Work<NoInfer<Result>, E>
+    /** What the result means, beyond the `observation` that it may hold. */
+    readonly review?: (result: NoInfer<Result>, args: Args) => Review
+  }
+): Defined<Name, InBatch, Input, Result, E> =>
   defineCompoundTool(spec, (args) =>
     Either.right({
       access: typeof spec.access === "string" ? spec.access : spec.access(args),
-      run: Effect.suspend(() => spec.run(args))
+      run: Effect.map(
+        Effect.suspend(() => spec.run(args)),
+        (result) => {
+          const review: Review = { observation: result.observation, ...spec.review?.(result, args) }
+          return { result, picture: review.observation?.image, ...review }
+        }
+      )
     })
   )
 
-export type InputOf<T> = T extends Tool<string, infer Input, object, ToolError> ? Input : never
+/** The traits of a tool that changes the phone, and can be a step anywhere. */
+export const ACTION = { character: "destructive", access: "acts", inBatch: true, inFlow: (): InFlow => ({}) } as const
+
+/** A step that touches its selector, if it has one. */
+export const touching = ({ selector }: { readonly selector?: Selector | undefined }): InFlow => ({
+  awaits: selector && { want: "in_reach", selector },
+  touches: true
+})
+
+export const byName = (one: Tool, other: Tool): number => (one.name < other.name ? -1 : 1)

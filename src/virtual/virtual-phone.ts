@@ -25,20 +25,8 @@ import type { Alert, Page } from "./ui/view.ts"
 export * from "./builders.ts"
 export { EVERYDAY_QUIRKS }
 export type { LedgerRow } from "./device/state.ts"
-export type {
-  FaultHandle,
-  FaultKind,
-  FaultMatch,
-  FaultOptions,
-  LoggedRequest,
-  Orientation,
-  PhoneState,
-  Quirk,
-  RequestHook,
-  Touch,
-  Typing,
-  VirtualPhoneOptions
-}
+export type { FaultHandle, FaultKind, FaultMatch, FaultOptions, LoggedRequest }
+export type { Orientation, PhoneState, Quirk, RequestHook, Touch, Typing, VirtualPhoneOptions }
 
 /** The virtual phone could not start, or was given something that it cannot show. */
 export class VirtualPhoneError extends Schema.TaggedError<VirtualPhoneError>()("VirtualPhoneError", { message: Schema.String }) {}

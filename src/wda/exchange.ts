@@ -3,25 +3,15 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
-import { Call } from "../core/call.ts"
-import {
-  HttpError,
-  InvalidResponse,
-  PuaTimeout,
-  PuaTransportError,
-  PuaUnreachable,
-  ResponseTooLarge,
-  WdaError
-} from "../core/errors.ts"
-import { Metrics, recordRequest } from "../core/metrics.ts"
+import { Discretion } from "../core/call.ts"
+import * as Errors from "../core/errors.ts"
+import { traced } from "../core/log.ts"
+import type { RequestSample } from "../core/metrics.ts"
 import { endpointOf, type Route, type RouteKind } from "./routes.ts"
-import { type HttpReply, Transport, type TransportFault } from "./transport.ts"
-
-export type ChannelError =
-  PuaTimeout | PuaUnreachable | PuaTransportError | InvalidResponse | HttpError | ResponseTooLarge | WdaError
+import { type HttpReply, send, type TransportFault } from "./transport.ts"
 
 export interface FailedExchange {
-  readonly error: ChannelError
+  readonly error: Errors.ChannelError
   /** Whether the request may have reached WebDriverAgent. */
   readonly delivered: boolean
 }
@@ -39,54 +29,92 @@ const Envelope = Schema.parseJson(
 )
 const isRefusal = Schema.is(Schema.Struct({ error: Schema.NonEmptyString, message: Schema.optional(Schema.Unknown) }))
 
-const fromFault = ({ kind, message }: TransportFault, endpoint: string, url: string): ChannelError => {
+const fromFault = ({ kind, message }: TransportFault, endpoint: string, url: string): Errors.ChannelError => {
   switch (kind) {
     case "timeout":
-      return new PuaTimeout(`WebDriverAgent gave ${message} to ${endpoint}.`, { transport_error: "pua_timeout" })
+      return new Errors.PuaTimeout(`WebDriverAgent gave ${message} to ${endpoint}.`, { transport_error: "pua_timeout" })
     case "unreachable":
-      return new PuaUnreachable(`The connection to WebDriverAgent at ${url} failed (${message}).`, {
+      return new Errors.PuaUnreachable(`The connection to WebDriverAgent at ${url} failed (${message}).`, {
         transport_error: "pua_unreachable"
       })
     case "too_large":
-      return new ResponseTooLarge(`The reply to ${endpoint} is ${message}.`)
+      return new Errors.ResponseTooLarge(`The reply to ${endpoint} is ${message}.`)
     case "other":
-      return new PuaTransportError(`${endpoint} failed in transit (${message}).`, { transport_error: "pua_transport_error" })
+      return new Errors.PuaTransportError(`${endpoint} failed in transit (${message}).`, {
+        transport_error: "pua_transport_error"
+      })
   }
 }
 
-const fromReply = <Reply>(route: Route<RouteKind, Reply>, { status, body }: HttpReply): Either.Either<Reply, ChannelError> => {
+const fromReply = <Reply>(
+  route: Route<RouteKind, Reply>,
+  { status, body }: HttpReply
+): Either.Either<Reply, Errors.ChannelError> => {
   const value = Option.getOrUndefined(Schema.decodeOption(Envelope)(body.toString()))?.value
   if (isRefusal(value)) {
     const message = typeof value.message === "string" && value.message !== "" ? value.message : value.error
-    return Either.left(new WdaError(value.error.slice(0, 100), message.slice(0, 1500)))
+    return Either.left(new Errors.WdaError(value.error.slice(0, 100), message.slice(0, 1500)))
   }
   if (status >= 300)
-    return Either.left(new HttpError(`${endpointOf(route)} was answered with HTTP status ${status}.`, { status }))
+    return Either.left(new Errors.HttpError(`${endpointOf(route)} was answered with HTTP status ${status}.`, { status }))
   return Either.fromOption(
     value === undefined ? Option.none() : route.decode(value),
-    () => new InvalidResponse(`The reply to ${endpointOf(route)} is not what WebDriverAgent sends.`)
+    () => new Errors.InvalidResponse(`The reply to ${endpointOf(route)} is not what WebDriverAgent sends.`)
   )
+}
+
+/** Where a request goes, and what it counts towards. */
+export interface Line {
+  readonly url: string
+  readonly sessionId?: string | undefined
+  /** The end of the call that it belongs to. */
+  readonly endAt?: number
+  readonly onSample?: (sample: RequestSample) => void
+}
+
+/** Bodies that hold nothing from the screen or the keyboard. */
+const PLAIN_BODY = /settings$|actions$|\/apps\/|\/wda\/(tap|drag|press)/
+
+/** A text in quotes, even one that is never closed. */
+const QUOTED = /(['"])(?:\\.|(?!\1)[^\\])*\1?/gs
+
+/** A quoted text can be one that was typed. Types and bundle ids are kept. */
+const withoutTexts = (said: string): string =>
+  said.replace(QUOTED, (text) => (/^.(XCUIElementType\w+|com(\.[\w-]+){2,}).$/.test(text) ? text : "'…'"))
+
+const describe = (route: Route, { body }: Message, outcome: Either.Either<unknown, FailedExchange>): string => {
+  const lookup = body !== undefined && "using" in body ? (body as { using: string; value: string }) : undefined
+  const plain = body === undefined || PLAIN_BODY.test(route.path)
+  const shown =
+    lookup?.using === "predicate string" ? withoutTexts(lookup.value) : (lookup?.using ?? (plain && JSON.stringify(body)))
+  const asked = shown ? ` ${shown.slice(0, 2000)}` : ""
+  if (Either.isRight(outcome)) return `ok${Array.isArray(outcome.right) ? `, ${outcome.right.length} found` : ""}${asked}`
+  const { error, delivered } = outcome.left
+  const why = plain || error._tag !== "WdaError" ? withoutTexts(error.message) : "(its message could quote what was sent)"
+  return `${error.code}${delivered ? "" : ", not delivered"}: ${why}${asked}`
 }
 
 /** One request and its decoded reply, within both the request's deadline and the call's. */
 export const exchange = <Reply>(
-  url: string,
-  sessionId: string | undefined,
+  { url, sessionId = "", endAt = Infinity, onSample }: Line,
   route: Route<RouteKind, Reply>,
-  { body, query, element = "", seconds = route.seconds }: Message
-): Effect.Effect<Reply, FailedExchange, Transport | Metrics | Call> =>
+  message: Message = {}
+): Effect.Effect<Reply, FailedExchange> =>
   Effect.gen(function* () {
+    const { body, query, element = "", seconds = route.seconds } = message
     const startedAt = yield* Clock.currentTimeMillis
-    const timeoutMillis = Math.min(seconds * 1000, (yield* Call).endAt - startedAt)
+    const timeoutMillis = Math.min(seconds * 1000, endAt - startedAt)
     if (timeoutMillis <= 0) {
-      const error = new PuaTimeout(`The call ran out of time before ${endpointOf(route)}.`, { transport_error: "pua_timeout" })
+      const error = new Errors.PuaTimeout(`The call ran out of time before ${endpointOf(route)}.`, {
+        transport_error: "pua_timeout"
+      })
       return yield* Effect.fail({ error, delivered: false })
     }
-    const prefix = route.sessionless ? "" : "/session/:session"
-    const path = prefix.replace(":session", sessionId ?? "") + route.path.replace(":id", element)
+    const pathFor = (session: string, id: string): string =>
+      (route.sessionless ? "" : `/session/${session}`) + route.path.replace(":id", id)
     const sent = yield* Effect.either(
-      (yield* Transport).send({
-        url: `${url}${path}${query === undefined ? "" : `?${query}`}`,
+      send({
+        url: `${url}${pathFor(sessionId, element)}${query === undefined ? "" : `?${query}`}`,
         method: route.method,
         body: route.method === "POST" ? JSON.stringify(body ?? {}) : undefined,
         timeoutMillis
@@ -96,11 +124,11 @@ export const exchange = <Reply>(
       onLeft: (fault) => Either.left({ error: fromFault(fault, endpointOf(route), url), delivered: fault.connected }),
       onRight: (reply) => Either.mapLeft(fromReply(route, reply), (error) => ({ error, delivered: true }))
     })
-    recordRequest(yield* Metrics, {
-      endpoint: `${route.method} ${prefix.replace(":session", ":id")}${route.path}`,
-      seconds: ((yield* Clock.currentTimeMillis) - startedAt) / 1000,
-      bytes: Either.isRight(sent) ? sent.right.body.length : 0,
-      failed: Either.isLeft(outcome)
-    })
+    const [millis, bytes] = [(yield* Clock.currentTimeMillis) - startedAt, Either.isRight(sent) ? sent.right.body.length : 0]
+    const endpoint = `${route.method} ${pathFor(":id", ":id")}`
+    onSample?.({ endpoint, seconds: millis / 1000, bytes, failed: Either.isLeft(outcome) })
+    const { mask } = yield* Discretion
+    const line = () => Effect.logDebug(`${endpoint} ${millis} ms, ${bytes} bytes: ${mask(describe(route, message, outcome))}`)
+    yield* Effect.whenLogLevel(Effect.suspend(line), "Debug")
     return yield* outcome
-  })
+  }).pipe(traced(`request ${endpointOf(route)}`))

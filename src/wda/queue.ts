@@ -3,26 +3,26 @@
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import { commandFor, Settings } from "../core/settings.ts"
-import { PuaTimeout, withDetails } from "../core/errors.ts"
-import { wdaUrl } from "../store/config-file.ts"
-import { noteStalls, readJournal } from "./journal.ts"
-import { exchange } from "./exchange.ts"
+import { PuaTimeout } from "../core/errors.ts"
+import { withDetails } from "../core/failure.ts"
+import { noteInJournal, readJournal } from "./journal.ts"
 import { routes } from "./routes.ts"
+import type { Session } from "./session.ts"
 
 const PROBE_SECONDS = 10
 /** A busy runner looks like a hung one, so it is called hung only after this many unanswered requests. */
 const STALLS_OF_A_HANG = 3
 
-const probe = Effect.fnUntraced(function* (seconds: number) {
-  const outcome = yield* Effect.either(exchange(yield* wdaUrl, undefined, routes.lockedWithoutSession, { seconds }))
+const probe = Effect.fnUntraced(function* (session: Session, seconds: number) {
+  const outcome = yield* Effect.either(session.send(routes.lockedWithoutSession, { seconds }))
   return Either.isRight(outcome) || outcome.left.error._tag !== "PuaTimeout"
 })
 
 /** Notes that a trivial request went unanswered, and says what that means if `/status` still answers. */
-export const stalled = Effect.fnUntraced(function* (error: PuaTimeout) {
+export const stalled = Effect.fnUntraced(function* (session: Session, error: PuaTimeout) {
   const stalls = ((yield* readJournal).stalls ?? 0) + 1
-  yield* noteStalls(stalls)
-  if (yield* Effect.isFailure(exchange(yield* wdaUrl, undefined, routes.status, { seconds: 2 }))) return yield* error
+  yield* noteInJournal({ stalls })
+  if (yield* Effect.isFailure(session.send(routes.status, { seconds: 2 }))) return yield* error
   const config = yield* Settings
   const restart_command = commandFor(config, "setup --restart")
   const restart = `restart it with \`${restart_command}\`${config.url === undefined ? "" : ", or where it was started"}`
@@ -33,22 +33,26 @@ export const stalled = Effect.fnUntraced(function* (error: PuaTimeout) {
   const advice = hung && {
     recovery: { next_step: `Run \`${restart_command}\`, or ask the owner to. Then call pua_ready.`, replay_action: false }
   }
-  const said = new PuaTimeout(`The runner answers /status and nothing else. ${verdict}`, error.details)
-  return yield* withDetails(said, { runner_hung: hung, restart_command, ...advice })
+  return yield* withDetails(
+    error,
+    { runner_hung: hung, restart_command, ...advice },
+    `The runner answers /status and nothing else. ${verdict}`
+  )
 })
 
 /** Waits for a request that was given up on, if there is one. Says whether there was. */
-export const awaitQueue = Effect.gen(function* () {
+export const awaitQueue = Effect.fnUntraced(function* (session: Session) {
   if ((yield* readJournal).stalls === undefined) return false
-  if (!(yield* probe(PROBE_SECONDS)))
+  if (!(yield* probe(session, PROBE_SECONDS)))
     return yield* stalled(
+      session,
       new PuaTimeout("WebDriverAgent is still busy with an earlier request.", { transport_error: "pua_timeout" })
     )
-  yield* noteStalls(undefined)
+  yield* noteInJournal({ stalls: undefined })
   return true
 })
 
 /** For work that can do without the queue, such as a screenshot. */
-export const isQueueBlocked = Effect.gen(function* () {
-  return (yield* readJournal).stalls !== undefined && !(yield* probe(1.5))
+export const isQueueBlocked = Effect.fnUntraced(function* (session: Session) {
+  return (yield* readJournal).stalls !== undefined && !(yield* probe(session, 1.5))
 })

@@ -1,5 +1,7 @@
 import type * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
+import { Count, Flag, List, maybe, named, Rect, struct, Text } from "../core/shapes.ts"
+import { SessionId, SnapshotLimits } from "../store/files.ts"
 
 /**
  * - `read`: changes nothing, so it may be repeated.
@@ -48,46 +50,37 @@ const route = <Kind extends RouteKind, Reply, Encoded>(
 
 const Anything = Schema.Unknown
 /** Zero when the app in front cannot be snapshotted. */
-const Length = Schema.Number.pipe(Schema.between(0, 10_000))
-export const Size = Schema.Struct({ width: Length, height: Length })
-export const Rect = Schema.Struct({ x: Schema.Number, y: Schema.Number, width: Schema.Number, height: Schema.Number })
-const Scalar = Schema.NullOr(Schema.Union(Schema.String, Schema.Number, Schema.Boolean))
-const Id = Schema.String.pipe(Schema.pattern(/^[\w.-]{1,128}$/))
+const Size = struct(() => ({ width: Count.pipe(Schema.between(0, 10_000)), height: Count.pipe(Schema.between(0, 10_000)) }))
+const Scalar = Schema.suspend(() => Schema.NullOr(Schema.Union(Text, Count, Flag)))
 
 /** The fields beside the id come only while our settings are in force. */
-const Element = Schema.Struct({
-  ELEMENT: Id,
-  type: Schema.optional(Schema.String),
-  label: Schema.optional(Scalar),
-  rect: Schema.optional(Rect),
-  enabled: Schema.optional(Scalar),
-  "attribute/name": Schema.optional(Scalar),
-  "attribute/value": Schema.optional(Scalar),
-  "attribute/placeholderValue": Schema.optional(Scalar)
-})
+const Element = struct(() => ({
+  ELEMENT: Text.pipe(Schema.pattern(/^[\w.-]{1,128}$/)),
+  type: maybe(Text),
+  label: maybe(Scalar),
+  rect: maybe(Rect),
+  enabled: maybe(Scalar),
+  "attribute/name": maybe(Scalar),
+  "attribute/value": maybe(Scalar),
+  "attribute/placeholderValue": maybe(Scalar)
+}))
 
 export type ElementReply = typeof Element.Type
 
-export const SessionId = Schema.String.pipe(Schema.pattern(/^[A-Za-z\d-]{1,128}$/))
-
-const Limit = Schema.Int.pipe(Schema.between(1, 2_147_483_647))
-export const SnapshotLimits = Schema.Struct({
-  snapshotMaxDepth: Schema.optional(Limit),
-  snapshotMaxChildren: Schema.optional(Limit)
+const Status = Schema.suspend(() => {
+  const words = Schema.optionalWith(Text, { nullable: true })
+  const build = maybe(Schema.Struct({ productBundleIdentifier: words, version: words, time: words }))
+  const known = { build, os: maybe(Schema.Struct({ version: words })), ios: maybe(Schema.Struct({ ip: words })) }
+  // Set-up shows all of it.
+  return Schema.Struct({ ...named(maybe(Anything))("ready", "virtual", "mjpeg_port"), ...known }).annotations({
+    parseOptions: { onExcessProperty: "preserve" }
+  })
 })
 
-const Words = Schema.optionalWith(Schema.String, { nullable: true })
+const App = struct(() => ({ bundleId: maybe(Schema.NullOr(Text)) }))
 
-const Status = Schema.Struct({
-  ready: Schema.optional(Schema.Unknown),
-  virtual: Schema.optional(Schema.Unknown),
-  mjpeg_port: Schema.optional(Schema.Unknown),
-  build: Schema.optional(Schema.Struct({ productBundleIdentifier: Words, version: Words, time: Words })),
-  os: Schema.optional(Schema.Struct({ version: Words })),
-  ios: Schema.optional(Schema.Struct({ ip: Words }))
-})
-
-const App = Schema.Struct({ bundleId: Schema.optional(Schema.NullOr(Schema.String)) })
+const Display = struct(() => ({ screenSize: maybe(Size), scale: maybe(Schema.Positive) }))
+const NewSession = struct(() => ({ sessionId: SessionId }))
 
 const sessionless = { sessionless: true }
 const onScreen = { onScreen: true }
@@ -101,12 +94,7 @@ export const routes = {
   source: route("read", "GET", "/source", Schema.String, onScreen),
   screenshot: route("read", "GET", "/screenshot", Schema.String, { ...sessionless, ...onScreen, skipsQueue: true }),
   windowSize: route("read", "GET", "/window/size", Size),
-  display: route(
-    "read",
-    "GET",
-    "/wda/screen",
-    Schema.Struct({ screenSize: Schema.optional(Size), scale: Schema.optional(Schema.Positive) })
-  ),
+  display: route("read", "GET", "/wda/screen", Display),
   foreground: route("read", "GET", "/wda/activeAppInfo", App, sessionless),
   // Only a session's requests heed `defaultActiveApplication`.
   foregroundInSession: route("read", "GET", "/wda/activeAppInfo", App),
@@ -120,15 +108,9 @@ export const routes = {
   alertText: route("read", "GET", "/alert/text", Schema.NullOr(Schema.String), onScreen),
   alertButtons: route("read", "GET", "/wda/alert/buttons", Schema.Array(Scalar), onScreen),
   // Only the virtual phone has this. A real one is asked through Xcode.
-  virtualApps: route(
-    "read",
-    "GET",
-    "/virtual/apps",
-    Schema.Array(Schema.Struct({ name: Schema.String, bundle_id: Schema.String })),
-    sessionless
-  ),
+  virtualApps: route("read", "GET", "/virtual/apps", List(struct(() => ({ name: Text, bundle_id: Text }))), sessionless),
 
-  createSession: route("upkeep", "POST", "/session", Schema.Struct({ sessionId: SessionId }), { ...sessionless, seconds: 30 }),
+  createSession: route("upkeep", "POST", "/session", NewSession, { ...sessionless, seconds: 30 }),
   endSession: route("upkeep", "DELETE", "", Anything, { seconds: 2, skipsQueue: true }),
   applySettings: route("upkeep", "POST", "/appium/settings", Anything),
 

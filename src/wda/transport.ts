@@ -1,7 +1,5 @@
-import * as Context from "effect/Context"
 import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
-import * as Layer from "effect/Layer"
 import * as Http from "node:http"
 
 const MAX_REPLY_BYTES = 24 * 1024 * 1024
@@ -25,12 +23,6 @@ export class TransportFault extends Data.TaggedError("TransportFault")<{
   readonly connected: boolean
 }> {}
 
-/** Sends one request once. Whether it may be sent again is for the caller to say. */
-export class Transport extends Context.Tag("iphone-use/Transport")<
-  Transport,
-  { readonly send: (request: HttpRequest) => Effect.Effect<HttpReply, TransportFault> }
->() {}
-
 const UNREACHABLE = new Set([
   "ECONNREFUSED",
   "ECONNRESET",
@@ -41,12 +33,16 @@ const UNREACHABLE = new Set([
   "EADDRNOTAVAIL"
 ])
 
-const send = (agent: Http.Agent, { url, method, body, timeoutMillis }: HttpRequest): Effect.Effect<HttpReply, TransportFault> =>
+/**
+ * Sends one request once. It has a connection of its own, which no proxy takes and nothing reuses: a reset on a reused one
+ * cannot tell a stale socket from a request that was delivered.
+ */
+export const send = ({ url, method, body, timeoutMillis }: HttpRequest): Effect.Effect<HttpReply, TransportFault> =>
   Effect.suspend(() => {
     let connected = false
     const exchange = Effect.async<HttpReply, TransportFault>((resume) => {
       const headers = body === undefined ? {} : { "content-type": "application/json", "content-length": Buffer.byteLength(body) }
-      const request = Http.request(url, { agent, method, headers })
+      const request = Http.request(url, { agent: new Http.Agent({ keepAlive: false }), method, headers })
       const fail = (kind: TransportFault["kind"], message: string): void => {
         resume(new TransportFault({ kind, message, connected }))
         request.destroy()
@@ -73,13 +69,3 @@ const send = (agent: Http.Agent, { url, method, body, timeoutMillis }: HttpReque
         new TransportFault({ kind: "timeout", message: `no answer in ${Math.round(timeoutMillis / 100) / 10} s`, connected })
     })
   })
-
-// A private agent never goes through a proxy. It keeps no connection alive, because a reset on a reused one cannot
-// tell a stale socket from a request that was delivered.
-export const layer: Layer.Layer<Transport> = Layer.scoped(
-  Transport,
-  Effect.acquireRelease(
-    Effect.sync(() => new Http.Agent({ keepAlive: false })),
-    (agent) => Effect.sync(() => agent.destroy())
-  ).pipe(Effect.map((agent) => ({ send: (request: HttpRequest) => send(agent, request) })))
-)

@@ -10,7 +10,9 @@ const FIXTURE = textOf(join(import.meta.dirname, "fixtures/version-1.yaml"))
 const GIVEN = { params: { who: "Support" }, env: { TEST_PASSWORD: "pass word" } }
 
 const meaning = (text: string, options: LoadOptions = {}): Array<any> =>
-  Either.getOrThrowWith(parseFlow("f.yaml", text, options), (error) => error).steps.map(({ plan, goal }) => plan?.input ?? goal)
+  Either.getOrThrowWith(parseFlow("f.yaml", text, options), (error) => error).steps.map(
+    ({ plan, traits }) => plan?.input ?? traits.awaits
+  )
 
 const mistakes = (text: string, options: LoadOptions = {}) =>
   Either.getOrThrow(Either.flip(parseFlow("f.yaml", text, options))).message.split("\n")
@@ -31,8 +33,8 @@ describe("the flow format", () => {
       { kind: "long_press", x: 10, y: 20, duration: 0.5 },
       { name: "home" },
       { action: "open_url", url: "https://example.com/#top" },
-      { want: "exists", selector: { predicate: "label == 'Support'" } },
-      { want: "see", selector: chat },
+      { want: "in_tree", selector: { predicate: "label == 'Support'" } },
+      { want: "on_screen", selector: chat },
       { want: "gone", selector: { label: "Loading" } },
       { want: "value", selector: { label: "Total" }, value: "1e3" },
       { save_as: "json" },

@@ -1,7 +1,7 @@
 import { Either, Utils } from "effect"
 import { statSync, writeFileSync } from "node:fs"
 import { describe, expect, it } from "vitest"
-import { blankMemory } from "../../src/phone/conversation.ts"
+import type { Recording } from "../../src/phone/conversation.ts"
 import { record } from "../../src/steps/recording.ts"
 import { typeText } from "../../src/tools/act/type-text.ts"
 import { box, button, cell, group, row, text } from "../../src/virtual/builders.ts"
@@ -190,10 +190,14 @@ describe("a recorded job", () => {
   })
 
   it("remembers the last 200 steps, and long typing once it is finished", () => {
-    const memory = blankMemory()
-    const note = (input: object, result = {}) => record(memory, Either.getOrThrow(typeText.plan(input)), result, undefined)
+    const memory: { recording: Recording } = { recording: { steps: [], unsaved: 0 } }
+    const note = (input: object, review = {}) =>
+      (memory.recording = record(memory.recording, Either.getOrThrow(typeText.plan(input)), review, {
+        meanings: [],
+        before: undefined
+      }))
     for (let nth = 0; nth < 250; nth++) note({ text: `${nth}` })
-    note({ text: "long", observe: "diff" }, { input_complete: false })
+    note({ text: "long", observe: "diff" }, { stop: { reason: "input_continues" } })
     expect(memory.recording.steps.at(-1)!.args).toEqual({ text: "249" })
     note({ continue_token: "token" })
     const { steps, unsaved } = memory.recording

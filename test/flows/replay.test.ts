@@ -1,7 +1,7 @@
 import { Clock, Effect } from "effect"
 import { describe, expect, it } from "vitest"
 import { runFlow } from "../../src/index.ts"
-import { reply } from "../../src/runtime/iphone.ts"
+import { reply } from "../support/reply.ts"
 import { buttonRow } from "../../src/virtual/builders.ts"
 import { APPS } from "../support/rig.ts"
 import { flowOf, flowRig } from "./support.ts"

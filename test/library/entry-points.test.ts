@@ -6,6 +6,7 @@ import { describe, expect, it } from "vitest"
 import { program } from "../../examples/embed.ts"
 import { generatedFiles } from "../../scripts/generated.ts"
 import * as Errors from "../../src/core/errors.ts"
+import * as Failures from "../../src/core/failure.ts"
 import * as Phone from "../../src/index.ts"
 import { APPS, rig, scratch } from "../support/rig.ts"
 
@@ -97,10 +98,10 @@ describe("the library", () => {
 
   it("exports every error class, and none of the helpers beside them", () => {
     expect(
-      Object.keys(Errors)
+      Object.keys({ ...Errors, ...Failures })
         .filter((name) => !(name in Phone))
         .sort()
-    ).toEqual(["messageOf", "withDetails"])
+    ).toEqual(["failure", "messageOf", "withDetails"])
   })
 
   it("has types that keep their promises", () => {

@@ -1,7 +1,7 @@
 import { expect, it } from "@effect/vitest"
 import { Effect, TestClock } from "effect"
 import { answerHold, spendApproval, waitingHolds } from "../../src/owner/approvals.ts"
-import { filesAt, Store } from "../../src/store/store.ts"
+import { makeStore, Store } from "../../src/store/store.ts"
 import { scratch } from "../support/rig.ts"
 
 const PAY = { app: "com.example.ledger", label: "Pay", control: "pay-button" }
@@ -13,7 +13,7 @@ const hold = Effect.zipRight(
 )
 const inScratch = Effect.provideServiceEffect(
   Store,
-  Effect.sync(() => filesAt(scratch()))
+  Effect.sync(() => makeStore(scratch()))
 )
 
 it.effect.each([

@@ -2,7 +2,7 @@ import { Effect } from "effect"
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
-import { IPhone } from "../../src/runtime/iphone.ts"
+import { IPhone } from "../../src/tools/iphone.ts"
 import { planSelfTest } from "../../src/selftest/selftest.ts"
 import { EVERYDAY_QUIRKS } from "../../src/virtual/virtual-phone.ts"
 import { APPS, rig, runCli, scratch } from "../support/rig.ts"
@@ -10,7 +10,9 @@ import { APPS, rig, runCli, scratch } from "../support/rig.ts"
 type Rig = Awaited<ReturnType<typeof rig>>
 
 const selfTest = ({ runtime }: Rig) =>
-  runtime.runPromise(Effect.flatMap(IPhone, ({ run }) => run(planSelfTest(() => Effect.void))))
+  runtime.runPromise(
+    Effect.flatMap(IPhone, ({ run }) => run(planSelfTest(() => Effect.void))).pipe(Effect.map(({ result }) => result))
+  )
 const failed = ({ checks }: any) => checks.filter(({ ok }: any) => !ok).map(({ name }: any) => name)
 
 const quirk = (name: any) => (phone: Rig["phone"]) => phone.state.quirks.push(name)

@@ -2,8 +2,8 @@ import { createServer as createHttpServer } from "node:http"
 import { createServer, type Server, type Socket } from "node:net"
 import sharp from "sharp"
 import { onTestFinished, vi } from "vitest"
-import { pageKey } from "../../src/preview/key.ts"
-import { IPhone } from "../../src/runtime/iphone.ts"
+import { LiveView } from "../../src/owner/live-view.ts"
+import { IPhone } from "../../src/tools/iphone.ts"
 import { type attach, spawnCli } from "../support/rig.ts"
 
 type Attached = ReturnType<typeof attach>
@@ -17,7 +17,8 @@ export const pollUntil = ({ call }: Pick<Attached, "call">, wanted: (state: any)
     return wanted(state) && state
   })
 
-export const keyOf = async ({ runtime }: Attached) => runtime.runPromise((await runtime.runPromise(IPhone)).provide(pageKey))
+export const keyOf = async ({ runtime }: Attached) =>
+  runtime.runPromise((await runtime.runPromise(IPhone)).provide(LiveView.pageKey))
 
 export const APPS_HOST = { extensions: { "io.modelcontextprotocol/ui": { mimeTypes: ["text/html;profile=mcp-app"] } } }
 

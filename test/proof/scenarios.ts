@@ -1,6 +1,6 @@
 import { Effect } from "effect"
-import { pageKey } from "../../src/preview/key.ts"
-import { IPhone } from "../../src/runtime/iphone.ts"
+import { LiveView } from "../../src/owner/live-view.ts"
+import { IPhone } from "../../src/tools/iphone.ts"
 import { buttonRow, fieldRow, type Page, row, segmentedRow, sliderRow, switchRow } from "../../src/virtual/builders.ts"
 import { APPS, refOf } from "../support/rig.ts"
 import type { Caller, Phone, Stage } from "./stage.ts"
@@ -38,7 +38,9 @@ const underAlert: Before = ({ phone }) =>
 const focused: Before = async ({ call }) => {
   await call("pua_tap", { selector: { label: "Name" } })
 }
-const asPerson: Before = async ({ call }) => ({ key: await call.run(Effect.flatMap(IPhone, (phone) => phone.provide(pageKey))) })
+const asPerson: Before = async ({ call }) => ({
+  key: await call.run(Effect.flatMap(IPhone, (phone) => phone.provide(LiveView.pageKey)))
+})
 
 /** The app then seems to run in a compatibility window, where each gesture has a route of its own. */
 const windowed: Before = async ({ call, phone, stage }) => {

@@ -1,25 +1,21 @@
 import { expect, it } from "@effect/vitest"
-import { Effect, Layer } from "effect"
+import { Effect } from "effect"
 import { writeFileSync } from "node:fs"
 import { join } from "node:path"
-import * as Processes from "../../src/core/processes.ts"
-import * as Settings from "../../src/core/settings.ts"
-import { layer, type PhoneStatus, RunnerBackend } from "../../src/setup/backends/backend.ts"
-import { filesAt, Store } from "../../src/store/store.ts"
-import * as Transport from "../../src/wda/transport.ts"
+import { servicesFor } from "../support/services.ts"
+import { type PhoneStatus, RunnerBackend } from "../../src/setup/backends/backend.ts"
+import { Store } from "../../src/store/store.ts"
 import { scratch } from "../support/rig.ts"
 import { SIGNING, SIMULATOR, UDID } from "./mac.ts"
 
 const URL = "http://127.0.0.1:18100"
 
-const services = (options: Parameters<typeof Settings.layer>[0] = {}) => {
+const services = (options: Parameters<typeof servicesFor>[0] = {}) => {
   const stateDir = scratch()
-  const settings = Settings.layer({ stateDir, env: { PATH: stateDir }, ...options })
-  const all = Layer.mergeAll(layer, Processes.layer, Transport.layer, Layer.succeed(Store, filesAt(stateDir)))
-  return Effect.provide(Layer.provideMerge(all, settings))
+  return Effect.provide(servicesFor({ stateDir, env: { PATH: stateDir }, ...options }))
 }
 
-const configure = (config: object) => Effect.flatMap(Store, (files) => files.write("config.json", config))
+const configure = (config: object) => Effect.flatMap(Store, (files) => files.writeBytes("config.json", JSON.stringify(config)))
 
 const inUse = Effect.fnUntraced(function* (status?: PhoneStatus) {
   const { model, stream, networkPorts, hasAppStore } = yield* RunnerBackend.phoneInUse(status)

@@ -1,5 +1,5 @@
 // Whatever Apple's programs print, a parser gives a value or a clear error.
-import { Effect, Either, Layer, Option, Schema } from "effect"
+import { Effect, Either, Option, Schema } from "effect"
 import * as fc from "effect/FastCheck"
 import { X509Certificate } from "node:crypto"
 import { once } from "node:events"
@@ -9,7 +9,7 @@ import { PassThrough } from "node:stream"
 import { rootCertificates } from "node:tls"
 import { build } from "plist"
 import { expect, it, vi } from "vitest"
-import * as Settings from "../../src/core/settings.ts"
+import { servicesFor } from "../support/services.ts"
 import * as Processes from "../../src/core/processes.ts"
 import { parseSimctlApps } from "../../src/setup/backends/simulator.ts"
 import { parseDevicectlApps } from "../../src/setup/backends/xcode.ts"
@@ -134,9 +134,7 @@ it("refuses output past 32 MiB, on a pipe or in devicectl's file", async () => {
   const script = '#!/bin/sh\nfor last; do :; done\ndd if=/dev/null of="$last" bs=1048576 seek=33\n'
   writeFileSync(join(bin, "xcrun"), script, { mode: 0o755 })
   const failures = await Effect.all([Processes.Processes.run(["yes"], 50), runDevicectl([], 50)].map(Effect.flip)).pipe(
-    Effect.provide(
-      Layer.provide(Processes.layer, Settings.layer({ stateDir: bin, env: { PATH: `${bin}:${process.env.PATH}` } }))
-    ),
+    Effect.provide(servicesFor({ stateDir: bin, env: { PATH: `${bin}:${process.env.PATH}` } })),
     Effect.runPromise
   )
   expect(failures.map(({ message }) => message)).toEqual(["yes", "devicectl"].map((name) => `${name} printed more than 32 MiB.`))

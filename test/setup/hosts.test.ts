@@ -6,8 +6,7 @@ import { execFileSync } from "node:child_process"
 import * as Fs from "node:fs"
 import { dirname, join, resolve } from "node:path"
 import { describe, expect, it, onTestFinished } from "vitest"
-import * as Processes from "../../src/core/processes.ts"
-import * as Settings from "../../src/core/settings.ts"
+import { servicesFor } from "../support/services.ts"
 import { install } from "../../src/hosts/install.ts"
 import { LAUNCHER, runCli, scratch } from "../support/rig.ts"
 
@@ -24,8 +23,7 @@ const account = (extra = {}) => {
     Fs.writeFileSync(join(bin, name), `#!/bin/sh\necho "$*" >> "$HOME/calls"\n${script}\n`, { mode: 0o755 })
   const run = (host: string, options = {}): Promise<any> =>
     install({ host, name: "iphone_use", namesStateDir: false }).pipe(
-      Effect.provide(Processes.layer),
-      Effect.provide(Settings.layer({ ...options, env })),
+      Effect.provide(servicesFor({ ...options, env })),
       Effect.merge,
       Effect.runPromise
     )

@@ -1,17 +1,15 @@
 import { expect, it } from "@effect/vitest"
-import { Effect, Fiber, Layer, Logger, LogLevel, Tracer } from "effect"
+import { Effect, Fiber, Logger, LogLevel, Tracer } from "effect"
 import { existsSync, readFileSync, realpathSync } from "node:fs"
 import { join } from "node:path"
 import { onTestFinished, vi } from "vitest"
-import { layer, Processes } from "../../src/core/processes.ts"
-import * as Settings from "../../src/core/settings.ts"
+import { Processes } from "../../src/core/processes.ts"
+import { servicesFor } from "../support/services.ts"
 import { scratch } from "../support/rig.ts"
 import { eventually, isAlive } from "./mac.ts"
 
 const live = <E>(name: string, test: () => Effect.Effect<unknown, E, Processes>) =>
-  it.live(name, () =>
-    Effect.provide(test(), Layer.provide(layer, Settings.layer({ env: { PATH: process.env.PATH, GIVEN: "1", SECRET: "hush" } })))
-  )
+  it.live(name, () => Effect.provide(test(), servicesFor({ env: { PATH: process.env.PATH, GIVEN: "1", SECRET: "hush" } })))
 
 const script = (text: string, directory = "/", env = {}) => ({ command: ["sh", "-c", text] as const, directory, env })
 const groupOf = (pid: number | string) => Effect.map(Processes.run(["ps", "-o", "pgid=", "-p", String(pid)]), Number)

@@ -6,7 +6,8 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { onTestFinished } from "vitest"
-import { layerWith, reply } from "../../src/runtime/iphone.ts"
+import { layerWith } from "../../src/runtime/iphone.ts"
+import { reply } from "./reply.ts"
 import * as Virtual from "../../src/virtual/virtual-phone.ts"
 
 export const LAUNCHER = join(import.meta.dirname, "../../bin/iphone-use.cjs")

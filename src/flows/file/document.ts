@@ -1,7 +1,7 @@
 import * as Either from "effect/Either"
 import { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, type Scalar } from "yaml"
 import { formatPath, type Path } from "../../core/arguments.ts"
-import { messageOf } from "../../core/errors.ts"
+import { messageOf } from "../../core/failure.ts"
 
 /** YAML with every scalar as its author typed it. `null` is a place that was left empty. */
 export type Plain = string | null | ReadonlyArray<Plain> | { readonly [key: string]: Plain }

@@ -1,27 +1,22 @@
 import type * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
-import type * as AST from "effect/SchemaAST"
 import { decodeArguments, optional, type Path, rule, text } from "../../core/arguments.ts"
 import type { ArgumentError } from "../../core/errors.ts"
-import { screenshot } from "../../tools/act/press-button.ts"
-import { collectList } from "../../tools/lists/collect-list.ts"
+import { MAX_FLOW_STEPS, PASSING_FIELDS } from "../../steps/recording.ts"
+import { STEP_WAIT_SECONDS } from "../../steps/sequence.ts"
+import { toolsThatAre } from "../../tools/batch.ts"
 import { flag, FullSelector } from "../../tools/fields.ts"
 import { type JsonSchema, toJsonSchema } from "../../tools/json-schema.ts"
-import { MAX_FLOW_STEPS, PASSING_FIELDS, RECORDED_OPS, type RecordedOp } from "../../steps/recording.ts"
-import { STEP_TOOLS } from "../../tools/catalogue.ts"
-import { STEP_WAIT_SECONDS } from "../../steps/step.ts"
-import type { Tool } from "../../tools/tool.ts"
 
 /** The newest format. Every release opens all earlier ones. */
 export const FORMAT_VERSION = 1
 
 export const MAX_WAIT_SECONDS = 20
 
-export const FLOW_TOOLS: Readonly<Record<RecordedOp, Tool>> = { ...STEP_TOOLS, collect_list: collectList, screenshot }
+export const FLOW_TOOLS = toolsThatAre("inFlow")
 
-export type Kind = RecordedOp | "assert"
-
-export const KINDS: ReadonlyArray<Kind> = [...RECORDED_OPS, "assert"]
+/** What a step can be: a tool's name without `pua_`, or `assert`. */
+export const KINDS: ReadonlyArray<string> = [...FLOW_TOOLS.keys(), "assert"]
 
 const AssertionFields = Schema.Struct({
   selector: FullSelector,
@@ -48,12 +43,12 @@ const storable = (schema: JsonSchema): JsonSchema => {
     : { ...schema, properties: Object.fromEntries(fields.map(([name, field]) => [name, storable(field)])) }
 }
 
-const argumentsOf = (kind: Kind): AST.AST => (kind === "assert" ? Assertion.ast : FLOW_TOOLS[kind].arguments)
-
 export const STEP_SCHEMA: JsonSchema = {
   type: "object",
   properties: {
-    ...Object.fromEntries(KINDS.map((kind) => [kind, storable(toJsonSchema(argumentsOf(kind), false))])),
+    ...Object.fromEntries(
+      KINDS.map((kind) => [kind, storable(toJsonSchema(FLOW_TOOLS.get(kind)?.arguments ?? Assertion.ast, false))])
+    ),
     optional: { type: "boolean", default: false, description: "Skip the step if its target does not appear" },
     timeout: {
       type: "number",

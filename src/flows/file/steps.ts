@@ -3,25 +3,18 @@ import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
 import { formatPath, type Path } from "../../core/arguments.ts"
 import type { ArgumentError } from "../../core/errors.ts"
-import { EXPECT_SECONDS } from "../../steps/act.ts"
 import type { Selector } from "../../screen/match/match.ts"
+import type { Condition } from "../../steps/condition.ts"
+import type { InFlow, Plan } from "../../steps/plan.ts"
+import { STEP_WAIT_SECONDS } from "../../steps/sequence.ts"
 import { FullSelector } from "../../tools/fields.ts"
-import { STEP_WAIT_SECONDS } from "../../steps/step.ts"
-import type { Plan } from "../../tools/tool.ts"
-import { type Assertion, decodeAssertion, FLOW_TOOLS, type Kind, KINDS, MAX_WAIT_SECONDS, STEP_SCHEMA } from "./format.ts"
+import { type Assertion, decodeAssertion, FLOW_TOOLS, KINDS, MAX_WAIT_SECONDS, STEP_SCHEMA } from "./format.ts"
 import { placeholder } from "./placeholders.ts"
 import { argumentsFrom, type Complain, knownFields, type Met, type Scope } from "./values.ts"
 
-/** What has to hold on the screen. `touch` is a target that a finger can get to, and `exists` one that is anywhere in the tree. */
-export type Goal =
-  | { readonly want: "touch" | "see" | "exists" | "gone"; readonly selector: Selector; readonly search?: true }
-  | { readonly want: "value"; readonly selector: Selector; readonly value: string }
-  | { readonly want: "alert"; readonly button: string }
-  | { readonly want: "focus" }
-
 /** A step that has been checked, with its parameters filled in. */
 export interface FlowStep {
-  readonly kind: Kind
+  readonly kind: string
   readonly line: number
   /** The step in a few words. A secret is there by its name. */
   readonly summary: string
@@ -29,8 +22,8 @@ export interface FlowStep {
   readonly timeout: number
   /** It types a secret. */
   readonly secret: boolean
-  /** What is waited for first. For an assertion that is all there is. */
-  readonly goal: Goal | undefined
+  readonly traits: InFlow
+  /** The call that it makes, unless waiting is all that it does. */
   readonly plan: Plan | undefined
   /** What has to be seen afterwards. The replay looks for it, since it may have to be scrolled to. */
   readonly expect: Selector | undefined
@@ -41,38 +34,28 @@ type Args = Record<string, unknown>
 const selectorIn = (value: unknown): Selector | undefined =>
   Either.getOrUndefined(Schema.decodeUnknownEither(FullSelector)(value))
 
-const goalOfAssertion = ({ selector, gone, value }: Assertion): Goal =>
-  value === undefined ? { want: gone ? "gone" : "see", selector } : { want: "value", selector, value }
+const conditionOf = ({ selector, gone, value }: Assertion): Condition =>
+  value === undefined ? { want: gone ? "gone" : "on_screen", selector } : { want: "value", selector, value }
 
-const goalOfCall = (kind: Kind, args: Args): Goal | undefined => {
-  const selector = selectorIn(args.selector)
-  if (typeof args.button === "string") return { want: "alert", button: args.button }
-  if (selector === undefined) return kind === "type_text" ? { want: "focus" } : undefined
-  if (kind === "wait") return { want: args.gone === true ? "gone" : "exists", selector }
-  if (kind !== "scroll_find") return { want: "touch", selector }
-  // A search that is sideways, or has a limit, is left as its author asked for it.
-  const limited = args.direction === "left" || args.direction === "right" || args.max_swipes !== undefined
-  return limited ? undefined : { want: "touch", selector, search: true }
-}
-
-/** What a step waits for, and the call that it then makes. */
-const check = (kind: Kind, args: Args, path: Path): Either.Either<Pick<FlowStep, "goal" | "plan">, ArgumentError> => {
-  if (kind === "assert")
-    return Either.map(decodeAssertion(args, path), (assertion) => ({ goal: goalOfAssertion(assertion), plan: undefined }))
-  // The replay looks for `expect` itself. A submission is proved by comparing the screens before and after it, which its tool does.
+const check = (kind: string, args: Args, path: Path): Either.Either<Pick<FlowStep, "traits" | "plan">, ArgumentError> => {
+  const tool = FLOW_TOOLS.get(kind)
+  if (tool === undefined)
+    return Either.map(decodeAssertion(args, path), (assertion) => ({
+      traits: { awaits: conditionOf(assertion) },
+      plan: undefined
+    }))
   const { expect: _, ...withoutExpect } = args
-  const tool = FLOW_TOOLS[kind]
   return tool.plan(args, path).pipe(
-    Either.flatMap((whole) => (args.submit === true ? Either.right(whole) : tool.plan(withoutExpect, path))),
-    Either.map((plan) => ({ goal: goalOfCall(kind, args), plan: kind === "wait" ? undefined : plan }))
+    Either.flatMap((whole) => (whole.inFlow?.provesExpect ? Either.right(whole) : tool.plan(withoutExpect, path))),
+    Either.map(({ inFlow: traits = {}, ...plan }) => ({ traits, plan: traits.onlyWaits === undefined ? plan : undefined }))
   )
 }
 
 /** A tool names its first objection only. Leaving that field out brings up the next. */
-const complainOfAll = (kind: Kind, args: Args, path: Path, complain: Complain, first = true): undefined => {
+const complainOfAll = (kind: string, args: Args, path: Path, complain: Complain, first = true): undefined => {
   const checked = check(kind, args, path)
   if (Either.isRight(checked)) return
-  const field = String(checked.left.details.argument_path)
+  const field = String(checked.left.argument_path)
   const name = field.slice(formatPath(path).length + 1).split(".")[0] ?? ""
   if (first || name in args) complain(field, checked.left.message.slice(field.length + 1, -1))
   if (!(name in args)) return
@@ -103,7 +86,7 @@ export const stepFrom = (entry: unknown, at: number, line: number, scope: Scope)
   const refuse = (problem: string, ...inner: Path): undefined => scope.complain(formatPath([...here, ...inner]), problem)
   const fields = knownFields(entry, STEP_SCHEMA, here, scope.complain)
   if (fields === undefined) return undefined
-  const [kind, second] = KINDS.filter((each) => each in fields)
+  const [kind, second] = KINDS.filter((each) => each in fields).toReversed()
   if (second !== undefined) return refuse(`has both ${kind} and ${second}. Begin each step with a dash`)
   if (kind === undefined)
     return Object.keys(fields).length < Object.keys(entry ?? {}).length ? undefined : refuse(`needs one of: ${KINDS.join(", ")}`)
@@ -121,20 +104,19 @@ export const stepFrom = (entry: unknown, at: number, line: number, scope: Scope)
   const checked = check(kind, args, path)
   if (Either.isLeft(checked)) return complainOfAll(kind, args, path, scope.complain)
 
-  const { goal, plan } = checked.right
-  if (optional === true && (goal === undefined || goal.want === "gone" || goal.want === "focus"))
+  const { traits, plan } = checked.right
+  if (optional === true && [undefined, "gone", "focus"].includes(traits.awaits?.want))
     refuse("needs a step with a target to appear", "optional")
   const secrets = new Map([...scope.secrets.keys()].map((name) => [name, placeholder(name)]))
-  const waits = kind === "wait" ? Number(args.timeout_seconds ?? EXPECT_SECONDS) : STEP_WAIT_SECONDS
   return {
     kind,
     line,
     summary: `${kind} ${inWords(read(kind, { ...scope, secrets }))}`.trim(),
     optional: optional === true,
-    timeout: typeof timeout === "number" ? timeout : waits,
+    timeout: typeof timeout === "number" ? timeout : (traits.onlyWaits ?? STEP_WAIT_SECONDS),
     secret: met.secret,
-    goal,
+    traits,
     plan,
-    expect: args.submit === true ? undefined : selectorIn(args.expect)
+    expect: traits.provesExpect ? undefined : selectorIn(args.expect)
   }
 }

@@ -1,11 +1,10 @@
 import * as Effect from "effect/Effect"
 import { Discretion } from "../../core/call.ts"
-import type { PhoneContext } from "../../phone/conversation.ts"
 import { capture } from "../../phone/read/capture.ts"
 import { toJpeg } from "../../phone/read/picture.ts"
 import { round, type Size } from "../../screen/geometry.ts"
-import { contentOf } from "../../screen/tree/node.ts"
 import { isUnreadable, type Screen } from "../../screen/screen.ts"
+import { contentOf } from "../../screen/tree/node.ts"
 import { MASK } from "../run/secrets.ts"
 
 /** A picture for a report, or the reason why there is none. It is never saved anywhere else. */
@@ -35,11 +34,13 @@ const mayShowSecret = (exposure: Exposure, screen: Screen | undefined, mask: (te
 const SHORT_SIDE = 480
 
 /** Takes a picture of a screen that has just been read, unless it could show a secret. */
-export const shoot = (exposure: Exposure, screen: Screen | undefined): Effect.Effect<Shot, never, PhoneContext> =>
-  Effect.gen(function* () {
+export const shoot = Effect.fnUntraced(
+  function* (exposure: Exposure, screen: Screen | undefined) {
     if (mayShowSecret(exposure, screen, (yield* Discretion).mask)) return HIDES_A_SECRET
     const { png, width, height } = yield* capture()
     const scale = Math.min(1, SHORT_SIDE / Math.min(width, height))
     const size = { width: round(width * scale), height: round(height * scale) }
     return { ...size, jpeg: yield* toJpeg(png, size, 70) }
-  }).pipe(Effect.catchAll(({ code }) => Effect.succeed({ leftOut: `No picture could be taken (${code}).` })))
+  },
+  Effect.catchAll(({ code }) => Effect.succeed({ leftOut: `No picture could be taken (${code}).` }))
+)

@@ -1,20 +1,21 @@
 import * as Effect from "effect/Effect"
 import { Discretion } from "../../core/call.ts"
-import { type Activity, readActivity } from "../../owner/activity.ts"
-import { focusedElement, matchesOn } from "../../phone/target/lookup.ts"
-import type { PhoneContext } from "../../phone/conversation.ts"
+import { loggedOr } from "../../core/log.ts"
 import { DEFAULT_LINES } from "../../phone/read/observation.ts"
-import { rememberedScreen } from "../../phone/read/source.ts"
-import { settledScreen } from "../../phone/read/settle.ts"
+import { ScreenReader, stillScreen } from "../../phone/read/reader.ts"
+import { focusedElement, matchesOn } from "../../phone/target/lookup.ts"
 import { diffOutlines } from "../../screen/outline/diff.ts"
-import { isField } from "../../screen/tree/node.ts"
 import { outline } from "../../screen/outline/outline.ts"
 import type { Screen } from "../../screen/screen.ts"
-import { type Exposure, HIDES_A_SECRET, shoot, type Shot } from "./camera.ts"
-import type { StepEnd, Watcher } from "../run/replay.ts"
+import { isField } from "../../screen/tree/node.ts"
+import type { Work } from "../../steps/plan.ts"
+import { ACTIVITY, type TouchEvent } from "../../store/files.ts"
+import { load } from "../../store/store.ts"
 import type { FlowStep } from "../file/steps.ts"
+import type { StepEnd, Watcher } from "../run/replay.ts"
+import { type Exposure, HIDES_A_SECRET, shoot, type Shot } from "./camera.ts"
 
-export type Mark = Activity["events"][number]
+export type Mark = typeof TouchEvent.Type
 
 /** What a report shows of a step, beyond its words and its time. */
 export interface Evidence {
@@ -25,12 +26,7 @@ export interface Evidence {
   readonly diff?: ReadonlyArray<string>
 }
 
-const TOUCHING: ReadonlyArray<FlowStep["kind"]> = ["tap", "gesture", "swipe", "set_value"]
-
-const readIfAble: Effect.Effect<Screen | undefined, never, PhoneContext> = Effect.match(settledScreen(), {
-  onSuccess: ({ screen }) => screen,
-  onFailure: () => undefined
-})
+const readIfAble = loggedOr("read the screen for a report", undefined)(stillScreen)
 
 const linesOf = (screen: Screen | undefined): Effect.Effect<ReadonlyArray<string> | undefined> =>
   Effect.map(Discretion, ({ mask }) => screen && mask(outline(screen, { maxLines: DEFAULT_LINES, includeHidden: false }).lines))
@@ -40,26 +36,27 @@ const forPeople = (diff: ReadonlyArray<string>): ReadonlyArray<string> =>
   diff.filter((line) => !line.startsWith("@")).map((line) => line.replace(/^(.) \w+/, "$1"))
 
 /** Whether a step is certain to type into a secure field. */
-const typesHidden = ({ goal }: FlowStep, screen: Screen | undefined): Effect.Effect<boolean, never, PhoneContext> =>
-  Effect.gen(function* () {
-    const named = goal?.want === "touch" && screen !== undefined ? yield* matchesOn(screen, goal.selector) : []
-    const fields = goal?.want === "focus" ? [yield* focusedElement] : (named ?? []).filter(isField)
+const typesHidden = Effect.fnUntraced(
+  function* ({ traits: { awaits } }: FlowStep, screen: Screen | undefined) {
+    const named = awaits?.want === "in_reach" && screen !== undefined ? yield* matchesOn(screen, awaits.selector) : []
+    const fields = awaits?.want === "focus" ? [yield* focusedElement] : (named ?? []).filter(isField)
     return fields.length > 0 && fields.every((field) => field?.type === "SecureTextField")
-  }).pipe(Effect.orElseSucceed(() => false))
+  },
+  loggedOr("tell what a secret is typed into", false)
+)
 
-export interface Witness extends Pick<Watcher, "acts"> {
-  readonly begins: Effect.Effect<void, never, PhoneContext>
-  readonly ends: (step: FlowStep, end: StepEnd) => Effect.Effect<Evidence, never, PhoneContext>
+export interface Gatherer extends Pick<Watcher, "acts"> {
+  readonly begins: Work<void>
+  readonly ends: (step: FlowStep, end: StepEnd) => Work<Evidence>
 }
 
 /** Gathers the evidence for one flow's report. It reads and photographs the screen, so it is used only when one is asked for. */
-export const makeWitness = (exposure: Exposure): Witness => {
+export const makeGatherer = (exposure: Exposure): Gatherer => {
   let before: ReadonlyArray<string> | undefined
   let touched: { readonly shot: Shot; readonly lastEvent: number } | undefined
   let acted = false
-  const current = Effect.flatMap(
-    Effect.orElseSucceed(rememberedScreen(), () => undefined),
-    (screen) => (screen === undefined ? readIfAble : Effect.succeed(screen))
+  const current = Effect.flatMap(ScreenReader.remembered(), (screen) =>
+    screen === undefined ? readIfAble : Effect.succeed(screen)
   )
   return {
     begins: Effect.sync(() => {
@@ -69,15 +66,15 @@ export const makeWitness = (exposure: Exposure): Witness => {
     acts: (step) =>
       Effect.gen(function* () {
         acted = true
-        const screen = yield* step.goal === undefined ? readIfAble : current
+        const screen = yield* step.traits.awaits === undefined ? readIfAble : current
         before = yield* linesOf(screen)
         if (step.secret) exposure[(yield* typesHidden(step, screen)) ? "typedHidden" : "typedOpenly"] = true
-        if (TOUCHING.includes(step.kind))
-          touched = { shot: yield* shoot(exposure, screen), lastEvent: (yield* readActivity).last_event_id }
+        if (step.traits.touches)
+          touched = { shot: yield* shoot(exposure, screen), lastEvent: (yield* load(ACTIVITY)).last_event_id }
       }),
     ends: (step, { readable }) =>
       Effect.gen(function* () {
-        const { events } = yield* readActivity
+        const { events } = yield* load(ACTIVITY)
         // The first touch is the step's own. Any later one scrolled to what it expected.
         const marks = events.filter(({ id }) => id === (touched?.lastEvent ?? Number.NaN) + 1)
         const touch = touched !== undefined && marks.length > 0 ? { touched: { shot: touched.shot, marks } } : {}

@@ -1,6 +1,7 @@
 import * as Predicate from "effect/Predicate"
 import { escape } from "effect/RegExp"
 import type { DiscretionRules } from "../../core/call.ts"
+import { Failure, withDetails } from "../../core/failure.ts"
 
 export const MASK = "[secret]"
 
@@ -35,8 +36,10 @@ export const maskFor = (secrets: ReadonlyArray<string>): DiscretionRules["mask"]
   const blank = (value: unknown): unknown => {
     if (typeof value === "string") return value.replace(pattern, MASK)
     if (Array.isArray(value)) return value.map(blank)
+    if (value instanceof Failure) return withDetails(value, mask(value.details), mask(value.message))
     if (!Predicate.isRecord(value)) return value
     return Object.fromEntries(Object.entries(value).map(([field, each]) => [field, OWN_FIELDS.has(field) ? each : blank(each)]))
   }
-  return <A>(value: A): A => blank(value) as A
+  const mask = <A>(value: A): A => blank(value) as A
+  return mask
 }

@@ -1,41 +1,39 @@
 import * as Effect from "effect/Effect"
-import { OccludedTarget, PostconditionFailed, type WriteError } from "../../core/errors.ts"
+import { OccludedTarget, PostconditionFailed } from "../../core/errors.ts"
+import { poll } from "../../core/pace.ts"
 import { requireAllowedApp } from "../../owner/policy.ts"
 import { SPRINGBOARD } from "../../screen/screen.ts"
-import { isRefusal, refusedWith, wouldNotLaunch, write } from "../../wda/client.ts"
+import { foregroundApp } from "../../wda/active-apps.ts"
 import { hasFailed, noteAssumption } from "../../wda/lessons.ts"
+import { isRefusal, refusedWith, wouldNotLaunch } from "../../wda/refusals.ts"
 import { routes } from "../../wda/routes.ts"
+import { write } from "../../wda/wda.ts"
 import { readAlert } from "../read/alerts.ts"
-import { forgetViewport, foregroundApp } from "../read/viewport.ts"
-import type { PhoneContext } from "../conversation.ts"
-import { poll } from "../poll.ts"
-import { BETWEEN_LOOKS } from "../read/quiet.ts"
-import { readScreen } from "../read/source.ts"
+import { ScreenReader } from "../read/reader.ts"
 
 /** It asks about privacy when one of Apple's apps is first opened, and lies in front of that app until it is answered. */
 const PRIVACY_SHEET = "com.apple.PDUIApp"
 
 /** Each of the two ways Home has done nothing on some phone. The usual one needs no session. */
-export const goHome: Effect.Effect<void, WriteError, PhoneContext> = Effect.gen(function* () {
-  yield* forgetViewport
+export const goHome = Effect.gen(function* () {
+  yield* ScreenReader.forgetViewport
   const [route, body] = (yield* hasFailed("home")) ? [routes.pressButton, { name: "home" }] : [routes.home, {}]
-  yield* write(route, { body, opens: SPRINGBOARD }, { app: SPRINGBOARD })
+  yield* write(route, { body, opens: SPRINGBOARD, subject: { app: SPRINGBOARD } })
 })
 
 /** Waits until the app is in front, which takes 65 s under a privacy sheet. */
-export const activateApp = (bundleId: string): Effect.Effect<void, WriteError, PhoneContext> =>
-  Effect.gen(function* () {
-    yield* requireAllowedApp(bundleId)
-    yield* forgetViewport
-    yield* write(routes.activate, { body: { bundleId }, opens: bundleId }, { app: bundleId })
-  })
+export const activateApp = Effect.fnUntraced(function* (bundleId: string) {
+  yield* requireAllowedApp(bundleId)
+  yield* ScreenReader.forgetViewport
+  yield* write(routes.activate, { body: { bundleId }, opens: bundleId, subject: { app: bundleId } })
+})
 
 /** Asks iOS to open an app, and does not wait for it. */
 export const launchApp = Effect.fnUntraced(function* (bundleId: string) {
   if (yield* hasFailed("launch")) return yield* activateApp(bundleId)
   yield* requireAllowedApp(bundleId)
-  yield* forgetViewport
-  yield* write(routes.launch, { body: { bundleId }, opens: bundleId }, { app: bundleId }).pipe(
+  yield* ScreenReader.forgetViewport
+  yield* write(routes.launch, { body: { bundleId }, opens: bundleId, subject: { app: bundleId } }).pipe(
     Effect.catchIf(refusedWith("unknown command"), () =>
       Effect.zipRight(noteAssumption("launch", "failed"), activateApp(bundleId))
     ),
@@ -44,7 +42,7 @@ export const launchApp = Effect.fnUntraced(function* (bundleId: string) {
       Effect.gen(function* () {
         const front = yield* inFront
         if (front === PRIVACY_SHEET) return
-        if (front === SPRINGBOARD) yield* readScreen()
+        if (front === SPRINGBOARD) yield* ScreenReader.now
         yield* activateApp(bundleId)
       })
     )
@@ -74,8 +72,7 @@ export const awaitForeground = Effect.fnUntraced(function* (bundleId: string) {
   const millis = home ? FRONT_MILLIS.home : FRONT_MILLIS.app
   const { last, met } = yield* poll(() => look, {
     until: ({ app, alert }) => alert !== undefined || app === bundleId || (app === PRIVACY_SHEET && !home),
-    forMillis: millis,
-    everyMillis: BETWEEN_LOOKS
+    forMillis: millis
   })
   const assumption = home ? "home" : "launch"
   const alert = met ? last.alert : yield* readAlert

@@ -1,12 +1,12 @@
 import * as Effect from "effect/Effect"
-import { centre } from "../../screen/geometry.ts"
 import { navigationBar } from "../../screen/cover/layout.ts"
-import { buttonsIn } from "../../screen/tree/node.ts"
-import type { Screen } from "../../screen/screen.ts"
+import { centre } from "../../screen/geometry.ts"
 import { sideways } from "../../screen/lists/stroke.ts"
+import type { Screen } from "../../screen/screen.ts"
 import { isRightToLeft } from "../../screen/text.ts"
+import { buttonsIn } from "../../screen/tree/node.ts"
 import { ROW_IS_OPEN } from "../lists/scroll.ts"
-import { settledScreen } from "../read/settle.ts"
+import { stillScreen } from "../read/reader.ts"
 import { scrollTouch, sendTouch } from "./touch.ts"
 
 /** In a right-to-left app the back button is on the right, and so is the edge. A wrong guess could swipe a row away. */
@@ -19,7 +19,7 @@ const isMirrored = ({ layout }: Screen): boolean => {
 
 /** Swipes in from the edge of the screen. */
 export const swipeBack = Effect.gen(function* () {
-  const { screen } = yield* settledScreen()
+  const screen = yield* stillScreen
   const { width, height } = screen.layout.viewport
   const [start, end] = isMirrored(screen) ? [width - 1, width * 0.2] : [1, width * 0.8]
   const whole = { from: { x: start, y: height * 0.4 }, to: { x: end, y: height * 0.4 } }

@@ -1,45 +1,30 @@
 import * as Effect from "effect/Effect"
 import { lengthOf } from "../../core/arguments.ts"
 import { Step } from "../../core/call.ts"
+import { InputMismatch, NoFocusedField, NotEditable, type StateUnavailable } from "../../core/errors.ts"
+import { phoneTime, poll, restUntil } from "../../core/pace.ts"
 import { Settings } from "../../core/settings.ts"
-import {
-  type ApprovalRequired,
-  InputMismatch,
-  NoFocusedField,
-  NotEditable,
-  type ReadError,
-  type StateUnavailable,
-  type TargetError,
-  type TouchError,
-  type WriteError
-} from "../../core/errors.ts"
-import { phoneTime, restUntil } from "../../core/pace.ts"
 import { spendApproval } from "../../owner/approvals.ts"
 import { heldTarget } from "../../owner/holds.ts"
 import { beginPause } from "../../owner/pause.ts"
 import { Policy } from "../../owner/policy.ts"
 import { centre } from "../../screen/geometry.ts"
-import type { Selector } from "../../screen/match/match.ts"
-import { buttonsIn, contentOf, descendants, isEditable, isField, type ScreenNode } from "../../screen/tree/node.ts"
 import { sameNames, sameShape } from "../../screen/match/predicate.ts"
 import type { Screen } from "../../screen/screen.ts"
 import { asSeen } from "../../screen/text.ts"
+import { buttonsIn, contentOf, descendants, isEditable, isField, type ScreenNode } from "../../screen/tree/node.ts"
 import type { Store } from "../../store/store.ts"
-import { read, write } from "../../wda/client.ts"
 import { routes } from "../../wda/routes.ts"
-import { touchTarget } from "./guarded-touch.ts"
+import { read, write } from "../../wda/wda.ts"
+import { ScreenReader, stillScreen } from "../read/reader.ts"
 import { focusedElement, type LiveElement, textOf } from "../target/lookup.ts"
-import type { PhoneContext } from "../conversation.ts"
-import { poll } from "../poll.ts"
-import { BETWEEN_LOOKS } from "../read/quiet.ts"
-import { depthOfLastRead } from "../read/source.ts"
-import { settledScreen } from "../read/settle.ts"
-import { locate, type Target } from "../target/target.ts"
+import type { Seeking, Target } from "../target/target.ts"
+import { touchTarget } from "./guarded-touch.ts"
 
 export interface Field {
   readonly element: LiveElement
   /** Set when a selector named the field, which then may not have the focus yet. */
-  readonly target?: Target
+  readonly target: Target | undefined
 }
 
 const soleFieldIn = (_: Screen, node: ScreenNode): ScreenNode => {
@@ -59,19 +44,17 @@ const leaveToOwner: Effect.Effect<never, NotEditable | StateUnavailable, Store> 
   })
 )
 
-/** The field that a selector names, or else the one with the focus. */
-export const fieldFor = (
-  selector: Selector | undefined
-): Effect.Effect<Field, ReadError | TargetError | NoFocusedField | NotEditable, PhoneContext> =>
-  Effect.gen(function* () {
-    const target = selector && (yield* locate(selector, { prefer: isField, refine: soleFieldIn }))
-    const element = target?.element ?? (yield* focusedElement)
-    if (element === undefined) return yield* new NoFocusedField("No field has the keyboard focus.")
-    if (element.type === "SecureTextField" && !(yield* Step).secret) return yield* leaveToOwner
-    if (!isEditable(element) && element.type !== "SecureTextField")
-      return yield* new NotEditable(`A ${element.type} takes no text.`, { secure_field: false })
-    return { element, ...(target && { target }) }
-  })
+export const AS_FIELD: Seeking = { prefer: isField, refine: soleFieldIn }
+
+/** The field that is the target, or else the one with the focus. */
+export const fieldFor = Effect.fnUntraced(function* (target: Target | undefined) {
+  const element = target?.element ?? (yield* focusedElement)
+  if (element === undefined) return yield* new NoFocusedField("No field has the keyboard focus.")
+  if (element.type === "SecureTextField" && !(yield* Step).secret) return yield* leaveToOwner
+  if (!isEditable(element) && element.type !== "SecureTextField")
+    return yield* new NotEditable(`A ${element.type} takes no text.`, { secure_field: false })
+  return { element, target } satisfies Field
+})
 
 /** The keyboard has risen by then. */
 const RISING_MILLIS = 500
@@ -95,7 +78,6 @@ export const focusField = Effect.fnUntraced(function* ({ element, target }: Fiel
   const { last: focus, met } = yield* poll(() => focusedElement, {
     until: (seen) => seen !== undefined && seen.id !== before?.id && standsFor(target, seen),
     forMillis: FOCUS_MILLIS,
-    everyMillis: BETWEEN_LOOKS,
     pastBudget: true
   })
   if (!met || focus === undefined)
@@ -104,36 +86,32 @@ export const focusField = Effect.fnUntraced(function* ({ element, target }: Fiel
 })
 
 /** A lookup's reply may cut a long value short; this does not. */
-export const readValue = (id: string): Effect.Effect<string, ReadError, PhoneContext> =>
-  Effect.flatMap(depthOfLastRead, (tuning) => Effect.map(read(routes.value, { element: id, tuning }), textOf))
+export const readValue = Effect.fnUntraced(function* (id: string) {
+  return textOf(yield* read(routes.value, { element: id, tuning: yield* ScreenReader.depth }))
+})
 
-export const clearField = (element: LiveElement): Effect.Effect<void, WriteError | InputMismatch, PhoneContext> =>
-  Effect.gen(function* () {
-    if (element.value === "") return
-    yield* write(routes.clear, { element: element.id, tuning: yield* depthOfLastRead }, { type: element.type })
-    // WebDriverAgent answers 200 even when some of the text is still there.
-    const left = contentOf(element) === "" ? "" : asSeen(contentOf({ ...element, value: yield* readValue(element.id) }))
-    // A field can show another placeholder once it has the focus.
-    if (left !== "" && left !== asSeen((yield* focusedElement)?.placeholder ?? "")) {
-      const lengths = { expected_length: 0, actual_length: lengthOf(left) }
-      return yield* new InputMismatch(
-        "The field kept some text when it was cleared, so nothing was typed. To add to that, pass replace:false.",
-        lengths
-      )
-    }
-  })
+export const clearField = Effect.fnUntraced(function* (element: LiveElement) {
+  if (element.value === "") return
+  yield* write(routes.clear, { element: element.id, tuning: yield* ScreenReader.depth, subject: { type: element.type } })
+  // WebDriverAgent answers 200 even when some of the text is still there.
+  const left = contentOf(element) === "" ? "" : asSeen(contentOf({ ...element, value: yield* readValue(element.id) }))
+  // A field can show another placeholder once it has the focus.
+  if (left !== "" && left !== asSeen((yield* focusedElement)?.placeholder ?? "")) {
+    const lengths = { expected_length: 0, actual_length: lengthOf(left) }
+    return yield* new InputMismatch(
+      "The field kept some text when it was cleared, so nothing was typed. To add to that, pass replace:false.",
+      lengths
+    )
+  }
+})
 
 /** Types at the caret. */
-export const typeKeys = (text: string): Effect.Effect<void, WriteError, PhoneContext> =>
-  Effect.gen(function* () {
-    const frequency = (yield* Settings).typingFrequency
-    const seconds = Math.max(routes.keys.seconds, (2 * lengthOf(text)) / frequency + 10)
-    yield* write(
-      routes.keys,
-      { body: { value: [text], frequency }, seconds },
-      (yield* Step).secret ? {} : { characters: lengthOf(text) }
-    )
-  })
+export const typeKeys = Effect.fnUntraced(function* (text: string) {
+  const frequency = (yield* Settings).typingFrequency
+  const seconds = Math.max(routes.keys.seconds, (2 * lengthOf(text)) / frequency + 10)
+  const subject = (yield* Step).secret ? {} : { characters: lengthOf(text) }
+  yield* write(routes.keys, { body: { value: [text], frequency }, seconds, subject })
+})
 
 /** Enough of a text to know it by. */
 const TAIL_LENGTH = 20
@@ -142,20 +120,19 @@ const TAIL_LENGTH = 20
  * Keys go to whatever has the focus, and typing takes long enough for that to change. Some apps swap a field for another
  * as it takes the focus, which then holds what has been typed.
  */
-export const requireFocus = (element: string, typed: string): Effect.Effect<void, ReadError | NoFocusedField, PhoneContext> =>
-  Effect.gen(function* () {
-    const focus = yield* focusedElement
-    if (focus?.id === element) return
-    const tail = asSeen(typed).slice(-TAIL_LENGTH)
-    if (focus !== undefined && tail !== "" && asSeen(yield* readValue(focus.id)).includes(tail)) return
-    return yield* new NoFocusedField("The field lost the keyboard focus, so no more was typed and nothing was submitted.")
-  })
+export const requireFocus = Effect.fnUntraced(function* (element: string, typed: string) {
+  const focus = yield* focusedElement
+  if (focus?.id === element) return
+  const tail = asSeen(typed).slice(-TAIL_LENGTH)
+  if (focus !== undefined && tail !== "" && asSeen(yield* readValue(focus.id)).includes(tail)) return
+  return yield* new NoFocusedField("The field lost the keyboard focus, so no more was typed and nothing was submitted.")
+})
 
 /** Return can be labelled "Send", which the owner may have asked to hold. */
-const approveReturn: Effect.Effect<void, ReadError | ApprovalRequired, PhoneContext> = Effect.gen(function* () {
+const approveReturn = Effect.gen(function* () {
   const policy = yield* Policy
   if (!policy.hold_labels?.length) return
-  const { screen } = yield* settledScreen()
+  const screen = yield* stillScreen
   const { keyboard } = screen.layout
   for (const key of keyboard === undefined ? [] : buttonsIn(keyboard.node)) {
     const held = heldTarget(screen, key, centre(key.rect), policy)
@@ -163,4 +140,4 @@ const approveReturn: Effect.Effect<void, ReadError | ApprovalRequired, PhoneCont
   }
 })
 
-export const pressReturn: Effect.Effect<void, TouchError, PhoneContext> = Effect.zipRight(approveReturn, typeKeys("\n"))
+export const pressReturn = Effect.zipRight(approveReturn, typeKeys("\n"))

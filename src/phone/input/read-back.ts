@@ -1,31 +1,21 @@
 // Fields drop and reorder characters in silence, so what was typed is read back before anything sends it.
 import * as Effect from "effect/Effect"
-import * as Schema from "effect/Schema"
 import { lengthOf } from "../../core/arguments.ts"
 import { Step } from "../../core/call.ts"
 import { InputMismatch } from "../../core/errors.ts"
-import { contentOf } from "../../screen/tree/node.ts"
 import { asTyped, showsText } from "../../screen/text.ts"
+import { contentOf } from "../../screen/tree/node.ts"
+import type { TypedField } from "../../store/files.ts"
+import { isStale } from "../../wda/refusals.ts"
+import { ScreenReader } from "../read/reader.ts"
+import { findByName, focusedElement } from "../target/lookup.ts"
 import { readValue } from "./keyboard.ts"
-import { findByName, focusedElement, isStale } from "../target/lookup.ts"
-import { depthOfLastRead } from "../read/source.ts"
-
-/** Enough of a field to find it again, in another process too. */
-export const TypedField = Schema.Struct({
-  id: Schema.String,
-  type: Schema.String,
-  label: Schema.String,
-  name: Schema.String,
-  placeholder: Schema.String
-})
-
-export type TypedField = typeof TypedField.Type
 
 /** An element that was found by its focus goes stale when that moves on, and one that is replaced has a new id. */
 export const contentNow = Effect.fnUntraced(function* (field: TypedField) {
   const value = yield* Effect.catchIf(readValue(field.id), isStale, (error) =>
     Effect.gen(function* () {
-      const [named, double] = yield* findByName(field, yield* depthOfLastRead)
+      const [named, double] = yield* findByName(field, yield* ScreenReader.depth)
       const again = double === undefined && named !== undefined ? named : yield* focusedElement
       return again === undefined ? yield* Effect.fail(error) : yield* readValue(again.id)
     })

@@ -4,15 +4,15 @@ import type { WriteError } from "../../core/errors.ts"
 import { noteTouch, type TouchMark } from "../../owner/activity.ts"
 import type { WriteSubject } from "../../owner/audit.ts"
 import { type Point, round, type Size } from "../../screen/geometry.ts"
-import { SPRINGBOARD } from "../../screen/screen.ts"
 import { lengthOfStroke, type Stroke } from "../../screen/lists/stroke.ts"
-import { write } from "../../wda/client.ts"
+import { SPRINGBOARD } from "../../screen/screen.ts"
+import { LAST_SCREEN } from "../../store/files.ts"
+import { load } from "../../store/store.ts"
 import { clearDoubt, hasFailed, noteAssumption } from "../../wda/lessons.ts"
-import type { Tuning } from "../../wda/session.ts"
 import { type Route, routes } from "../../wda/routes.ts"
-import { fillsDisplay, frameOnly } from "../read/viewport.ts"
-import { loadLastScreen } from "../read/last-screen.ts"
-import type { PhoneContext } from "../conversation.ts"
+import type { Tuning } from "../../wda/session.ts"
+import { write } from "../../wda/wda.ts"
+import { fillsDisplay, frameOnly } from "../read/display.ts"
 
 /** A movement of fingers. Times are milliseconds. */
 export type Touch =
@@ -132,7 +132,7 @@ const isGestureFault = (error: WriteError): boolean =>
   ["unknown error", "unknown command", "unsupported operation"].includes(error.code) && channelFault(error) === undefined
 
 /** The touch is never sent again. The one after the next goes another way, if the next fails too. */
-const doubtGesture = (tuning: Tuning, direct: boolean): Effect.Effect<void, never, PhoneContext> =>
+const doubtGesture = (tuning: Tuning, direct: boolean) =>
   tuning.snapshotMaxDepth === 1
     ? noteAssumption("shallow_gestures", "doubted")
     : direct
@@ -140,26 +140,28 @@ const doubtGesture = (tuning: Tuning, direct: boolean): Effect.Effect<void, neve
       : Effect.void
 
 /** Puts fingers on the glass. Whether they may go there is for the caller to have checked. */
-export const sendTouch = (touch: Touch, viewport: Size, subject?: WriteSubject): Effect.Effect<void, WriteError, PhoneContext> =>
-  Effect.gen(function* () {
-    const actions = fingersOf(touch).map((moves, nth) => ({
-      type: "pointer",
-      id: `finger${nth + 1}`,
-      parameters: { pointerType: "touch" },
-      actions: moves
-    }))
-    const direct =
-      !("pace" in touch && touch.pace === "exact") && !(yield* hasFailed("actions")) && (yield* fillsDisplay(viewport))
-    const [route, body] = direct ? [routes.actions, { actions }] : rescaled(touch)
-    const tuning = (yield* hasFailed("shallow_gestures")) ? {} : yield* frameOnly
-    const opens = (yield* loadLastScreen)?.app === SPRINGBOARD ? "" : undefined
-    const seconds = route.seconds + ("millis" in touch ? touch.millis / 1000 : 0)
-    yield* write(route, { body, seconds, tuning, opens }, { ...subject, point: [round(touch.at.x), round(touch.at.y)] }).pipe(
-      Effect.tapError((error) => (isGestureFault(error) ? doubtGesture(tuning, direct) : Effect.void))
-    )
-    if (direct) yield* clearDoubt("actions")
-    yield* noteTouch(markOf(touch), viewport)
-  })
+export const sendTouch = Effect.fnUntraced(function* (touch: Touch, viewport: Size, subject?: WriteSubject) {
+  const actions = fingersOf(touch).map((moves, nth) => ({
+    type: "pointer",
+    id: `finger${nth + 1}`,
+    parameters: { pointerType: "touch" },
+    actions: moves
+  }))
+  const direct = !("pace" in touch && touch.pace === "exact") && !(yield* hasFailed("actions")) && (yield* fillsDisplay(viewport))
+  const [route, body] = direct ? [routes.actions, { actions }] : rescaled(touch)
+  const tuning = (yield* hasFailed("shallow_gestures")) ? {} : yield* frameOnly
+  const opens = (yield* load(LAST_SCREEN))?.app === SPRINGBOARD ? "" : undefined
+  const seconds = route.seconds + ("millis" in touch ? touch.millis / 1000 : 0)
+  yield* write(route, {
+    body,
+    seconds,
+    tuning,
+    opens,
+    subject: { ...subject, point: [round(touch.at.x), round(touch.at.y)] }
+  }).pipe(Effect.tapError((error) => (isGestureFault(error) ? doubtGesture(tuning, direct) : Effect.void)))
+  if (direct) yield* clearDoubt("actions")
+  yield* noteTouch(markOf(touch), viewport)
+})
 
 /** A stroke that scrolls by its own length, or turns a page. */
 export const scrollTouch = (path: Stroke, exact = false): Drag => {

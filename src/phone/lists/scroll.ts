@@ -1,19 +1,19 @@
 import * as Effect from "effect/Effect"
 import { hasTimeFor } from "../../core/call.ts"
-import { BlockedScrollRegion, ModalRequiresRegion, NoScrollProgress, type ReadError } from "../../core/errors.ts"
+import { BlockedScrollRegion, ModalRequiresRegion, NoScrollProgress } from "../../core/errors.ts"
 import { encloses, type Rect, type Size, toTuple } from "../../screen/geometry.ts"
 import { type List, longestDrag } from "../../screen/lists/list.ts"
-import { type Direction, HEADINGS, OPPOSITE } from "../../screen/motion.ts"
-import type { Screen } from "../../screen/screen.ts"
 import { hasPages, lengthOfStroke, sideways, strokeAcross, strokeIn } from "../../screen/lists/stroke.ts"
 import { goesOn, SHORTEST_STROKE, type Travel, travelOf } from "../../screen/lists/travel.ts"
-import { type AppLessons, hasFailed, lessonsOf, noteApp } from "../../wda/lessons.ts"
-import { withSystemAlert } from "../read/alerts.ts"
+import { type Direction, HEADINGS, OPPOSITE } from "../../screen/motion.ts"
+import type { Screen } from "../../screen/screen.ts"
+import { LAST_SCREEN } from "../../store/files.ts"
+import { load } from "../../store/store.ts"
+import { hasFailed, lessonsOf, noteApp } from "../../wda/lessons.ts"
 import { touchPoint } from "../input/guarded-touch.ts"
-import { loadLastScreen } from "../read/last-screen.ts"
-import type { PhoneContext } from "../conversation.ts"
-import { settledScreen } from "../read/settle.ts"
 import { scrollTouch, sendTouch } from "../input/touch.ts"
+import { withSystemAlert } from "../read/alerts.ts"
+import { ScreenReader, stillScreen } from "../read/reader.ts"
 
 /** The reason not to drag, if an alert or a sheet would take the drag in place of the list. */
 export const modalInTheWay = (
@@ -35,10 +35,7 @@ export const modalInTheWay = (
 }
 
 /** The screen to drag on. A system alert would take the drag, so one is looked for. */
-export const settledScreenWithAlert: Effect.Effect<Screen, ReadError, PhoneContext> = Effect.flatMap(
-  settledScreen(),
-  ({ screen }) => withSystemAlert(screen, false)
-)
+export const stillScreenWithAlert = Effect.flatMap(stillScreen, (screen) => withSystemAlert(screen, false))
 
 export const ROW_IS_OPEN: Effect.Effect<never, NoScrollProgress> = Effect.suspend(
   () =>
@@ -47,7 +44,7 @@ export const ROW_IS_OPEN: Effect.Effect<never, NoScrollProgress> = Effect.suspen
     )
 )
 
-const dragIn = (app: string | undefined): Effect.Effect<AppLessons["drag"], never, PhoneContext> =>
+const dragIn = (app: string | undefined) =>
   Effect.zipWith(lessonsOf(app), hasFailed("glide"), ({ drag }, never) => drag ?? (never ? "exact" : undefined))
 
 /** Makes one swipe across a region, and gives its length. A sideways one needs the screen, to tell a row from a page. */
@@ -58,10 +55,10 @@ export const swipeAcross = Effect.fnUntraced(function* (
   known: Screen | undefined
 ) {
   const vertical = HEADINGS[direction].x === 0
-  const screen = known ?? (vertical ? undefined : (yield* settledScreen()).screen)
+  const screen = known ?? (vertical ? undefined : yield* stillScreen)
   const whole = strokeAcross(region, direction, screen)
   const path = vertical || screen === undefined ? whole : (sideways(screen, whole) ?? (yield* ROW_IS_OPEN))
-  const exact = vertical && (yield* dragIn(screen?.app ?? (yield* loadLastScreen)?.app)) !== undefined
+  const exact = vertical && (yield* dragIn(screen?.app ?? (yield* load(LAST_SCREEN))?.app)) !== undefined
   yield* touchPoint(scrollTouch(path, exact), viewport)
   return lengthOfStroke(path)
 })
@@ -76,7 +73,7 @@ const dragOnce = Effect.fnUntraced(function* (screen: Screen, list: List, direct
   if (safe === undefined || ("onRow" in safe && safe.onRow)) return screen
   const touch = scrollTouch(lengthOfStroke(safe) < lengthOfStroke(path) ? safe : path, pace === "exact")
   yield* sendTouch(touch, screen.layout.viewport, { app: screen.app, type: list.scroller?.type })
-  return yield* withSystemAlert((yield* settledScreen({ dragged: distance })).screen, false)
+  return yield* withSystemAlert((yield* ScreenReader.settled({ dragged: distance })).screen, false)
 })
 
 /** More than this past the finger is a fling, and not a title that has shrunk. */

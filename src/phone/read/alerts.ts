@@ -1,17 +1,19 @@
 import * as Effect from "effect/Effect"
-import { AmbiguousTarget, NoSuchElement, type ReadError, type TouchError } from "../../core/errors.ts"
+import { AmbiguousTarget, NoSuchElement } from "../../core/errors.ts"
+import { AlertText } from "../../core/shapes.ts"
 import { spendApproval } from "../../owner/approvals.ts"
 import { isHeldLabel } from "../../owner/holds.ts"
 import { Policy } from "../../owner/policy.ts"
+import { alertButtonKey, type Screen, SPRINGBOARD } from "../../screen/screen.ts"
 import { descendants } from "../../screen/tree/node.ts"
-import { alertButtonKey, type AlertText, type Screen, SPRINGBOARD } from "../../screen/screen.ts"
-import { read, refusedWith, write } from "../../wda/client.ts"
+import { appsBeside, foregroundApp } from "../../wda/active-apps.ts"
+import { refusedWith } from "../../wda/refusals.ts"
 import { routes } from "../../wda/routes.ts"
-import { appsBeside, foregroundApp } from "./viewport.ts"
-import { Memory, type PhoneContext } from "../conversation.ts"
+import { read, write } from "../../wda/wda.ts"
+import { noteMeaning } from "../target/meaning.ts"
 
 /** The alert or sheet that is showing, the system's first. It costs the phone two snapshots, and two more if there is one. */
-export const readAlert: Effect.Effect<AlertText | undefined, ReadError, PhoneContext> = Effect.gen(function* () {
+export const readAlert = Effect.gen(function* () {
   const text = yield* read(routes.alertText)
   const buttons = yield* read(routes.alertButtons)
   return { text: text ?? "", buttons: buttons.flatMap((label) => (label === null ? [] : [String(label)])) }
@@ -24,28 +26,22 @@ const isInTree = ({ layout }: Screen, { text, buttons }: AlertText): boolean =>
   })
 
 /** Adds an alert that the tree does not show. Unless there is `reason` to expect one, only a cheap sign of it is looked for. */
-export const withSystemAlert = (screen: Screen, reason: boolean): Effect.Effect<Screen, ReadError, PhoneContext> =>
-  Effect.gen(function* () {
-    const ask =
-      (reason && screen.layout.modals.length === 0) ||
-      (screen.app !== SPRINGBOARD && ((yield* appsBeside(screen)) ?? [SPRINGBOARD]).includes(SPRINGBOARD))
-    // Looking for an alert takes a snapshot of the app too.
-    const alert = ask && !screen.unread ? yield* readAlert : undefined
-    return alert === undefined || isInTree(screen, alert) ? screen : { ...screen, systemAlert: alert }
-  })
+export const withSystemAlert = Effect.fnUntraced(function* (screen: Screen, reason: boolean) {
+  const ask =
+    (reason && screen.layout.modals.length === 0) ||
+    (screen.app !== SPRINGBOARD && ((yield* appsBeside(screen)) ?? [SPRINGBOARD]).includes(SPRINGBOARD))
+  // Looking for an alert takes a snapshot of the app too.
+  const alert = ask && !screen.unread ? yield* readAlert : undefined
+  return alert === undefined || isInTree(screen, alert) ? screen : { ...screen, systemAlert: alert }
+})
 
 /** Always by name: without one, WebDriverAgent presses the first or last button, whatever it says. */
-export const pressAlertButton = (
-  alert: AlertText,
-  button: string
-): Effect.Effect<void, TouchError | NoSuchElement | AmbiguousTarget, PhoneContext> =>
-  Effect.gen(function* () {
-    const matches = alert.buttons.filter((label) => label === button).length
-    if (matches === 0) return yield* new NoSuchElement("The alert has no button with exactly that label.", { alert })
-    if (matches > 1) return yield* new AmbiguousTarget("The alert has several buttons with that label.", { alert, matches })
-    if (isHeldLabel(button, yield* Policy))
-      yield* spendApproval({ app: yield* foregroundApp, label: button, control: alertButtonKey(alert, button) })
-    yield* write(routes.answerAlert, { body: { name: button } }, { type: "Alert" })
-    const memory = yield* Memory
-    memory.answered = button
-  })
+export const pressAlertButton = Effect.fnUntraced(function* (alert: AlertText, button: string) {
+  const matches = alert.buttons.filter((label) => label === button).length
+  if (matches === 0) return yield* new NoSuchElement("The alert has no button with exactly that label.", { alert })
+  if (matches > 1) return yield* new AmbiguousTarget("The alert has several buttons with that label.", { alert, matches })
+  if (isHeldLabel(button, yield* Policy))
+    yield* spendApproval({ app: yield* foregroundApp, label: button, control: alertButtonKey(alert, button) })
+  yield* write(routes.answerAlert, { body: { name: button }, subject: { type: "Alert" } })
+  yield* noteMeaning({ button })
+})

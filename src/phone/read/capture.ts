@@ -1,13 +1,13 @@
 import * as Effect from "effect/Effect"
 import type { Sharp, SharpOptions } from "sharp"
-import { InvalidResponse, type ReadError, ResponseTooLarge } from "../../core/errors.ts"
+import { InvalidResponse, ResponseTooLarge } from "../../core/errors.ts"
 import { restUntil } from "../../core/pace.ts"
 import { sameSize, type Size } from "../../screen/geometry.ts"
 import { readJournal } from "../../wda/journal.ts"
-import { read, type WdaContext } from "../../wda/client.ts"
 import { routes } from "../../wda/routes.ts"
-import { Memory } from "../conversation.ts"
+import { read } from "../../wda/wda.ts"
 import { QUIET_MILLIS, stirredAt, untilQuiet } from "./quiet.ts"
+import { known, remember } from "./reader-state.ts"
 
 export interface Picture extends Size {
   readonly png: Buffer
@@ -17,18 +17,18 @@ export interface Picture extends Size {
 const MAX_PIXELS = 40_000_000
 const PNG_START = "89504e470d0a1a0a0000000d49484452"
 
-export const asPicture = (png: Buffer): Effect.Effect<Picture, InvalidResponse | ResponseTooLarge> =>
-  Effect.gen(function* () {
-    const [width, height] =
-      png.length > 24 && png.toString("hex", 0, 16) === PNG_START ? [png.readUInt32BE(16), png.readUInt32BE(20)] : [0, 0]
-    if (width * height === 0) return yield* new InvalidResponse("The screenshot is not a PNG.")
-    if (width * height > MAX_PIXELS) return yield* new ResponseTooLarge(`The screenshot has more than ${MAX_PIXELS} pixels.`)
-    return { png, width, height }
-  })
+export const asPicture = Effect.fnUntraced(function* (png: Buffer) {
+  const [width, height] =
+    png.length > 24 && png.toString("hex", 0, 16) === PNG_START ? [png.readUInt32BE(16), png.readUInt32BE(20)] : [0, 0]
+  if (width * height === 0) return yield* new InvalidResponse("The screenshot is not a PNG.")
+  if (width * height > MAX_PIXELS) return yield* new ResponseTooLarge(`The screenshot has more than ${MAX_PIXELS} pixels.`)
+  return { png, width, height }
+})
 
 /** The screen at full resolution. It bypasses WebDriverAgent's queue and costs no snapshot. */
-export const capture = (seconds = routes.screenshot.seconds): Effect.Effect<Picture, ReadError, WdaContext> =>
-  Effect.flatMap(read(routes.screenshot, { seconds }), (base64) => asPicture(Buffer.from(base64, "base64")))
+export const capture = Effect.fnUntraced(function* (seconds: number = routes.screenshot.seconds) {
+  return yield* asPicture(Buffer.from(yield* read(routes.screenshot, { seconds }), "base64"))
+})
 
 /** Opens a picture in the image library, which is loaded at first use. */
 export const openImage = async (bytes: Buffer, options: SharpOptions = {}): Promise<Sharp> => {
@@ -70,12 +70,11 @@ export const stillPicture = Effect.fnUntraced(function* (quietMillis: number, se
 
 /** A picture of the screen once it has stopped after the last write. */
 export const settledPicture = Effect.gen(function* () {
-  const memory = yield* Memory
   const { writes } = yield* readJournal
-  const stirred = memory.pictureSettledAt === writes ? undefined : yield* stirredAt
+  const stirred = (yield* known).pictureSettledAt === writes ? undefined : yield* stirredAt
   if (stirred === undefined) return { picture: yield* capture(), settled: true }
   yield* restUntil(stirred + QUIET_MILLIS)
   const still = yield* stillPicture(QUIET_MILLIS)
-  if (still.settled) memory.pictureSettledAt = writes
+  if (still.settled) yield* remember({ pictureSettledAt: writes })
   return still
 })

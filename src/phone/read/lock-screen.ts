@@ -1,10 +1,12 @@
 import * as Effect from "effect/Effect"
-import { Call } from "../../core/call.ts"
+import { noteProgress } from "../../core/call.ts"
 import { isUnreadable, SPRINGBOARD } from "../../screen/screen.ts"
-import { read } from "../../wda/client.ts"
+import { LAST_SCREEN } from "../../store/files.ts"
+import { load } from "../../store/store.ts"
 import { routes } from "../../wda/routes.ts"
-import { loadLastScreen } from "./last-screen.ts"
-import { failAsLocked, readScreen } from "./source.ts"
+import { read } from "../../wda/wda.ts"
+import { ScreenReader } from "./reader.ts"
+import { failAsLocked } from "./source.ts"
 
 /**
  * WebDriverAgent's flag is true under Notification Centre, and false on a phone that was locked when it started. So the
@@ -12,10 +14,9 @@ import { failAsLocked, readScreen } from "./source.ts"
  * it also replaces a dead one before a write could be lost to it.
  */
 export const requireUnlocked = Effect.fnUntraced(function* (throughSession: boolean) {
-  const call = yield* Call
-  call.countsOnUnlocked = true
+  yield* noteProgress(() => ({ countsOnUnlocked: true }))
   if ((yield* read(throughSession ? routes.locked : routes.lockedWithoutSession)) === false)
-    return yield* Effect.asVoid((yield* loadLastScreen)?.locked ? readScreen() : Effect.void)
-  const screen = yield* Effect.orElseSucceed(readScreen(), () => undefined)
+    return yield* Effect.asVoid((yield* load(LAST_SCREEN))?.locked ? ScreenReader.now : Effect.void)
+  const screen = yield* Effect.orElseSucceed(ScreenReader.now, () => undefined)
   if (screen?.app !== SPRINGBOARD || isUnreadable(screen)) return yield* failAsLocked
 })

@@ -1,13 +1,11 @@
 // Waiting for the screen to stop, by reads or by pictures. The figures are from measurements that others made on phones.
 import * as Effect from "effect/Effect"
-import { type Call, hasTimeFor } from "../../core/call.ts"
-import { phoneTime, restUntil } from "../../core/pace.ts"
+import { hasTimeFor } from "../../core/call.ts"
+import { BETWEEN_LOOKS, phoneTime, restUntil } from "../../core/pace.ts"
 import { readJournal } from "../../wda/journal.ts"
 
 /** Two looks that agree can both be early: a half-loaded page has stood still for 450 ms. */
 export const QUIET_MILLIS = 500
-/** A list that still creeps shows it within this time, and looks any closer together have brought the runner down. */
-export const BETWEEN_LOOKS = 250
 /** A flung list coasts for two seconds, and nothing else that a write sets off lasts as long. */
 export const SETTLE_MILLIS = 2500
 
@@ -35,19 +33,18 @@ export interface Watched<A> {
 }
 
 /** Looks until the looks have agreed for a quiet period. */
-export const untilQuiet = <A, E, R>(watch: Watch<A, E, R>): Effect.Effect<Watched<A>, E, R | Call> =>
-  Effect.gen(function* () {
-    const startedAt = yield* phoneTime
-    let [seen, quietAt] = [yield* watch.look, startedAt + watch.quietMillis]
-    for (let looks = 1; ; looks++) {
-      const now = yield* phoneTime
-      if (watch.suffices?.(seen, looks)) return { seen, quietAt }
-      if ((looks > 1 && now - startedAt >= SETTLE_MILLIS) || !(yield* hasTimeFor(0))) return { seen, quietAt: undefined }
-      yield* restUntil(Math.max(now + BETWEEN_LOOKS, watch.moving?.(seen) ? 0 : quietAt))
-      const [at, next] = [yield* phoneTime, yield* watch.look]
-      if (!watch.agree(seen, next)) quietAt = at + watch.quietMillis
-      // A timer can fire a moment early.
-      else if (at >= quietAt - 5) return { seen: next, quietAt }
-      seen = next
-    }
-  })
+export const untilQuiet = Effect.fnUntraced(function* <A, E, R>(watch: Watch<A, E, R>) {
+  const startedAt = yield* phoneTime
+  let [seen, quietAt] = [yield* watch.look, startedAt + watch.quietMillis]
+  for (let looks = 1; ; looks++) {
+    const now = yield* phoneTime
+    if (watch.suffices?.(seen, looks)) return { seen, quietAt }
+    if ((looks > 1 && now - startedAt >= SETTLE_MILLIS) || !(yield* hasTimeFor(0))) return { seen, quietAt: undefined }
+    yield* restUntil(Math.max(now + BETWEEN_LOOKS, watch.moving?.(seen) ? 0 : quietAt))
+    const [at, next] = [yield* phoneTime, yield* watch.look]
+    if (!watch.agree(seen, next)) quietAt = at + watch.quietMillis
+    // A timer can fire a moment early.
+    else if (at >= quietAt - 5) return { seen: next, quietAt }
+    seen = next
+  }
+})

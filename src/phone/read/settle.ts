@@ -1,37 +1,25 @@
 import * as Effect from "effect/Effect"
+import { BETWEEN_LOOKS, phoneTime, restUntil } from "../../core/pace.ts"
 import { Settings } from "../../core/settings.ts"
-import type { ReadError } from "../../core/errors.ts"
-import { phoneTime, restUntil } from "../../core/pace.ts"
 import { wentFullWay } from "../../screen/lists/join.ts"
 import { isStill, isUnchanged, looksMidTransition, movements } from "../../screen/motion.ts"
 import { isUnreadable, type Screen } from "../../screen/screen.ts"
-import { noteSettled, readJournal } from "../../wda/journal.ts"
+import { LAST_SCREEN } from "../../store/files.ts"
+import { load } from "../../store/store.ts"
+import { noteInJournal, readJournal } from "../../wda/journal.ts"
 import { lessonsOf, noteApp, noteAssumption } from "../../wda/lessons.ts"
 import { capture, lookAlike, stillPicture } from "./capture.ts"
-import { loadLastScreen } from "./last-screen.ts"
-import { Memory, type PhoneContext } from "../conversation.ts"
-import { BETWEEN_LOOKS, QUIET_MILLIS, stirredAt, untilQuiet } from "./quiet.ts"
-import { type ReadOptions, readScreen } from "./source.ts"
-
-export interface SettledScreen {
-  readonly screen: Screen
-  /** False if the screen was still moving when time ran out. */
-  readonly settled: boolean
-}
-
-export interface SettleOptions extends ReadOptions {
-  /** The last write was a drag of this length, so content that has moved just that far is at rest. */
-  readonly dragged?: number | undefined
-  /** The caller will ask the phone about its target once the quiet period is over, which stands in for a second read. */
-  readonly confirms?: boolean
-}
+import { QUIET_MILLIS, stirredAt, untilQuiet } from "./quiet.ts"
+import { known, remember } from "./reader-state.ts"
+import type { SettleOptions } from "./reader.ts"
+import { readScreen } from "./source.ts"
 
 /** Some apps take 20 s to fail a screenshot. */
 const CLOCK_SECONDS = 3
 
 /** Where a read takes seconds, pictures tell when to make it, and that nothing moved meanwhile. */
 const pictureAsClock = Effect.fnUntraced(function* (quietMillis: number) {
-  const app = (yield* readJournal).opens || (yield* loadLastScreen)?.app
+  const app = (yield* readJournal).opens || (yield* load(LAST_SCREEN))?.app
   const { heavy, screenshots_fail } = yield* lessonsOf(app)
   if (app === undefined || !heavy || screenshots_fail) return undefined
   return yield* stillPicture(quietMillis, CLOCK_SECONDS).pipe(
@@ -46,54 +34,55 @@ const pictureAsClock = Effect.fnUntraced(function* (quietMillis: number) {
  * Reads the screen once it has stopped after the last write, whichever process made that. WebDriverAgent's own wait is
  * never used: after a drag it runs its full two seconds.
  */
-export const settledScreen = (options: SettleOptions = {}): Effect.Effect<SettledScreen, ReadError, PhoneContext> =>
-  Effect.gen(function* () {
-    const { dragged, confirms = false, limits } = options
-    const memory = yield* Memory
-    const journal = yield* readJournal
-    const before =
-      journal.unsettled && limits === undefined && memory.last?.writes === journal.writes - 1 ? memory.last.screen : undefined
-    const stirred = yield* stirredAt
-    const quietMillis = stirred === undefined || dragged !== undefined ? BETWEEN_LOOKS : QUIET_MILLIS
-    // An earlier read would mostly catch a transition. By then a page that has not reacted has been quiet for long enough.
-    if (stirred !== undefined)
-      yield* restUntil(stirred + (dragged === undefined ? QUIET_MILLIS : 0) + (yield* Settings).pauseSeconds * 1000)
-    const picture = stirred === undefined ? undefined : yield* pictureAsClock(quietMillis)
-    const look = Effect.gen(function* () {
-      const screen = yield* readScreen(options)
-      const now = picture && (yield* Effect.orElseSucceed(capture(CLOCK_SECONDS), () => undefined))
-      return { screen, pictured: picture !== undefined && now !== undefined && (yield* lookAlike(picture, now)) }
-    })
-    const isAtRest = ({ screen, pictured }: Effect.Effect.Success<typeof look>, nth: number): boolean => {
-      if (pictured || screen.unread) return true
-      if (nth > 1 || looksMidTransition(screen)) return false
-      if (stirred === undefined || before === undefined) return stirred === undefined
-      return dragged === undefined && before.title === screen.title && isStill(before, screen)
-    }
-    const wentAsDragged = (screen: Screen): boolean =>
-      before !== undefined &&
-      dragged !== undefined &&
-      movements(before, screen).some(({ x, y }) => wentFullWay(dragged, Math.abs(x + y)))
-    let proven = true
-    const { seen, quietAt } = yield* untilQuiet({
-      look,
-      quietMillis,
-      agree: (earlier, later) => isStill(earlier.screen, later.screen),
-      moving: ({ screen }) => looksMidTransition(screen),
-      suffices: (each, nth) => {
-        if (isAtRest(each, nth)) return true
-        proven = !(
-          (nth === 1 && wentAsDragged(each.screen)) ||
-          (confirms && dragged === undefined && !looksMidTransition(each.screen))
-        )
-        return !proven
-      }
-    })
-    const { screen } = seen
-    if (journal.shallow && before !== undefined && !isUnreadable(screen))
-      yield* noteAssumption("shallow_gestures", isUnchanged(before, screen) ? "doubted" : "held")
-    memory.quietAt = proven ? 0 : (quietAt ?? (yield* phoneTime))
-    const settled = quietAt !== undefined && (proven || dragged !== undefined)
-    if (settled && journal.unsettled && limits === undefined) yield* noteSettled
-    return { screen, settled }
+export const readSettled = Effect.fnUntraced(function* (options: SettleOptions = {}) {
+  const { dragged, confirms = false, limits } = options
+  const { last } = yield* known
+  const journal = yield* readJournal
+  const before = journal.unsettled && limits === undefined && last?.writes === journal.writes - 1 ? last.screen : undefined
+  const stirred = yield* stirredAt
+  const quietMillis = stirred === undefined || dragged !== undefined ? BETWEEN_LOOKS : QUIET_MILLIS
+  // An earlier read would mostly catch a transition. By then a page that has not reacted has been quiet for long enough.
+  if (stirred !== undefined)
+    yield* restUntil(stirred + (dragged === undefined ? QUIET_MILLIS : 0) + (yield* Settings).pauseSeconds * 1000)
+  const picture = stirred === undefined ? undefined : yield* pictureAsClock(quietMillis)
+  const look = Effect.gen(function* () {
+    const screen = yield* readScreen(options)
+    const now = picture && (yield* Effect.orElseSucceed(capture(CLOCK_SECONDS), () => undefined))
+    return { screen, pictured: picture !== undefined && now !== undefined && (yield* lookAlike(picture, now)) }
   })
+  const isAtRest = ({ screen, pictured }: Effect.Effect.Success<typeof look>, nth: number): boolean => {
+    if (pictured || screen.unread) return true
+    if (nth > 1 || looksMidTransition(screen)) return false
+    if (stirred === undefined || before === undefined) return stirred === undefined
+    return dragged === undefined && before.title === screen.title && isStill(before, screen)
+  }
+  const wentAsDragged = (screen: Screen): boolean =>
+    before !== undefined &&
+    dragged !== undefined &&
+    movements(before, screen).some(({ x, y }) => wentFullWay(dragged, Math.abs(x + y)))
+  let proven = true
+  const { seen, quietAt } = yield* untilQuiet({
+    look,
+    quietMillis,
+    agree: (earlier, later) => isStill(earlier.screen, later.screen),
+    moving: ({ screen }) => looksMidTransition(screen),
+    suffices: (each, nth) => {
+      if (isAtRest(each, nth)) return true
+      proven = !(
+        (nth === 1 && wentAsDragged(each.screen)) ||
+        (confirms && dragged === undefined && !looksMidTransition(each.screen))
+      )
+      return !proven
+    }
+  })
+  const { screen } = seen
+  if (journal.shallow && before !== undefined && !isUnreadable(screen))
+    yield* noteAssumption("shallow_gestures", isUnchanged(before, screen) ? "doubted" : "held")
+  yield* remember({ quietAt: proven ? 0 : (quietAt ?? (yield* phoneTime)) })
+  const settled = quietAt !== undefined && (proven || dragged !== undefined)
+  if (settled && journal.unsettled && limits === undefined) yield* noteInJournal({ unsettled: undefined })
+  yield* Effect.logDebug(
+    `Read ${screen.tree.nodes.length} nodes of ${screen.app}, ${settled ? "still" : "not yet seen to be still"}`
+  )
+  return { screen, settled }
+})

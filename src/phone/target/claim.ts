@@ -1,32 +1,21 @@
 import * as Effect from "effect/Effect"
-import type { ReadError } from "../../core/errors.ts"
 import type { Selector } from "../../screen/match/match.ts"
+import * as Predicates from "../../screen/match/predicate.ts"
 import { isStill } from "../../screen/motion.ts"
-import { isControl, type ScreenNode } from "../../screen/tree/node.ts"
-import {
-  anyOf,
-  newMatches,
-  newNeighbours,
-  placeOf,
-  sameShape,
-  shapeOf,
-  signsOfChange,
-  wherever,
-  witnessesFor
-} from "../../screen/match/predicate.ts"
 import { lineAround, type Screen } from "../../screen/screen.ts"
-import { isRefusal } from "../../wda/client.ts"
+import { isControl, type ScreenNode } from "../../screen/tree/node.ts"
 import { hasFailed, noteAssumption } from "../../wda/lessons.ts"
-import { findByName, findElements, findOnScreen, isStale, type LiveElement, pairUp } from "./lookup.ts"
-import type { PhoneContext } from "../conversation.ts"
-import { depthFor, readScreen } from "../read/source.ts"
+import { isRefusal, isStale } from "../../wda/refusals.ts"
+import { ScreenReader } from "../read/reader.ts"
+import { depthFor } from "../read/source.ts"
+import { findByName, findElements, findOnScreen, type LiveElement, pairUp } from "./lookup.ts"
 
 /** What a lookup has to find, and what it must not, for a node of an earlier read to be the same thing still. */
 export interface Claim {
   readonly screen: Screen
   readonly node: ScreenNode
   /** Nodes that have to be found beside it. */
-  readonly witnesses: ReadonlyArray<ScreenNode>
+  readonly landmarks: ReadonlyArray<ScreenNode>
   /** Predicates that match only if something has changed. */
   readonly signs: ReadonlyArray<string>
   /** Its value and whether it is enabled have to be as they were read. */
@@ -67,11 +56,11 @@ export const claimOn = (matched: Matched, node: ScreenNode): Claim | undefined =
   return {
     screen,
     node,
-    witnesses: witnessesFor(screen, node, selector, reused),
+    landmarks: Predicates.landmarksFor(screen, node, selector, reused),
     signs: [
-      ...signsOfChange(screen, node, !(restless && byItself)),
-      ...(reused ? newMatches(selector, matches) : []),
-      ...(selector.ref === undefined || restless ? [] : newNeighbours(screen, node))
+      ...Predicates.signsOfChange(screen, node, !(restless && byItself)),
+      ...(reused ? Predicates.newMatches(selector, matches) : []),
+      ...(selector.ref === undefined || restless ? [] : Predicates.newNeighbours(screen, node))
     ],
     byFrames: restless,
     // Tools go by what the tree says of a control, and a selector may have chosen by it.
@@ -79,23 +68,24 @@ export const claimOn = (matched: Matched, node: ScreenNode): Claim | undefined =
   }
 }
 
-const lookUp = (
-  screen: Screen,
-  claims: ReadonlyArray<Claim>
-): Effect.Effect<ReadonlyArray<LiveElement>, ReadError, PhoneContext> => {
-  const wanted = ({ node, witnesses }: Claim): ReadonlyArray<ScreenNode> => [node, ...witnesses]
-  const predicate = anyOf(
-    claims.flatMap((claim) => [...wanted(claim).map(claim.byFrames ? placeOf : shapeOf), ...wherever(claim.node), ...claim.signs])
+const lookUp = (screen: Screen, claims: ReadonlyArray<Claim>) => {
+  const wanted = ({ node, landmarks }: Claim): ReadonlyArray<ScreenNode> => [node, ...landmarks]
+  const predicate = Predicates.anyOf(
+    claims.flatMap((claim) => [
+      ...wanted(claim).map(claim.byFrames ? Predicates.placeOf : Predicates.shapeOf),
+      ...Predicates.wherever(claim.node),
+      ...claim.signs
+    ])
   )
   // What tells equal rows apart can lie anywhere in their list.
   const amongTwins = claims.some((claim) => lineAround(claim.screen, claim.node)?.twin)
   return amongTwins ? findElements(screen, predicate) : findOnScreen(screen, predicate, claims.flatMap(wanted))
 }
 
-const upheld = ({ screen, node, witnesses }: Claim, found: ReadonlyArray<LiveElement>): LiveElement | undefined => {
+const upheld = ({ screen, node, landmarks }: Claim, found: ReadonlyArray<LiveElement>): LiveElement | undefined => {
   const pairs = pairUp(screen, found)
-  const lookalikes = screen.tree.nodes.filter((each) => sameShape(each, node))
-  return [...witnesses, ...lookalikes].every((each) => pairs?.has(each)) ? pairs?.get(node) : undefined
+  const lookalikes = screen.tree.nodes.filter((each) => Predicates.sameShape(each, node))
+  return [...landmarks, ...lookalikes].every((each) => pairs?.has(each)) ? pairs?.get(node) : undefined
 }
 
 /** A lookup's reply can cut a long value short. */
@@ -104,35 +94,31 @@ const VALUE_COMPARED = 100
 const hasSameState = (node: ScreenNode, element: LiveElement): boolean =>
   node.enabled === element.enabled && node.value.slice(0, VALUE_COMPARED) === element.value.slice(0, VALUE_COMPARED)
 
-type Confirming = (claims: ReadonlyArray<Claim>) => Effect.Effect<ReadonlyArray<LiveElement | undefined>, ReadError, PhoneContext>
-
 /** One lookup proves that each node is still there, and that nothing around it has changed. */
-const byPredicate: Confirming = (claims) =>
-  Effect.gen(function* () {
-    const [first] = claims
-    const found = first === undefined ? [] : yield* lookUp(first.screen, claims)
-    return claims.map((claim) => upheld(claim, found))
-  })
+const byPredicate = Effect.fnUntraced(function* (claims: ReadonlyArray<Claim>) {
+  const [first] = claims
+  const found = first === undefined ? [] : yield* lookUp(first.screen, claims)
+  return claims.map((claim) => upheld(claim, found))
+})
 
 /** The slow way: a plain lookup for each element, and a whole new read to show that the screen is as it was. */
-const byReading: Confirming = (claims) =>
-  Effect.gen(function* () {
-    const found = yield* Effect.forEach(claims, ({ screen, node }) => findByName(node, depthFor(screen)))
-    const now = yield* readScreen()
-    return claims.map(({ screen, node, byFrames }, at) => {
-      const again = now.tree.nodes.filter((each) => sameShape(node, each))
-      const [element, double] = (found[at] ?? []).filter((each) => sameShape(node, each))
-      const kinds = ({ lines }: Screen): string =>
-        byFrames ? "" : lines.map(({ node: each, kind }) => (each.type === "StatusBar" ? "" : kind)).join()
-      const same =
-        again.some((each) => lineAround(now, each)?.key === lineAround(screen, node)?.key) && kinds(now) === kinds(screen)
-      return same && now.title === screen.title && isStill(screen, now) && (double === undefined || again.length > 1)
-        ? element
-        : undefined
-    })
+const byReading = Effect.fnUntraced(function* (claims: ReadonlyArray<Claim>) {
+  const found = yield* Effect.forEach(claims, ({ screen, node }) => findByName(node, depthFor(screen)))
+  const now = yield* ScreenReader.now
+  return claims.map(({ screen, node, byFrames }, at) => {
+    const again = now.tree.nodes.filter((each) => Predicates.sameShape(node, each))
+    const [element, double] = (found[at] ?? []).filter((each) => Predicates.sameShape(node, each))
+    const kinds = ({ lines }: Screen): string =>
+      byFrames ? "" : lines.map(({ node: each, kind }) => (each.type === "StatusBar" ? "" : kind)).join()
+    const same =
+      again.some((each) => lineAround(now, each)?.key === lineAround(screen, node)?.key) && kinds(now) === kinds(screen)
+    return same && now.title === screen.title && isStill(screen, now) && (double === undefined || again.length > 1)
+      ? element
+      : undefined
   })
+})
 
-const confirmAll: Confirming = Effect.fnUntraced(function* (claims) {
+const confirmAll = Effect.fnUntraced(function* (claims: ReadonlyArray<Claim>) {
   if (yield* hasFailed("predicates")) return yield* byReading(claims)
   return yield* byPredicate(claims).pipe(
     Effect.retry({ while: (error) => isRefusal(error) && !isStale(error), times: 1 }),

@@ -2,16 +2,17 @@ import * as Effect from "effect/Effect"
 import { InvalidResponse, type ReadError } from "../../core/errors.ts"
 import { childrenInPlay } from "../../screen/lists/list.ts"
 import { matchNodes, type Selector } from "../../screen/match/match.ts"
-import { type ScreenNode, TYPE_PREFIX } from "../../screen/tree/node.ts"
 import { sameNames, sameShape, type Shape } from "../../screen/match/predicate.ts"
-import type { Screen } from "../../screen/screen.ts"
 import { isSameThing } from "../../screen/match/sightings.ts"
-import { isRefusal, read, refusedWith } from "../../wda/client.ts"
+import type { Screen } from "../../screen/screen.ts"
+import { type ScreenNode, TYPE_PREFIX } from "../../screen/tree/node.ts"
+import { isSessionGone, isStale, refusedWith } from "../../wda/refusals.ts"
 import { type ElementReply, routes } from "../../wda/routes.ts"
-import { distrustSettings, isSessionGone, type Tuning } from "../../wda/session.ts"
+import type { Tuning } from "../../wda/session.ts"
+import { distrustSettings, read } from "../../wda/wda.ts"
 import { sightingsWith } from "../read/last-screen.ts"
-import { Memory, type PhoneContext } from "../conversation.ts"
-import { DEEPEST, depthFor, depthOfLastRead } from "../read/source.ts"
+import { ScreenReader } from "../read/reader.ts"
+import { DEEPEST, depthFor } from "../read/source.ts"
 
 /** An element as WebDriverAgent has just reported it. Its id is never shown to a caller. */
 export interface LiveElement extends Shape {
@@ -44,41 +45,26 @@ const toElement = (reply: ElementReply, tuning: Tuning): LiveElement | undefined
       }
 
 /** Another client of the shared session can change which fields a reply has. Ours are then applied again, once. */
-const withOurFields = (
+const withOurFields = Effect.fnUntraced(function* <R>(
   tuning: Tuning,
-  lookUp: (tuning: Tuning) => Effect.Effect<ReadonlyArray<ElementReply>, ReadError, PhoneContext>
-): Effect.Effect<ReadonlyArray<LiveElement>, ReadError, PhoneContext> =>
-  Effect.gen(function* () {
-    for (let tries = 0; tries < 2; tries++) {
-      const replies = yield* lookUp(tuning)
-      const elements = replies.flatMap((reply) => toElement(reply, tuning) ?? [])
-      if (elements.length === replies.length) return elements
-      yield* distrustSettings
-    }
-    return yield* new InvalidResponse("WebDriverAgent does not report the element fields that its settings ask for.")
-  })
-
-export const isStale = refusedWith("stale element reference")
+  lookUp: Effect.Effect<ReadonlyArray<ElementReply>, ReadError, R>
+) {
+  for (let tries = 0; tries < 2; tries++) {
+    const replies = yield* lookUp
+    const elements: ReadonlyArray<LiveElement> = replies.flatMap((reply) => toElement(reply, tuning) ?? [])
+    if (elements.length === replies.length) return elements
+    yield* distrustSettings
+  }
+  return yield* new InvalidResponse("WebDriverAgent does not report the element fields that its settings ask for.")
+})
 
 /** A lookup fails as a whole when one of its matches goes while it runs, so it is made once more. */
-const find = (
-  using: string,
-  value: string,
-  settings: Tuning
-): Effect.Effect<ReadonlyArray<LiveElement>, ReadError, PhoneContext> =>
-  withOurFields(settings, (tuning) =>
-    Effect.retry(read(routes.find, { body: { using, value }, tuning }), {
-      while: (error) => isRefusal(error) && isStale(error),
-      times: 1
-    })
-  )
+const find = (using: string, value: string, tuning: Tuning) =>
+  withOurFields(tuning, Effect.retry(read(routes.find, { body: { using, value }, tuning }), { while: isStale, times: 1 }))
 
-export const findElements = (
-  screen: Screen,
-  predicate: string,
-  snapshotMaxChildren?: number
-): Effect.Effect<ReadonlyArray<LiveElement>, ReadError, PhoneContext> =>
-  find("predicate string", predicate, { ...depthFor(screen), snapshotMaxChildren })
+export const findElements = Effect.fnUntraced(function* (screen: Screen, predicate: string, snapshotMaxChildren?: number) {
+  return yield* find("predicate string", predicate, { ...depthFor(screen), snapshotMaxChildren })
+})
 
 /** Finds the like of a node with no predicate: by its name, or else by its type. */
 export const findByName = Effect.fnUntraced(function* (like: Omit<Shape, "rect">, tuning: Tuning) {
@@ -89,10 +75,10 @@ export const findByName = Effect.fnUntraced(function* (like: Omit<Shape, "rect">
 
 const asking =
   (route: typeof routes.hittable) =>
-  ({ id, tuning }: LiveElement): Effect.Effect<boolean | undefined, ReadError, PhoneContext> =>
+  ({ id, tuning }: LiveElement) =>
     Effect.catchIf(
       Effect.map(read(route, { element: id, tuning }), isTrue),
-      (error) => (isStale(error) && isRefusal(error)) || isSessionGone(error),
+      (error) => isStale(error) || isSessionGone(error),
       () => Effect.succeed(undefined)
     )
 
@@ -103,31 +89,29 @@ export const isHittable = asking(routes.hittable)
 export const isVisible = asking(routes.visible)
 
 /** Looks among what is on screen, which spares the phone a long list's far rows; and everywhere if that misses a `wanted` node. */
-export const findOnScreen = (
-  screen: Screen,
-  predicate: string,
-  wanted: ReadonlyArray<ScreenNode>
-): Effect.Effect<ReadonlyArray<LiveElement>, ReadError, PhoneContext> =>
-  Effect.gen(function* () {
-    const children = childrenInPlay(screen)
-    const found = yield* findElements(screen, predicate, children)
-    const enough = children === undefined || wanted.every((node) => found.some((element) => sameShape(node, element)))
-    return enough ? found : yield* findElements(screen, predicate)
-  })
+export const findOnScreen = Effect.fnUntraced(function* (screen: Screen, predicate: string, wanted: ReadonlyArray<ScreenNode>) {
+  const children = childrenInPlay(screen)
+  const found = yield* findElements(screen, predicate, children)
+  const enough = children === undefined || wanted.every((node) => found.some((element) => sameShape(node, element)))
+  return enough ? found : yield* findElements(screen, predicate)
+})
 
-const focusedUnder = (settings: Tuning): Effect.Effect<LiveElement | undefined, ReadError, PhoneContext> =>
-  withOurFields(settings, (tuning) => Effect.map(read(routes.focused, { tuning }), (reply) => [reply])).pipe(
+const focusedUnder = (tuning: Tuning) =>
+  withOurFields(
+    tuning,
+    Effect.map(read(routes.focused, { tuning }), (reply) => [reply])
+  ).pipe(
     Effect.map(([element]) => element),
     Effect.catchIf(refusedWith("no such element"), () => Effect.succeed(undefined))
   )
 
 /** The element that has keyboard focus, which can lie deeper than a lookup goes by default. */
-export const focusedElement: Effect.Effect<LiveElement | undefined, ReadError, PhoneContext> = Effect.gen(function* () {
-  const memory = yield* Memory
-  const near = yield* focusedUnder(yield* depthOfLastRead)
-  if (near !== undefined || memory.deep) return near
+export const focusedElement = Effect.gen(function* () {
+  const tuning = yield* ScreenReader.depth
+  const near = yield* focusedUnder(tuning)
+  if (near !== undefined || tuning.snapshotMaxDepth === DEEPEST) return near
   const deep = yield* focusedUnder({ snapshotMaxDepth: DEEPEST })
-  memory.deep = deep !== undefined
+  if (deep !== undefined) yield* ScreenReader.noteDeep
   return deep
 })
 
@@ -151,20 +135,16 @@ export const pairUp = (
 }
 
 /** The nodes that a selector matches. `undefined` if the screen changed while WebDriverAgent evaluated a predicate. */
-export const matchesOn = (
-  screen: Screen,
-  selector: Selector
-): Effect.Effect<ReadonlyArray<ScreenNode> | undefined, ReadError, PhoneContext> =>
-  Effect.gen(function* () {
-    if (selector.predicate !== undefined) {
-      const pairs = pairUp(screen, yield* findElements(screen, selector.predicate))
-      return pairs && [...pairs.keys()]
-    }
-    const matches = matchNodes(screen, selector)
-    if (selector.ref === undefined || matches.length === 0) return matches
-    const then = yield* sightingsWith(selector.ref)
-    return matches.filter((node) => {
-      const line = screen.lineOf(node)
-      return line !== undefined && (then === undefined ? matches.length === 1 : isSameThing(then, screen, line))
-    })
+export const matchesOn = Effect.fnUntraced(function* (screen: Screen, selector: Selector) {
+  if (selector.predicate !== undefined) {
+    const pairs = pairUp(screen, yield* findElements(screen, selector.predicate))
+    return pairs && [...pairs.keys()]
+  }
+  const matches = matchNodes(screen, selector)
+  if (selector.ref === undefined || matches.length === 0) return matches
+  const then = yield* sightingsWith(selector.ref)
+  return matches.filter((node) => {
+    const line = screen.lineOf(node)
+    return line !== undefined && (then === undefined ? matches.length === 1 : isSameThing(then, screen, line))
   })
+})

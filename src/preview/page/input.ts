@@ -1,11 +1,11 @@
-import type { Position } from "../protocol.ts"
+import type { Point } from "../../screen/geometry.ts"
 import { part } from "./dom.ts"
 import { placeOf } from "./picture.ts"
 
 /** Positions are shares of the screen's width and height. Without `to`, it is a tap. */
 export interface Stroke {
-  readonly from: Position
-  readonly to?: Position
+  readonly from: Point
+  readonly to?: Point
   readonly seconds?: number
 }
 
@@ -18,7 +18,7 @@ const WHEEL_REST_MILLIS = 140
 const AIM_PIXELS = 10
 const SWIPE_SHARE = 0.4
 
-const ARROWS: Readonly<Record<string, Position>> = {
+const ARROWS: Readonly<Record<string, Point>> = {
   ArrowLeft: { x: -1, y: 0 },
   ArrowRight: { x: 1, y: 0 },
   ArrowUp: { x: 0, y: -1 },
@@ -27,15 +27,15 @@ const ARROWS: Readonly<Record<string, Position>> = {
 
 export const clamp = (value: number, least: number, most: number): number => Math.min(most, Math.max(least, value))
 
-const moved = (from: Position, x: number, y: number): Position => ({ x: clamp(from.x + x, 0, 1), y: clamp(from.y + y, 0, 1) })
+const moved = (from: Point, x: number, y: number): Point => ({ x: clamp(from.x + x, 0, 1), y: clamp(from.y + y, 0, 1) })
 
-const shareOf = ({ clientX, clientY }: MouseEvent): Position => {
+const shareOf = ({ clientX, clientY }: MouseEvent): Point => {
   const { left, top, width, height } = screen.getBoundingClientRect()
   return moved({ x: 0, y: 0 }, (clientX - left) / width, (clientY - top) / height)
 }
 
 const watchPointer = (send: Send): void => {
-  let down: { readonly event: PointerEvent; readonly at: Position; readonly width: number } | undefined
+  let down: { readonly event: PointerEvent; readonly at: Point; readonly width: number } | undefined
   screen.addEventListener("pointerdown", (event) => {
     if (event.button !== 0 || !event.isPrimary) return
     down = { event, at: shareOf(event), width: screen.clientWidth }
@@ -76,7 +76,7 @@ const watchWheel = (send: Send): void => {
 }
 
 const watchKeys = (send: Send): void => {
-  let aim: Position = { x: 0.5, y: 0.5 }
+  let aim: Point = { x: 0.5, y: 0.5 }
   const showAim = (): unknown => Object.assign(part("aim").style, placeOf(aim, { width: 1, height: 1 }))
   showAim()
   // After a click the screen has the focus and no sight, so Enter would tap where nobody aimed.

@@ -1,4 +1,5 @@
-import type { Action, Extent, Frame, PageState, Position, Problem, WaitingTouch } from "../protocol.ts"
+import type { Point, Size } from "../../screen/geometry.ts"
+import type { Action, Frame, PageState, Problem, WaitingTouch } from "../protocol.ts"
 import { onPress, part, setEnabled, setText } from "./dom.ts"
 import { clamp, type Stroke, watchInput } from "./input.ts"
 import { type Link, openLink } from "./link.ts"
@@ -29,7 +30,7 @@ const isFailure = (reply: unknown): reply is { readonly error: Problem } =>
   typeof reply === "object" && reply !== null && "error" in reply
 
 /** Gives the reply, or shows why there is none. Nothing is ever sent again. */
-const act = async (action: Action): Promise<{ readonly viewport?: Extent; readonly service_ready?: boolean } | undefined> => {
+const act = async (action: Action): Promise<{ readonly viewport?: Size; readonly service_ready?: boolean } | undefined> => {
   showNotice("")
   const reply = await (await linked).call("pua_screen_action", action).catch(() => undefined)
   wake()
@@ -108,7 +109,7 @@ const keepPolling = async (): Promise<void> => {
   }
 }
 
-const sameShape = (a: Extent, b: Extent): boolean => Math.abs(a.width / a.height / (b.width / b.height) - 1) < 0.02
+const sameShape = (a: Size, b: Size): boolean => Math.abs(a.width / a.height / (b.width / b.height) - 1) < 0.02
 
 const sendStroke = async ({ from, to, seconds = 0.3 }: Stroke, aimedAt: Frame): Promise<unknown> => {
   const known = state?.viewport
@@ -116,7 +117,7 @@ const sendStroke = async ({ from, to, seconds = 0.3 }: Stroke, aimedAt: Frame): 
   if (size === undefined) return undefined
   if (!sameShape(size, aimedAt)) return showNotice("The app's window does not match this picture, so nothing was touched.", true)
   const { width, height } = size
-  const inPoints = ({ x, y }: Position): Position => ({
+  const inPoints = ({ x, y }: Point): Point => ({
     x: Math.min(width - 1, Math.round(x * width)),
     y: Math.min(height - 1, Math.round(y * height))
   })

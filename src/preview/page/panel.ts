@@ -1,4 +1,6 @@
-import { type PageState, PERSON_STEP, type Step, type WaitingTouch } from "../protocol.ts"
+import type { PageState, PersonStep, Step, WaitingTouch } from "../protocol.ts"
+
+const PERSON_STEP: PersonStep = "person_"
 import { make, onPress, part, setEnabled } from "./dom.ts"
 
 const WORDS: Readonly<Record<string, string>> = {

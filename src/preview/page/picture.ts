@@ -1,4 +1,5 @@
-import type { Extent, Frame, Position, TouchEvent } from "../protocol.ts"
+import type { Point, Size } from "../../screen/geometry.ts"
+import type { Frame, Touched } from "../protocol.ts"
 import { byId, make, part } from "./dom.ts"
 
 const canvas = byId("picture", HTMLCanvasElement)
@@ -15,7 +16,7 @@ export const erasePicture = (): void => {
   part("marks").replaceChildren()
 }
 
-export const placeOf = ({ x, y }: Position, { width, height }: Extent): { readonly left: string; readonly top: string } => ({
+export const placeOf = ({ x, y }: Point, { width, height }: Size): { readonly left: string; readonly top: string } => ({
   left: `${(x / width) * 100}%`,
   top: `${(y / height) * 100}%`
 })
@@ -23,7 +24,7 @@ export const placeOf = ({ x, y }: Position, { width, height }: Extent): { readon
 const LINGER_MILLIS = 900
 
 /** Shows where a finger went, and then fades. */
-export const markTouch = ({ point, from = point, to = from, viewport, duration_ms = 0 }: TouchEvent): void => {
+export const markTouch = ({ point, from = point, to = from, viewport, duration_ms = 0 }: Touched): void => {
   if (from === undefined || to === undefined) return
   const mark = part("marks").appendChild(make("div", "mark"))
   const end = placeOf(to, viewport)

@@ -155,13 +155,9 @@ export const coversOver = (layout: Layout, node: ScreenNode): ReadonlyArray<Cove
 /** A large part of the node that nothing known covers. */
 export const uncoveredPart = (layout: Layout, node: ScreenNode): Rect | undefined => {
   const { box } = layout.place(node)
-  return (
-    box &&
-    clearOf(
-      box,
-      coversOver(layout, node).map((cover) => cover.box)
-    )
-  )
+  if (box === undefined) return undefined
+  const holes = coversOver(layout, node).map((cover) => cover.box)
+  return clearOf(box, holes)
 }
 
 /** The alert or sheet that takes every touch in place of this node. */

@@ -1,13 +1,4 @@
-/** What one row of a list says. */
-export interface RowData {
-  readonly type: string
-  readonly label?: string
-  readonly name?: string
-  readonly value?: string
-  readonly texts: ReadonlyArray<string>
-  /** The header that the row stands under. */
-  readonly section?: string
-}
+import { RowData } from "../../core/shapes.ts"
 
 /** A row of one read, at its place on the screen; or of the joined list, at its place from the list's first page. */
 export interface PageRow {
@@ -63,12 +54,8 @@ export const overlapAt = (rows: Page, page: Page, offset: number): Page | undefi
 
 /** Every offset from `lowest` to `highest` at which a page agrees with the rows, lowest first. */
 export const fits = (rows: Page, page: Page, lowest: number, highest: number): ReadonlyArray<number> => {
-  const near = rows.slice(
-    Math.max(
-      0,
-      rows.findLastIndex(({ y }) => y < lowest + (page[0]?.y ?? 0) - ROUNDING)
-    )
-  )
+  const lastAbove = rows.findLastIndex(({ y }) => y < lowest + (page[0]?.y ?? 0) - ROUNDING)
+  const near = rows.slice(Math.max(0, lastAbove))
   const [first, last] = [page[0], near[0]]
   const offsets = [
     ...near.filter((row) => row.key === first?.key).map((row) => row.y - (first?.y ?? 0)),

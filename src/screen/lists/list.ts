@@ -1,14 +1,15 @@
-import { area, bottom, centre, clearOf, frameOf, intersect, type Rect } from "../geometry.ts"
-import { drawnTexts, holdsState } from "../outline/items.ts"
-import { type PageRow, type RowData, SLOP } from "./join.ts"
+import { RowData } from "../../core/shapes.ts"
 import { modalOver } from "../cover/layout.ts"
 import { touchablePart } from "../cover/margins.ts"
+import { area, bottom, centre, clearOf, frameOf, intersect, type Rect } from "../geometry.ts"
 import { type Direction, HEADINGS } from "../motion.ts"
-import { closest, descendants, isControl, isScroller, type ScreenNode } from "../tree/node.ts"
+import { drawnTexts, holdsState } from "../outline/items.ts"
 import { stateOf } from "../outline/outline.ts"
 import { digest, type Line } from "../outline/refs.ts"
 import type { Screen } from "../screen.ts"
 import { countLeading } from "../sorted.ts"
+import { closest, descendants, isControl, isScroller, type ScreenNode } from "../tree/node.ts"
+import { type PageRow, SLOP } from "./join.ts"
 
 /** A scrolling part of the screen. An app that scrolls by its own means has no scroller node. */
 export interface List {

@@ -121,7 +121,7 @@ export const newNeighbours = (screen: Screen, target: ScreenNode): ReadonlyArray
  * No predicate matches what has gone, so these nodes have to be seen again, at a snapshot each. Only those are asked for
  * whose absence would make the target something else to this selector.
  */
-export const witnessesFor = (
+export const landmarksFor = (
   screen: Screen,
   target: ScreenNode,
   { ref, row }: Selector,

@@ -1,26 +1,7 @@
-import { area, centre, frameOf, intersect, type RectTuple, round, toTuple } from "../geometry.ts"
-import { isModal, type ScreenNode } from "../tree/node.ts"
+import { DescribedElement, NodeView } from "../../core/shapes.ts"
+import { area, centre, frameOf, intersect, round, toTuple } from "../geometry.ts"
 import type { Screen } from "../screen.ts"
-
-/** A node as the Python plugin shows it. Empty texts and true flags are left out. */
-export interface NodeView {
-  readonly type: string
-  readonly label?: string
-  readonly name?: string
-  readonly value?: string
-  readonly enabled?: false
-  readonly visible?: false
-  readonly in_viewport?: false
-  readonly rect: RectTuple
-}
-
-/** A match of a selector. `index` selects it among the matches, and `ref` selects its line of the outline. */
-export interface DescribedElement extends NodeView {
-  readonly index: number
-  readonly tap: readonly [x: number, y: number]
-  readonly hittable?: boolean
-  readonly ref?: string
-}
+import { isModal, type ScreenNode } from "../tree/node.ts"
 
 const inViewport = (screen: Screen, node: ScreenNode): boolean =>
   intersect(node.rect, frameOf(screen.layout.viewport)) !== undefined

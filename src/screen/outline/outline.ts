@@ -1,11 +1,12 @@
-import { bottom, centre, frameOf, right, round } from "../geometry.ts"
-import { drawnTexts, holdsState, roleOf } from "./items.ts"
+import { AlertText } from "../../core/shapes.ts"
 import { coversOver, isOnScreen, type Layout, modalOver, uncoveredPart } from "../cover/layout.ts"
+import { bottom, centre, frameOf, right, round } from "../geometry.ts"
 import { nearestLines, type Selector } from "../match/match.ts"
-import { closest, contentOf, isControl, isField, isModal, isSelected, isSwitch, type ScreenNode } from "../tree/node.ts"
-import { type Line, shortRef } from "./refs.ts"
-import { alertButtonKey, type AlertText, type Screen } from "../screen.ts"
+import { alertButtonKey, type Screen } from "../screen.ts"
 import { startOf, unicodeEscape } from "../text.ts"
+import { closest, contentOf, isControl, isField, isModal, isSelected, isSwitch, type ScreenNode } from "../tree/node.ts"
+import { drawnTexts, holdsState, roleOf } from "./items.ts"
+import { type Line, shortRef } from "./refs.ts"
 
 const MAX_TEXT = 2000
 

@@ -1,18 +1,16 @@
 import * as Effect from "effect/Effect"
-import * as Layer from "effect/Layer"
-import * as Schema from "effect/Schema"
 import type * as Scope from "effect/Scope"
 import type { SetupFailed } from "../../core/errors.ts"
 import type { Invocation, Processes } from "../../core/processes.ts"
 import { Settings } from "../../core/settings.ts"
-import { localUrl, Port, sameService, settingsAs } from "../../store/config-file.ts"
+import { ConfigFields, configured, localUrl, sameService } from "../../store/config-file.ts"
+import type { Job } from "../../store/files.ts"
 import type { Store, StoreService } from "../../store/store.ts"
-import type { WdaContext } from "../../wda/client.ts"
+import { Wda } from "../../wda/wda.ts"
 import type { Setup } from "../context.ts"
 import type { Log } from "../jobs/log.ts"
-import type { Job } from "../jobs/record.ts"
+import type { Device } from "../results.ts"
 import type { RunnerConfig } from "../runner-config.ts"
-import type { Device } from "./devices.ts"
 
 export interface App {
   readonly name: string
@@ -38,7 +36,7 @@ export interface PhoneTraits {
   readonly networkPorts: ReadonlyArray<number>
   readonly hasAppStore: boolean
   /** Set if it lists its apps by itself. Otherwise they come from `Runner.listApps`. */
-  readonly ownApps?: AppListing<WdaContext>
+  readonly ownApps?: AppListing<Wda>
 }
 
 /** How WebDriverAgent is configured, built and reached on one kind of phone. */
@@ -83,34 +81,23 @@ export interface RunnerBackendService {
 
 export class RunnerBackend extends Effect.Tag("iphone-use/RunnerBackend")<RunnerBackend, RunnerBackendService>() {}
 
-const PhoneFields = Schema.Struct({
-  udid: Schema.optional(Schema.NonEmptyString),
-  simulator: Schema.optional(Schema.Boolean),
-  local_port: Schema.optional(Port),
-  device_port: Schema.optional(Port),
-  mjpeg_device_port: Schema.optional(Port)
-})
-export type PhoneFields = typeof PhoneFields.Type
-
 /** A kind of phone that set-up can put a runner on is a module with these exports, and a case in `kindOf`. */
 interface Kind {
   readonly runner: Runner
-  readonly traits: (phone: PhoneFields) => PhoneTraits
+  readonly traits: (phone: ConfigFields) => PhoneTraits
 }
 
 const kindOf = (phone?: { readonly simulator?: unknown }): Effect.Effect<Kind> =>
   Effect.promise<Kind>(() => (phone?.simulator === true ? import("./simulator.ts") : import("./xcode.ts")))
 
-export const make: RunnerBackendService = {
+export const backend: RunnerBackendService = {
   runnerFor: (phone) => Effect.map(kindOf(phone), ({ runner }) => runner),
   phoneInUse: Effect.fnUntraced(function* (status: PhoneStatus = {}) {
     const { url, virtual } = yield* Settings
     if (virtual || status.virtual === true) return (yield* Effect.promise(() => import("./virtual.ts"))).traits(status)
-    const settings = (yield* settingsAs(PhoneFields)) ?? {}
+    const settings = yield* configured
     // config.json says nothing about a phone at another URL.
     const phone = url === undefined || sameService(url, localUrl(settings.local_port)) ? settings : {}
     return (yield* kindOf(phone)).traits(phone)
   })
 }
-
-export const layer: Layer.Layer<RunnerBackend> = Layer.succeed(RunnerBackend, make)

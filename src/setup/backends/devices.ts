@@ -4,25 +4,13 @@ import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { join } from "node:path"
 import type { SetupFailed } from "../../core/errors.ts"
+import { loggedOr } from "../../core/log.ts"
 import { CommandFailed, MAX_OUTPUT_BYTES, Processes, tooMuch } from "../../core/processes.ts"
 import { isSameName } from "../../store/config-file.ts"
 import { ADVICE_ON, adviceOn } from "../causes.ts"
-import { loggedOr, setupFailed } from "../context.ts"
+import { setupFailed } from "../context.ts"
 import { onDisk } from "../disk.ts"
-
-export interface Device {
-  readonly udid: string
-  readonly name: string
-  readonly model: string
-  readonly ios_version: string
-  readonly developer_mode: string
-  readonly pairing_state: string
-  readonly connection_state: string
-  readonly transport: string
-  readonly core_device_id: string | null
-  readonly unlocked: "user_check_required"
-  readonly simulator?: true
-}
+import type { Device } from "../results.ts"
 
 export const UNKNOWN = "unknown"
 const WI_FI = "localNetwork"
@@ -171,7 +159,7 @@ export const listPhones: Effect.Effect<ReadonlyArray<Device>, SetupFailed, Proce
   }
   const byUdid = new Map<string, Device>()
   for (const listing of [devicectl, xcdevice]) {
-    for (const each of yield* loggedOr("listing phones", [])(listing)) {
+    for (const each of yield* loggedOr("list phones", [])(listing)) {
       const earlier = byUdid.get(each.udid.toLowerCase())
       byUdid.set(each.udid.toLowerCase(), earlier === undefined ? each : combine(earlier, each))
     }
@@ -183,7 +171,7 @@ export const listPhones: Effect.Effect<ReadonlyArray<Device>, SetupFailed, Proce
 export const listSimulators: Effect.Effect<ReadonlyArray<Device>, never, Processes> = Effect.flatMap(
   Processes.run(["xcrun", "simctl", "list", "-j"]),
   parsedBy(parseSimctl, "simctl")
-).pipe(loggedOr("listing simulators", []))
+).pipe(loggedOr("list simulators", []))
 
 export const isPresent = (each: Device): boolean => each.connection_state !== "unavailable"
 

@@ -4,10 +4,12 @@ import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { X509Certificate } from "node:crypto"
 import { join } from "node:path"
+import { loggedOr } from "../../core/log.ts"
 import { type CommandLine, Processes } from "../../core/processes.ts"
+import { PATHS } from "../../store/files.ts"
 import { Store } from "../../store/store.ts"
-import { loggedOr } from "../context.ts"
 import { onDisk } from "../disk.ts"
+import type { Provisioning } from "../results.ts"
 
 export interface Team {
   readonly id: string
@@ -41,19 +43,19 @@ const teamsInKeychain = Effect.gen(function* () {
   const identities = parseIdentities(yield* Processes.run(["security", "find-identity", "-v", "-p", "codesigning"]))
   if (identities.size === 0) return []
   return parseCertificates(yield* Processes.run(["security", "find-certificate", "-a", "-p"]), identities)
-}).pipe(loggedOr("reading the keychain's certificates", []))
+}).pipe(loggedOr("read the keychain's certificates", []))
 
 export const parsePlist = <A, I>(xml: string, schema: Schema.Schema<A, I>): Effect.Effect<A | undefined> =>
   Effect.tryPromise(async (): Promise<unknown> => (await import("plist")).parse(xml)).pipe(
     Effect.flatMap(Schema.decodeUnknown(schema)),
     // The schema's own message would quote the plist, which names the owner's accounts.
     Effect.mapError(() => "it is not of the expected shape"),
-    loggedOr("reading a plist", undefined)
+    loggedOr("read a plist", undefined)
   )
 
 const plistFrom = <A, I>(command: CommandLine, schema: Schema.Schema<A, I>): Effect.Effect<A | undefined, never, Processes> =>
   Effect.flatMap(Processes.run(command), (xml) => parsePlist(xml, schema)).pipe(
-    loggedOr(`asking ${command[0]} for a plist`, undefined)
+    loggedOr(`ask ${command[0]} for a plist`, undefined)
   )
 
 const TeamsByAccount = Schema.optional(
@@ -81,14 +83,7 @@ export const listTeams: Effect.Effect<ReadonlyArray<Team>, never, Processes> = E
   (teams) => [...new Map(teams.flat().map((team) => [team.id, team])).values()]
 )
 
-export interface Provisioning {
-  readonly known: boolean
-  readonly expires_at: string | null
-  readonly expired: boolean | null
-  readonly note: string
-}
-
-const PRODUCTS = join("derived_data", "Build", "Products", "Debug-iphoneos")
+const PRODUCTS = join(PATHS.derivedData, "Build", "Products", "Debug-iphoneos")
 
 const profileIn = Effect.fnUntraced(
   function* (app: string) {
@@ -96,7 +91,7 @@ const profileIn = Effect.fnUntraced(
     const { mtime } = yield* onDisk(`look at ${path}`, (fs) => fs.stat(path))
     return [{ path, changed: Number(Option.getOrNull(mtime)) }]
   },
-  loggedOr("looking for a build's profile", [])
+  loggedOr("look for a build's profile", [])
 )
 
 /** When the profile in the newest build runs out. */

@@ -3,9 +3,10 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { AppLookupUnavailable } from "../../core/errors.ts"
 import { Processes } from "../../core/processes.ts"
+import { ConfigFields } from "../../store/config-file.ts"
 import { setupFailed } from "../context.ts"
 import { freePortFrom } from "../ports.ts"
-import type { App, PhoneFields, PhoneTraits, Runner } from "./backend.ts"
+import type { App, PhoneTraits, Runner } from "./backend.ts"
 import { isBooted } from "./devices.ts"
 import { xcodebuild } from "./xcodebuild.ts"
 
@@ -45,7 +46,7 @@ export const runner: Runner = {
   listApps: (udid) => Effect.flatMap(Processes.run(["xcrun", "simctl", "listapps", udid]), parseSimctlApps)
 }
 
-export const traits = ({ mjpeg_device_port: port }: PhoneFields): PhoneTraits => ({
+export const traits = ({ mjpeg_device_port: port }: ConfigFields): PhoneTraits => ({
   model: Effect.succeed("Simulator"),
   learnModel: Effect.void,
   // There is no falling back on WebDriverAgent's default port, which may be another simulator's.

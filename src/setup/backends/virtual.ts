@@ -1,9 +1,9 @@
 // The virtual phone. It is its own WebDriverAgent, so it has no runner to build.
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { Port, wdaUrl } from "../../store/config-file.ts"
-import { exchange } from "../../wda/exchange.ts"
+import { Port } from "../../store/config-file.ts"
 import { routes } from "../../wda/routes.ts"
+import { peek } from "../../wda/wda.ts"
 import { DEVICE_PORT, STREAM_PORT } from "../runner-config.ts"
 import type { PhoneStatus, PhoneTraits } from "./backend.ts"
 
@@ -14,7 +14,5 @@ export const traits = ({ mjpeg_port: port }: PhoneStatus): PhoneTraits => ({
   announcesStream: true,
   networkPorts: [DEVICE_PORT, STREAM_PORT],
   hasAppStore: false,
-  ownApps: Effect.flatMap(wdaUrl, (url) =>
-    Effect.mapError(exchange(url, undefined, routes.virtualApps, { seconds: 5 }), ({ error }) => error)
-  )
+  ownApps: peek(routes.virtualApps, 5)
 })

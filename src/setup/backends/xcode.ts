@@ -2,15 +2,17 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { AppLookupUnavailable } from "../../core/errors.ts"
-import { logged } from "../../core/log.ts"
-import { Store } from "../../store/store.ts"
+import { logged, loggedOr } from "../../core/log.ts"
+import { ConfigFields } from "../../store/config-file.ts"
+import { MODEL } from "../../store/files.ts"
+import { load, save } from "../../store/store.ts"
 import { ADVICE_ON } from "../causes.ts"
-import { loggedOr, setupFailed } from "../context.ts"
+import { setupFailed } from "../context.ts"
 import { membersOf } from "../jobs/groups.ts"
 import { listenersOn } from "../ports.ts"
 import { DEVICE_PORT, STREAM_PORT } from "../runner-config.ts"
 import { forward } from "../usb/forwarder.ts"
-import type { App, PhoneFields, PhoneTraits, Runner } from "./backend.ts"
+import type { App, PhoneTraits, Runner } from "./backend.ts"
 import { answersTo, isPresent, listPhones, runDevicectl, UNKNOWN } from "./devices.ts"
 import { provisioning } from "./signing.ts"
 import { xcodebuild } from "./xcodebuild.ts"
@@ -65,7 +67,7 @@ export const runner: Runner = {
       listenersOn(port),
       membersOf(group),
       (listeners, members) => listeners.length > 0 && listeners.every(({ pid, loopback }) => loopback && members.includes(pid))
-    ).pipe(loggedOr(`finding out what listens on port ${port}`, false)),
+    ).pipe(loggedOr(`find out what listens on port ${port}`, false)),
   listApps: (udid) =>
     Effect.flatMap(
       runDevicectl(["device", "info", "apps", "--device", udid, "--include-all-apps", "--timeout", "8"], 10),
@@ -73,21 +75,15 @@ export const runner: Runner = {
     )
 }
 
-const MODEL_FILE = "device.json"
-const Model = Schema.Struct({ udid: Schema.String, model: Schema.String })
-
-export const traits = ({ udid, device_port = DEVICE_PORT, mjpeg_device_port = STREAM_PORT }: PhoneFields): PhoneTraits => {
-  const knownModel = Effect.gen(function* () {
-    const known = yield* (yield* Store).read(MODEL_FILE, Model)
-    return known?.udid === udid ? known?.model : undefined
-  })
+export const traits = ({ udid, device_port = DEVICE_PORT, mjpeg_device_port = STREAM_PORT }: ConfigFields): PhoneTraits => {
+  const knownModel = Effect.map(load(MODEL), (known) => (known?.udid === udid ? known?.model : undefined))
   return {
     model: knownModel,
     learnModel: Effect.gen(function* () {
       if (udid === undefined || (yield* knownModel) !== undefined) return
       const { model = UNKNOWN } = (yield* listPhones).find(answersTo(udid)) ?? {}
-      if (model !== UNKNOWN) yield* (yield* Store).write(MODEL_FILE, { udid, model })
-    }).pipe(logged("asking Xcode for the phone's model")),
+      if (model !== UNKNOWN) yield* save(MODEL, { udid, model })
+    }).pipe(logged("ask Xcode for the phone's model")),
     stream: () => (udid === undefined ? undefined : { udid, port: mjpeg_device_port }),
     announcesStream: false,
     networkPorts: [device_port, mjpeg_device_port],

@@ -1,5 +1,6 @@
 import { join } from "node:path"
-import { BUILD_COPY, LOOPBACK, PROJECT } from "../jobs/source.ts"
+import { PATHS } from "../../store/files.ts"
+import { LOOPBACK, PROJECT } from "../jobs/source.ts"
 import type { RunnerConfig } from "../runner-config.ts"
 import type { Runner } from "./backend.ts"
 
@@ -10,11 +11,11 @@ export const xcodebuild =
   (signing: (config: RunnerConfig) => ReadonlyArray<string>): Runner["invocation"] =>
   (files, config, step) => {
     const flags = Object.entries({
-      "-project": files.path(join(BUILD_COPY, PROJECT)),
+      "-project": files.path(join(PATHS.buildCopy, PROJECT)),
       "-scheme": "WebDriverAgentRunner",
       "-configuration": "Debug",
       "-destination": `id=${config.udid}`,
-      "-derivedDataPath": files.path("derived_data")
+      "-derivedDataPath": files.path(PATHS.derivedData)
     })
     const forRunner = Object.entries({
       USE_PORT: config.device_port,
@@ -27,7 +28,7 @@ export const xcodebuild =
     const variables = Object.fromEntries(forRunner.map(([name, value]) => [`TEST_RUNNER_${name}`, String(value)]))
     return {
       command: ["xcodebuild", ...flags.flat(), ...signing(config), ...buildSettings, ACTIONS[step]],
-      directory: files.path(BUILD_COPY),
+      directory: files.path(PATHS.buildCopy),
       env: { ...variables, NSUnbufferedIO: "YES" }
     }
   }

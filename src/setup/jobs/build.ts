@@ -1,19 +1,17 @@
 import * as Effect from "effect/Effect"
-import * as Schema from "effect/Schema"
 import { hash } from "node:crypto"
+import { loggedOr } from "../../core/log.ts"
 import { unicodeEscape } from "../../screen/text.ts"
-import { Store } from "../../store/store.ts"
+import { BUILD, PATHS } from "../../store/files.ts"
+import { load, Store } from "../../store/store.ts"
 import { RunnerBackend } from "../backends/backend.ts"
 import { answersTo, isOnWiFiOnly } from "../backends/devices.ts"
 import { ADVICE_ON } from "../causes.ts"
-import { loggedOr, runSetup, setupFailed } from "../context.ts"
+import { runSetup, setupFailed } from "../context.ts"
 import type { RunnerConfig } from "../runner-config.ts"
 import { type Log, runLogged, watchForLock } from "./log.ts"
 import { timestamp } from "./record.ts"
-import { BUILD_COPY, LOOPBACK, LOOPBACK_EDITS, prepareBuildCopy, PROJECT, requireSource, WDA_COMMIT } from "./source.ts"
-
-const BUILD_FILE = "build.json"
-const BuildRecord = Schema.Struct({ config_fingerprint: Schema.String, commit: Schema.String })
+import { LOOPBACK, LOOPBACK_EDITS, prepareBuildCopy, PROJECT, requireSource, WDA_COMMIT } from "./source.ts"
 
 /** SHA-256 of flat JSON as Python writes it: sorted keys, spaced separators, and only ASCII. */
 export const digestOf = (fields: object): string => {
@@ -31,9 +29,9 @@ export const fingerprintOf = (config: RunnerConfig): string =>
 /** Fails unless there is a build of this configuration that a phone would still launch. */
 export const requireBuild = Effect.fnUntraced(function* (config: RunnerConfig) {
   const files = yield* Store
-  const built = yield* files.read(BUILD_FILE, BuildRecord)
+  const built = yield* load(BUILD)
   const matches = built?.config_fingerprint === fingerprintOf(config) && built.commit === WDA_COMMIT
-  if (!matches || !(yield* files.list(BUILD_COPY)).includes(PROJECT)) {
+  if (!matches || !(yield* files.list(PATHS.buildCopy)).includes(PROJECT)) {
     yield* setupFailed("The runner has not been built for this configuration.", [runSetup("build")])
   }
   const runner = yield* RunnerBackend.runnerFor(config)
@@ -44,11 +42,11 @@ export const buildRunner = Effect.fnUntraced(function* (config: RunnerConfig, lo
   const files = yield* Store
   const runner = yield* RunnerBackend.runnerFor(config)
   // This spares minutes of building for a phone whose runner could not be reached.
-  const phones = yield* runner.listPhones.pipe(loggedOr("checking that the phone is on its cable", []))
+  const phones = yield* runner.listPhones.pipe(loggedOr("check that the phone is on its cable", []))
   if (phones.filter(answersTo(config.udid)).some(isOnWiFiOnly)) yield* setupFailed("Nothing was built.", [ADVICE_ON.cable])
-  yield* files.remove(BUILD_FILE)
+  yield* files.set(BUILD, undefined)
   yield* requireSource(config.source_dir)
   yield* prepareBuildCopy(config)
   yield* runLogged(runner.invocation(files, config, "build"), log, watchForLock)
-  yield* files.write(BUILD_FILE, { config_fingerprint: fingerprintOf(config), commit: WDA_COMMIT, built_at: yield* timestamp })
+  yield* files.set(BUILD, { config_fingerprint: fingerprintOf(config), commit: WDA_COMMIT, built_at: yield* timestamp })
 })

@@ -1,7 +1,7 @@
 // What `ps` says of a process group. Each worker leads one, which holds everything that it has started.
 import * as Effect from "effect/Effect"
+import { loggedOr } from "../../core/log.ts"
 import { type CommandFailed, Processes } from "../../core/processes.ts"
-import { loggedOr } from "../context.ts"
 
 /** The live processes of a group, from a table of pid, group and state. Zombies are left out. */
 export const parseMembers = (table: string, group: number): ReadonlyArray<number> =>
@@ -21,5 +21,5 @@ export const parseCommand = (line: string, group: number): string | undefined =>
 export const commandOf = (pid: number, group: number): Effect.Effect<string | undefined, never, Processes> =>
   Processes.run(["ps", "-ww", "-p", String(pid), "-o", "pgid=", "-o", "command="], 5).pipe(
     Effect.map((line) => parseCommand(line, group)),
-    loggedOr(`looking for process ${pid}`, undefined)
+    loggedOr(`look for process ${pid}`, undefined)
   )

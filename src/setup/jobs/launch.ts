@@ -5,12 +5,13 @@ import { launcherPath } from "../../core/package.ts"
 import { Processes } from "../../core/processes.ts"
 import { Settings } from "../../core/settings.ts"
 import { localUrl } from "../../store/config-file.ts"
-import { Store } from "../../store/store.ts"
+import { type Job, jobFile } from "../../store/files.ts"
+import { save, Store } from "../../store/store.ts"
 import { type Setup, setupFailed } from "../context.ts"
 import type { RunnerConfig } from "../runner-config.ts"
 import { fingerprintOf } from "./build.ts"
 import { realStateDir, verifiedJobs, workerArguments } from "./ownership.ts"
-import { isActive, type Job, jobFile, logFile, timestamp } from "./record.ts"
+import { isActive, logFile, timestamp } from "./record.ts"
 
 /** A worker gets no other variable, since the caller's may hold secrets. */
 const INHERITED = ["PATH", "HOME", "TMPDIR", "LANG", "LC_ALL", "DEVELOPER_DIR", "USER", "LOGNAME", "USBMUXD_SOCKET_ADDRESS"]
@@ -22,7 +23,7 @@ const prune: Setup<void> = Effect.gen(function* () {
   // The last recovery stays, because the time until the next may begin is read from it.
   const lastRecovery = finished.findLast((job) => job.action === "recover")
   for (const job of finished.slice(0, -FINISHED_JOBS_KEPT)) {
-    if (job !== lastRecovery) yield* Effect.all([files.remove(logFile(job.id)), files.remove(jobFile(job.id))])
+    if (job !== lastRecovery) yield* Effect.all([files.remove(logFile(job.id)), save(jobFile(job.id), undefined)])
   }
 })
 
@@ -58,6 +59,6 @@ export const launchJob = Effect.fnUntraced(function* (action: Job["action"], con
     env: Object.fromEntries(withheld.map((name) => [name, undefined]))
   }).pipe(Effect.mapError(() => setupFailed(`${process.execPath} could not be started.`, ["Check that Node is still there."])))
   const job: Job = { ...queued, pid }
-  yield* files.write(jobFile(job.id), job)
+  yield* files.set(jobFile(job.id), job)
   return job
 }, Effect.uninterruptible)

@@ -2,12 +2,12 @@
 import * as Effect from "effect/Effect"
 import { appendFileSync, closeSync, fstatSync, openSync, readSync, statSync, writeFileSync } from "node:fs"
 import type { SetupFailed } from "../../core/errors.ts"
-import { logged } from "../../core/log.ts"
+import { logged, loggedOr } from "../../core/log.ts"
 import { type Invocation, Processes } from "../../core/processes.ts"
 import { scrub } from "../../core/scrub.ts"
-import { attempt, PRIVATE_FILE } from "../../store/store.ts"
+import { attempt, PRIVATE_FILE } from "../../store/disk.ts"
 import { ADVICE_ON, causesIn, WAITING_FOR_UNLOCK } from "../causes.ts"
-import { loggedOr, setupFailed } from "../context.ts"
+import { setupFailed } from "../context.ts"
 
 export type Log = (line: string) => void
 
@@ -31,7 +31,7 @@ const lastBytes = (path: string, count: number): Buffer => {
 export const logTail = (path: string): Effect.Effect<string> =>
   attempt(`read ${path}`, () => lastBytes(path, TAIL_BYTES)).pipe(
     Effect.map((bytes) => scrub(bytes.toString()).trimEnd().split("\n").slice(-TAIL_LINES).join("\n")),
-    loggedOr("reading a job's log", "")
+    loggedOr("read a job's log", "")
   )
 
 /** Adds a scrubbed line, and cuts a large log down to its end. It never fails: a full disk is no reason to stop a runner. */
@@ -39,7 +39,7 @@ export const appendLog = (path: string, line: string): Effect.Effect<void> =>
   attempt(`write ${path}`, () => {
     appendFileSync(path, `${scrub(line)}\n`, { mode: PRIVATE_FILE })
     if (statSync(path).size > MAX_BYTES) writeFileSync(path, lastBytes(path, KEPT_BYTES))
-  }).pipe(logged("adding to a job's log"))
+  }).pipe(logged("add to a job's log"))
 
 /** Looks at each line of a program's output, and may end the job for it. */
 export type Watcher = (line: string) => SetupFailed | undefined

@@ -3,15 +3,17 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import { escape } from "effect/RegExp"
 import { join } from "node:path"
+import { loggedOr } from "../../core/log.ts"
 import { Processes } from "../../core/processes.ts"
-import { Store } from "../../store/store.ts"
+import { type Job, jobFile, PATHS } from "../../store/files.ts"
+import { save, Store } from "../../store/store.ts"
 import { RunnerBackend } from "../backends/backend.ts"
-import { holdsWithin, loggedOr, type Setup } from "../context.ts"
+import { holdsWithin, type Setup } from "../context.ts"
 import { realPath } from "../disk.ts"
 import { type RunnerConfig, urlOf } from "../runner-config.ts"
 import { commandOf, membersOf } from "./groups.ts"
-import { isActive, type Job, jobFile, millisOf, readRecord, readRecords, timestamp } from "./record.ts"
-import { BUILD_COPY, PROJECT } from "./source.ts"
+import { isActive, millisOf, readRecord, readRecords, timestamp } from "./record.ts"
+import { PROJECT } from "./source.ts"
 
 /** The state directory with its links resolved, as it appears in the command lines of a worker and its children. */
 export const realStateDir: Effect.Effect<string, never, Store> = Effect.flatMap(Store, (files) => realPath(files.path()))
@@ -68,7 +70,7 @@ export const awaitEnd = Effect.fnUntraced(function* (job: Job) {
   const ended = yield* holdsWithin(8, gone)
   const last = yield* readRecord(job.id)
   if (ended && last !== undefined && isActive(last)) {
-    yield* (yield* Store).write(jobFile(job.id), { ...last, state: "stopped", completed_at: yield* timestamp })
+    yield* save(jobFile(job.id), { ...last, state: "stopped", completed_at: yield* timestamp })
   }
   return ended
 })
@@ -77,7 +79,7 @@ type Orphan = Readonly<Record<"pid" | "group", number>>
 
 /** The proof is that it is still in its worker's group, and that its command line names this state directory's own build copy. */
 const isOurXcodebuild = Effect.fnUntraced(function* ({ pid, group }: Orphan) {
-  const project = join(yield* realStateDir, BUILD_COPY, PROJECT)
+  const project = join(yield* realStateDir, PATHS.buildCopy, PROJECT)
   return new RegExp(` ${patternOf(["-project", project])} `).test((yield* commandOf(pid, group)) ?? "")
 })
 
@@ -86,7 +88,7 @@ export const orphans: Setup<ReadonlyArray<Orphan>, never> = Effect.gen(function*
   const left: Array<Orphan> = []
   for (const { state, pid: group } of yield* verifiedJobs) {
     if (state !== "interrupted" || group === undefined || group <= 1) continue
-    const members: ReadonlyArray<number> = yield* membersOf(group).pipe(loggedOr("looking for what a crashed worker left", []))
+    const members: ReadonlyArray<number> = yield* membersOf(group).pipe(loggedOr("look for what a crashed worker left", []))
     if (!members.includes(group)) left.push(...members.map((pid) => ({ pid, group })))
   }
   return yield* Effect.filter(left, isOurXcodebuild)

@@ -1,13 +1,15 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import { type Details, RecoveryRequired } from "../../core/errors.ts"
+import { RecoveryRequired } from "../../core/errors.ts"
+import { Recovery } from "../../core/shapes.ts"
 import { sameService } from "../../store/config-file.ts"
+import type { Job } from "../../store/files.ts"
 import { nextStepsOf, type Setup, setupFailed } from "../context.ts"
 import { configIfAny, requireConfig, type RunnerConfig, urlInUse, urlOf } from "../runner-config.ts"
 import { fingerprintOf, requireBuild } from "./build.ts"
 import { launchJob } from "./launch.ts"
 import { ownsListener, verified, verifiedJobs } from "./ownership.ts"
-import { isActive, isRecovering, isRunner, type Job, millisOf, readRecords, withSetupLock } from "./record.ts"
+import { isActive, isRecovering, isRunner, millisOf, readRecords, withSetupLock } from "./record.ts"
 import { requireSource } from "./source.ts"
 
 const COOLDOWN_MILLIS = 120_000
@@ -27,7 +29,7 @@ export const pendingRecovery: Setup<Job | undefined, never> = Effect.gen(functio
   return (yield* Effect.forEach(recorded.filter(yield* concerns(config)), verified)).findLast(isRecovering)
 })
 
-const refusal = (message: string, recovery: Details): RecoveryRequired =>
+const refusal = (message: string, recovery: Recovery): RecoveryRequired =>
   new RecoveryRequired(message, { ready: false, recovery: { ...recovery, replay_action: false } })
 
 const requireCooledDown = Effect.fnUntraced(function* (jobs: ReadonlyArray<Job>) {

@@ -4,6 +4,7 @@ import * as Effect from "effect/Effect"
 import * as Schedule from "effect/Schedule"
 import { logged } from "../../core/log.ts"
 import { Processes } from "../../core/processes.ts"
+import type { Job } from "../../store/files.ts"
 import { Store } from "../../store/store.ts"
 import { RunnerBackend } from "../backends/backend.ts"
 import { holdsWithin, type Setup, setupFailed } from "../context.ts"
@@ -13,7 +14,7 @@ import type { RunnerConfig } from "../runner-config.ts"
 import { membersOf } from "./groups.ts"
 import { type Log, runLogged, type Watcher, watchForLock } from "./log.ts"
 import { ownsListener } from "./ownership.ts"
-import { type Job, timestamp } from "./record.ts"
+import { timestamp } from "./record.ts"
 
 /** Changes the job's record. */
 export type Note = (change: Partial<Job>) => Setup<void>
@@ -52,7 +53,7 @@ const runOnce = Effect.fnUntraced(function* (config: RunnerConfig, log: Log, not
     servingSince = yield* Clock.currentTimeMillis
     yield* note({ ...onceServing, service_started_at: yield* timestamp })
   })
-  for (const noting of [noteListening, noteServing]) yield* Effect.forkScoped(logged("recording the runner's start")(noting))
+  for (const noting of [noteListening, noteServing]) yield* Effect.forkScoped(logged("record the runner's start")(noting))
   const launch = (yield* RunnerBackend.runnerFor(config)).invocation(yield* Store, config, "launch")
   const exited = setupFailed("The runner has exited.", ["Start it again."])
   const failure = yield* Effect.merge(Effect.as(runLogged(launch, log, watch), exited))

@@ -4,9 +4,12 @@ import * as Either from "effect/Either"
 import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { basename, join } from "node:path"
 import type { SetupFailed } from "../../core/errors.ts"
+import { loggedOr } from "../../core/log.ts"
 import { Processes } from "../../core/processes.ts"
-import { attempt, Store } from "../../store/store.ts"
-import { loggedOr, runSetup, type Setup, setupFailed } from "../context.ts"
+import { attempt } from "../../store/disk.ts"
+import { PATHS } from "../../store/files.ts"
+import { Store } from "../../store/store.ts"
+import { runSetup, type Setup, setupFailed } from "../context.ts"
 import type { RunnerConfig } from "../runner-config.ts"
 import { type Log, runLogged } from "./log.ts"
 
@@ -15,7 +18,6 @@ export const WDA_COMMIT = "d17782422d55ff1e5e0ceb74eb1fd509cc0c35b6"
 const WDA_ORIGIN = "https://github.com/appium/WebDriverAgent.git"
 
 export const PROJECT = "WebDriverAgent.xcodeproj"
-export const BUILD_COPY = join("runtime", "build-source")
 
 const gitSays = (directory: string, ...words: ReadonlyArray<string>): Setup<string> =>
   Effect.mapBoth(Processes.run(["git", "-C", directory, ...words], 8), {
@@ -47,7 +49,7 @@ export const fetchSource = Effect.fnUntraced(function* (directory: string, log: 
     runLogged({ command: ["git", ...words], directory, env: { GIT_TERMINAL_PROMPT: "0" } }, log)
   yield* attempt(`create ${directory}`, () => mkdirSync(directory, { recursive: true, mode: 0o700 }))
   if (!existsSync(join(directory, ".git", "HEAD"))) yield* git("init")
-  const origin = yield* gitSays(directory, "config", "--get", "remote.origin.url").pipe(loggedOr("reading the origin", ""))
+  const origin = yield* gitSays(directory, "config", "--get", "remote.origin.url").pipe(loggedOr("read the origin", ""))
   if (origin === "") yield* git("remote", "add", "origin", WDA_ORIGIN)
   else if (origin !== WDA_ORIGIN) {
     return yield* setupFailed(`${directory} is a checkout with a different origin.`, ["Move that folder away, and fetch again."])
@@ -92,7 +94,7 @@ export const bindToLoopback = (original: string): Either.Either<string, SetupFai
 
 /** Makes the copy that is edited and built, so that the pinned checkout stays clean. */
 export const prepareBuildCopy = Effect.fnUntraced(function* (config: RunnerConfig) {
-  const copy = (yield* Store).path(BUILD_COPY)
+  const copy = (yield* Store).path(PATHS.buildCopy)
   yield* attempt(`copy the source to ${copy}`, () => {
     rmSync(copy, { recursive: true, force: true })
     const filter = (path: string): boolean => path === config.source_dir || ![".git", "node_modules"].includes(basename(path))

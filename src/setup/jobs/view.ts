@@ -3,21 +3,15 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Struct from "effect/Struct"
 import { scrub } from "../../core/scrub.ts"
+import type { Job } from "../../store/files.ts"
 import { Store } from "../../store/store.ts"
 import { adviceOn } from "../causes.ts"
-import { probeService, type Service } from "../health.ts"
+import { probeService } from "../health.ts"
+import { HIDDEN, type JobView, type Waited } from "../results.ts"
 import { logTail } from "./log.ts"
 import { verified } from "./ownership.ts"
-import { isActive, isRunner, isStarting, type Job, logFile, millisOf, readRecord } from "./record.ts"
+import { isActive, isRunner, isStarting, logFile, millisOf, readRecord } from "./record.ts"
 import { WAY_OUT } from "./source.ts"
-
-const HIDDEN = ["owner_token", "config", "recovery_target", "advice", "config_fingerprint"] as const
-
-export interface JobView extends Omit<Job, (typeof HIDDEN)[number]> {
-  readonly log_path: string
-  readonly log_tail: string
-  readonly next_steps: ReadonlyArray<string>
-}
 
 export const OUT_OF_REACH: ReadonlyArray<string> = [
   "The runner has started, and cannot be reached. Check that the phone is connected by cable, not only by Wi-Fi.",
@@ -47,14 +41,6 @@ export const viewOf = Effect.fnUntraced(function* (job: Job) {
     next_steps: steps.length === 0 && job.state === "failed" ? [`Read the log: ${path}`] : [...new Set(steps)]
   } satisfies JobView
 })
-
-export interface Waited {
-  readonly job: JobView
-  readonly service: Service
-  readonly wait_reason: "service_ready" | "job_finished" | "timeout"
-  readonly retry_after_seconds: number
-  readonly next_step: string
-}
 
 const FIRST_POLL_MILLIS = 100
 const POLL_MILLIS = 500

@@ -6,17 +6,18 @@ import * as Option from "effect/Option"
 import * as Runtime from "effect/Runtime"
 import * as Schedule from "effect/Schedule"
 import * as Schema from "effect/Schema"
-import { messageOf } from "../../core/errors.ts"
-import { logged } from "../../core/log.ts"
+import { messageOf } from "../../core/failure.ts"
+import { logged, loggedOr } from "../../core/log.ts"
 import { Processes } from "../../core/processes.ts"
 import { scrub } from "../../core/scrub.ts"
+import { type Job, jobFile, JobRecord, PATHS } from "../../store/files.ts"
 import { Store } from "../../store/store.ts"
-import { loggedOr, nextStepsOf, type Setup, type SetupError, setupFailed } from "../context.ts"
-import { MANAGED_SOURCE, RunnerConfig } from "../runner-config.ts"
+import { nextStepsOf, type Setup, type SetupError, setupFailed } from "../context.ts"
+import { RunnerConfig } from "../runner-config.ts"
 import { buildRunner } from "./build.ts"
 import { membersOf } from "./groups.ts"
 import { appendLog, type Log } from "./log.ts"
-import { type Job, jobFile, JobRecord, logFile, readRecord, timestamp, withSetupLock } from "./record.ts"
+import { logFile, readRecord, timestamp, withSetupLock } from "./record.ts"
 import { type Note, retire, serve } from "./serve.ts"
 import { fetchSource } from "./source.ts"
 
@@ -26,7 +27,7 @@ const partOfRecord = <A, I>(schema: Schema.Schema<A, I>, value: unknown): Setup<
 const perform = Effect.fnUntraced(function* (job: Job, log: Log, note: Note) {
   yield* note({ state: "running", started_at: yield* timestamp })
   if (job.action === "fetch") {
-    const directory = (yield* Store).path(MANAGED_SOURCE)
+    const directory = (yield* Store).path(PATHS.source)
     yield* note({ source_dir: directory })
     return yield* fetchSource(directory, log)
   }
@@ -44,7 +45,7 @@ const clearGroup: Setup<void, never> = Effect.gen(function* () {
   // The `ps` that lists the group is in it too, so each member is checked to be still alive.
   const others = membersOf(process.pid).pipe(
     Effect.flatMap(Effect.filter((pid) => (pid === process.pid ? Effect.succeed(false) : Processes.signal(pid, 0)))),
-    loggedOr("listing the worker's children", [])
+    loggedOr("list the worker's children", [])
   )
   yield* Processes.signal(-process.pid, "SIGTERM")
   const patience = Schedule.upTo(Schedule.spaced("100 millis"), "3 seconds")
@@ -67,7 +68,7 @@ export const runJob = Effect.fnUntraced(function* (id: string, token: string) {
   }
   // From here on, no other process writes the record.
   let job = claimed
-  const note: Note = (change) => Effect.suspend(() => files.write(jobFile(id), (job = { ...job, ...change })))
+  const note: Note = (change) => Effect.suspend(() => files.set(jobFile(id), (job = { ...job, ...change })))
   const runSync = Runtime.runSync(yield* Effect.runtime())
   const log: Log = (line) => runSync(appendLog(files.path(logFile(id)), line))
   let toldToStop = false
@@ -76,7 +77,7 @@ export const runJob = Effect.fnUntraced(function* (id: string, token: string) {
   const finish = Effect.fnUntraced(function* (exit: Exit.Exit<void, SetupError>) {
     const outcome = outcomeOf(exit, toldToStop)
     yield* clearGroup
-    yield* note({ ...outcome, completed_at: yield* timestamp }).pipe(logged("recording the job's end"))
+    yield* note({ ...outcome, completed_at: yield* timestamp }).pipe(logged("record the job's end"))
   })
   return yield* Effect.onExit(perform(job, log, note), finish)
 })

@@ -3,42 +3,43 @@ import * as Schema from "effect/Schema"
 import { optional, text } from "../../core/arguments.ts"
 import { Step } from "../../core/call.ts"
 import { NoSuchElement } from "../../core/errors.ts"
+import { poll } from "../../core/pace.ts"
+import { AlertText, struct } from "../../core/shapes.ts"
 import { pressAlertButton, readAlert } from "../../phone/read/alerts.ts"
-import { act, type ActionResult, SENT } from "../../steps/act.ts"
-import { settledScreen } from "../../phone/read/settle.ts"
-import type { AlertText } from "../../screen/screen.ts"
+import { ScreenReader } from "../../phone/read/reader.ts"
+import { act, actionResult, SENT } from "../../steps/act.ts"
 import { readJournal } from "../../wda/journal.ts"
 import { followUpFields } from "../fields.ts"
-import { defineTool } from "../tool.ts"
+import { ACTION, defineTool } from "../tool.ts"
 
-/** What `alert` read or answered. */
-export interface AlertResult extends ActionResult {
-  /** The alert that was read or answered; null if none is showing. */
-  readonly alert: AlertText | null
-}
+const AlertResult = actionResult(() => ({ alert: Schema.NullOr(AlertText) }))
+
+/** The alert that was read or answered, or null if none is showing. */
+export type AlertResult = typeof AlertResult.Type
 
 const NOTHING_SENT = { ...SENT, action_executed: false, verification_deferred: false }
-const POLLS_A_SECOND = 2
 
 const handle = Effect.fnUntraced(function* (button: string | undefined) {
-  if ((yield* readJournal).unsettled) yield* settledScreen()
-  let alert = yield* readAlert
+  if ((yield* readJournal).unsettled) yield* ScreenReader.settled()
+  const forMillis = button === undefined ? 0 : (yield* Step).targetWaitSeconds * 1000
+  const { last: alert } = yield* poll(() => readAlert, { until: (seen) => seen !== undefined, forMillis, everyMillis: 500 })
   const read: AlertResult = { ...NOTHING_SENT, alert: alert ?? null }
   if (button === undefined) return { result: read }
-  for (let polls = (yield* Step).targetWaitSeconds * POLLS_A_SECOND; alert === undefined && polls > 0; polls--) {
-    alert = yield* Effect.delay(readAlert, 1000 / POLLS_A_SECOND)
-  }
   if (alert === undefined) return yield* new NoSuchElement("No alert is showing.")
   yield* pressAlertButton(alert, button)
   const answered: AlertResult = { ...SENT, alert }
   return { result: answered }
 })
 
+/** Reads the alert or sheet or, with `button`, answers it. */
 export const alert = defineTool({
+  ...ACTION,
   name: "pua_alert",
   description: "Read the alert or sheet, a system one too; with button, press the one with exactly that label.",
-  character: "destructive",
   access: ({ button }) => (button === undefined ? "reads" : "acts"),
-  arguments: Schema.Struct({ button: optional(text()), ...followUpFields }),
+  arguments: struct(() => ({ button: optional(text()), ...followUpFields })),
+  result: AlertResult,
+  inFlow: ({ button }) => (button === undefined ? {} : { awaits: { want: "alert", button } }),
+  review: (result, { button }) => (button === undefined ? { output: { alert: result.alert }, recorded: false } : {}),
   run: (args) => act(args, handle(args.button))
 })

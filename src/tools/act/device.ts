@@ -1,27 +1,27 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { BundleId, optional, rule, text } from "../../core/arguments.ts"
+import { accepting, BundleId, optional, rule, type Taking, text } from "../../core/arguments.ts"
 import { type ClipboardUnavailable, PostconditionFailed, type TargetError, type TouchError } from "../../core/errors.ts"
+import { Flag, maybe, Size, struct, Text } from "../../core/shapes.ts"
 import { requireAllowedApp } from "../../owner/policy.ts"
 import { getClipboard, RUNNER_SUFFIX, setClipboard } from "../../phone/input/clipboard.ts"
-import { forgetViewport, freshViewport } from "../../phone/read/viewport.ts"
+import { ScreenReader } from "../../phone/read/reader.ts"
+import { isWide } from "../../screen/geometry.ts"
+import { act, type Acted, actionResult, SENT, VERIFIED } from "../../steps/act.ts"
 import { hideKeyboard } from "../../steps/hide-keyboard.ts"
-import type { PhoneContext } from "../../phone/conversation.ts"
-import { act, type Acted, type ActionResult, SENT, VERIFIED } from "../../steps/act.ts"
-import { isWide, type Size } from "../../screen/geometry.ts"
-import { wouldNotRotate, write } from "../../wda/client.ts"
+import type { Work } from "../../steps/plan.ts"
+import { wouldNotRotate } from "../../wda/refusals.ts"
 import { routes } from "../../wda/routes.ts"
+import { write } from "../../wda/wda.ts"
 import { fieldsProblem, followUpFields } from "../fields.ts"
-import { defineTool } from "../tool.ts"
+import { ACTION, defineTool } from "../tool.ts"
+
+const DeviceResult = actionResult(() => ({ text: maybe(Text), was_running: maybe(Flag), viewport: maybe(Size) }))
 
 /** Each action has its own field: the clipboard's `text`, `was_running` for a quit, and `viewport` after a turn. */
-export interface DeviceResult extends ActionResult {
-  readonly text?: string
-  readonly was_running?: boolean
-  readonly viewport?: Size
-}
+export type DeviceResult = typeof DeviceResult.Type
 
-const Fields = Schema.Struct({
+const Fields = struct(() => ({
   action: Schema.Literal("open_url", "terminate_app", "rotate", "hide_keyboard", "get_clipboard", "set_clipboard"),
   url: optional(text(4000)),
   bundle_id: optional(BundleId),
@@ -32,9 +32,13 @@ const Fields = Schema.Struct({
   ),
   text: optional(text(10_000)),
   ...followUpFields
-})
+}))
 
 type Args = typeof Fields.Type
+
+type Input<Action, Needs extends Variable = never> = Taking<typeof Fields.Encoded, Variable, Needs> & { readonly action: Action }
+type Variable = "url" | "bundle_id" | "orientation" | "text"
+type DeviceInput = { [Action in Args["action"]]: Input<Action, (typeof NEEDS)[Action][number]> }[Args["action"]]
 
 const NEEDS = {
   open_url: ["url"],
@@ -43,22 +47,18 @@ const NEEDS = {
   hide_keyboard: [],
   get_clipboard: [],
   set_clipboard: ["text"]
-}
+} as const
 
 const problemWith = (args: Args): string | undefined =>
   fieldsProblem(args, args.action, ["url", "bundle_id", "orientation", "text"], NEEDS[args.action]) ??
   (args.url !== undefined && !URL.canParse(args.url) ? "needs a url with its scheme, such as https://example.com" : undefined) ??
   (args.bundle_id?.endsWith(RUNNER_SUFFIX) ? "names the runner, which is the only way to the phone" : undefined)
 
-type Done = Effect.Effect<
-  Acted<DeviceResult>,
-  TouchError | TargetError | PostconditionFailed | ClipboardUnavailable,
-  PhoneContext
->
+type Done = Work<Acted<DeviceResult>, TouchError | TargetError | PostconditionFailed | ClipboardUnavailable>
 
 const rotate = (orientation: string): Done =>
   Effect.gen(function* () {
-    yield* forgetViewport
+    yield* ScreenReader.forgetViewport
     // WebDriverAgent gives the app only its cool-off time to turn.
     yield* write(routes.rotate, { body: { orientation }, tuning: { animationCoolOffTimeout: 2 } }).pipe(
       Effect.catchIf(
@@ -66,24 +66,26 @@ const rotate = (orientation: string): Done =>
         () => new PostconditionFailed("The app in front does not turn that way.", { action_executed: true })
       )
     )
-    const viewport = yield* freshViewport
+    const viewport = yield* ScreenReader.freshViewport
     // A window on an iPad can be either shape.
-    const turned = isWide(viewport) === (orientation === "LANDSCAPE")
-    return { result: { ...(turned ? VERIFIED : SENT), viewport } }
+    const hasTurned = isWide(viewport) === (orientation === "LANDSCAPE")
+    return { result: { ...(hasTurned ? VERIFIED : SENT), viewport } }
   })
 
 const terminate = (bundleId: string): Done =>
   Effect.gen(function* () {
     yield* requireAllowedApp(bundleId)
-    yield* forgetViewport
-    const wasRunning = yield* write(routes.terminate, { body: { bundleId } }, { app: bundleId })
+    yield* ScreenReader.forgetViewport
+    const wasRunning = yield* write(routes.terminate, { body: { bundleId }, subject: { app: bundleId } })
     return { result: { ...SENT, was_running: wasRunning === true } }
   })
 
 const perform = ({ action, url, bundle_id: bundleId = "", orientation = "portrait", text: content = "" }: Args): Done => {
   switch (action) {
     case "open_url":
-      return Effect.as(Effect.zipRight(forgetViewport, write(routes.openUrl, { body: { url }, opens: "" })), { result: SENT })
+      return Effect.as(Effect.zipRight(ScreenReader.forgetViewport, write(routes.openUrl, { body: { url }, opens: "" })), {
+        result: SENT
+      })
     case "terminate_app":
       return terminate(bundleId)
     case "rotate":
@@ -97,11 +99,13 @@ const perform = ({ action, url, bundle_id: bundleId = "", orientation = "portrai
   }
 }
 
+/** Opens a link, quits an app, rotates, hides the keyboard or uses the clipboard. */
 export const device = defineTool({
+  ...ACTION,
   name: "pua_device",
   description: "Open a link, quit an app, rotate, hide the keyboard without submitting, or use the clipboard.",
-  character: "destructive",
-  access: "acts",
-  arguments: Fields.pipe(rule(problemWith)),
+  arguments: Fields.pipe(rule(problemWith), accepting<DeviceInput>()),
+  result: DeviceResult,
+  review: (result) => (result.text === undefined ? {} : { output: { text: result.text }, recorded: false }),
   run: (args) => act(args, perform(args))
 })

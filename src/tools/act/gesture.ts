@@ -1,19 +1,20 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { number, optional, rule } from "../../core/arguments.ts"
+import { accepting, number, optional, rule, type Taking } from "../../core/arguments.ts"
 import { InvalidArgument } from "../../core/errors.ts"
+import { struct } from "../../core/shapes.ts"
 import { swipeBack } from "../../phone/input/back.ts"
-import { fillsDisplay } from "../../phone/read/viewport.ts"
 import { touchPoint, touchTarget, viewportAround } from "../../phone/input/guarded-touch.ts"
-import { act, SENT } from "../../steps/act.ts"
-import { locate } from "../../phone/target/target.ts"
 import type { Touch } from "../../phone/input/touch.ts"
-import { centre, frameOf, type Point, type Rect, right } from "../../screen/geometry.ts"
+import { fillsDisplay } from "../../phone/read/display.ts"
 import { uncoveredPart } from "../../screen/cover/layout.ts"
+import { centre, frameOf, type Point, type Rect, right } from "../../screen/geometry.ts"
+import { act, ActionResult, SENT } from "../../steps/act.ts"
+import { locate } from "../../steps/wait.ts"
 import { BriefSelector, Coordinate, fieldsProblem, followUpFields, placeProblem } from "../fields.ts"
-import { defineTool } from "../tool.ts"
+import { ACTION, defineTool, touching } from "../tool.ts"
 
-const Fields = Schema.Struct({
+const Fields = struct(() => ({
   kind: Schema.Literal("long_press", "double_tap", "drag", "pinch", "back"),
   selector: optional(BriefSelector),
   x: optional(Coordinate),
@@ -24,7 +25,7 @@ const Fields = Schema.Struct({
   duration: optional(number(0.05, 10), "Seconds"),
   scale: optional(number(0.1, 10), "Pinch: above 1 zooms in"),
   ...followUpFields
-})
+}))
 
 type Args = typeof Fields.Type
 
@@ -37,6 +38,21 @@ const OPTIONAL = {
   pinch: PLACE,
   back: []
 }
+
+type Variable = (typeof PLACE | typeof DESTINATION)[number] | "duration" | "scale"
+type Input<Kind, Needs extends Variable, May extends Variable = never> = Taking<typeof Fields.Encoded, Variable, Needs, May> & {
+  readonly kind: Kind
+}
+type Placed<Kind, Needs extends Variable, May extends Variable = never> =
+  Input<Kind, Needs | "selector", May> | Input<Kind, Needs | "x" | "y", May>
+type GestureInput =
+  | Placed<"long_press", never, "duration">
+  | Placed<"double_tap", never>
+  | Placed<"drag", "to", "duration">
+  | Placed<"drag", "to_x" | "to_y", "duration">
+  | Placed<"pinch", "scale">
+  | Input<"pinch", "scale">
+  | Input<"back", never>
 
 const problemWith = (args: Args): string | undefined => {
   const { kind, selector, x, y } = args
@@ -104,11 +120,13 @@ const perform = Effect.fnUntraced(function* (args: Args) {
   return yield* touchPoint(touchOf(args, at, to ?? at, frameOf(viewport)), viewport)
 })
 
+/** Makes a long press, double tap, drag or pinch, or swipes back from the edge. */
 export const gesture = defineTool({
+  ...ACTION,
   name: "pua_gesture",
   description: "Long press (opens a row's menu), double tap, drag or pinch at a selector or x, y; or swipe back from the edge.",
-  character: "destructive",
-  access: "acts",
-  arguments: Fields.pipe(rule(problemWith)),
+  arguments: Fields.pipe(rule(problemWith), accepting<GestureInput>()),
+  result: ActionResult,
+  inFlow: touching,
   run: (args) => act(args, Effect.as(perform(args), { result: SENT }))
 })

@@ -1,24 +1,26 @@
 import * as Effect from "effect/Effect"
-import * as Schema from "effect/Schema"
 import { BundleId } from "../../core/arguments.ts"
 import type { OccludedTarget, PostconditionFailed, WriteError } from "../../core/errors.ts"
+import { Flag, maybe, struct, Text } from "../../core/shapes.ts"
 import { awaitForeground, launchApp as launch } from "../../phone/input/apps.ts"
-import type { PhoneContext } from "../../phone/conversation.ts"
-import { act, type Acted, type ActionResult, SENT, VERIFIED } from "../../steps/act.ts"
+import { act, type Acted, actionResult, SENT, VERIFIED } from "../../steps/act.ts"
+import type { Work } from "../../steps/plan.ts"
 import { flag, followUpFields } from "../fields.ts"
-import { defineTool } from "../tool.ts"
+import { ACTION, defineTool } from "../tool.ts"
+
+export const LaunchResult = actionResult(() => ({
+  foreground_verified: maybe(Flag),
+  foreground_app: maybe(Text),
+  verification_scope: maybe(Text),
+  next_step: maybe(Text)
+}))
 
 /** What `launchApp` and `pressButton` give. It counts as verified only with `verify`. */
-export interface LaunchResult extends ActionResult {
-  readonly foreground_verified?: boolean
-  readonly foreground_app?: string
-  readonly verification_scope?: string
-  readonly next_step?: string
-}
+export type LaunchResult = typeof LaunchResult.Type
 
 const SHEET = "A privacy notice of the system's lies over the app. Observe it, and go on as the task calls for."
 
-export type Switched = Effect.Effect<Acted<LaunchResult>, WriteError | PostconditionFailed | OccludedTarget, PhoneContext>
+export type Switched = Work<Acted<LaunchResult>, WriteError | PostconditionFailed | OccludedTarget>
 
 /** A look that cannot be made fails only a call that asked for proof. */
 const lookAtFront = (bundleId: string, verify: boolean): ReturnType<typeof awaitForeground> =>
@@ -36,11 +38,12 @@ export const arrival = (bundleId: string, verify: boolean): Switched =>
     return { result: verify ? seen : { ...SENT, foreground_verified: false } }
   })
 
+/** Brings an app to the front, where it was left. */
 export const launchApp = defineTool({
+  ...ACTION,
   name: "pua_launch_app",
   description: "Bring an app to the front, where it was left. pua_apps finds bundle ids.",
-  character: "destructive",
-  access: "acts",
-  arguments: Schema.Struct({ bundle_id: BundleId, verify: flag(), ...followUpFields }),
+  arguments: struct(() => ({ bundle_id: BundleId, verify: flag(), ...followUpFields })),
+  result: LaunchResult,
   run: (args) => act(args, Effect.zipRight(launch(args.bundle_id), arrival(args.bundle_id, args.verify)))
 })

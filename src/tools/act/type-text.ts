@@ -1,47 +1,46 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { decodeArguments, lengthOf, optional, rule, text as boundedText } from "../../core/arguments.ts"
+import { accepting, decodeArguments, lengthOf, optional, rule, type Taking, text as boundedText } from "../../core/arguments.ts"
 import { hasTimeFor } from "../../core/call.ts"
+import * as Errors from "../../core/errors.ts"
+import { withDetails } from "../../core/failure.ts"
 import { Settings } from "../../core/settings.ts"
-import {
-  type InputMismatch,
-  NewlineRequiresIntent,
-  NewlineUnsafe,
-  type NoFocusedField,
-  type PostconditionFailed,
-  type TouchError,
-  withDetails
-} from "../../core/errors.ts"
+import { Count, Flag, maybe, OneOf, struct, Text } from "../../core/shapes.ts"
+import { resumeTyping, suspendTyping } from "../../phone/continuation.ts"
 import { chunksOf } from "../../phone/input/chunks.ts"
-import { countedMatches } from "../../steps/wait.ts"
-import { clearField, fieldFor, focusField, pressReturn, requireFocus, typeKeys } from "../../phone/input/keyboard.ts"
-import type { PhoneContext } from "../../phone/conversation.ts"
-import { act, type ActionResult, SENT, VERIFIED } from "../../steps/act.ts"
-import { resumeTyping, suspendTyping, type Typing } from "../../phone/input/pending-text.ts"
+import { AS_FIELD, clearField, fieldFor, focusField, pressReturn, requireFocus, typeKeys } from "../../phone/input/keyboard.ts"
 import { contentNow, requireArrived, verifyText } from "../../phone/input/read-back.ts"
-import { settledScreen } from "../../phone/read/settle.ts"
+import { stillScreen } from "../../phone/read/reader.ts"
+import { matchesOn } from "../../phone/target/lookup.ts"
+import { act, actionResult, SENT, VERIFIED } from "../../steps/act.ts"
+import { isSeen } from "../../steps/condition.ts"
+import type { Review, Stop, Work } from "../../steps/plan.ts"
+import { locate } from "../../steps/wait.ts"
+import type { Typing } from "../../store/files.ts"
 import { BriefSelector, ContinueToken, followUpFields } from "../fields.ts"
-import { defineTool } from "../tool.ts"
+import { ACTION, defineTool } from "../tool.ts"
+
+const TypeResult = actionResult(() => ({
+  characters: Count,
+  submitted: Flag,
+  exact_readback: maybe(Flag),
+  submission_verified: maybe(Flag),
+  verification_required: maybe(Flag),
+  /** `expect` was met, and had been before the submission too. */
+  expect_held_before: maybe(OneOf(true)),
+  input_complete: maybe(OneOf(false)),
+  remaining_characters: maybe(Count),
+  continue_token: maybe(Text),
+  next_step: maybe(Text)
+}))
 
 /** How much was typed, and what was seen of it. */
-export interface TypeResult extends ActionResult {
-  readonly characters: number
-  readonly submitted: boolean
-  readonly exact_readback?: boolean
-  readonly submission_verified?: boolean
-  readonly verification_required?: boolean
-  /** `expect` was met, and had been before the submission too. */
-  readonly expect_held_before?: true
-  readonly input_complete?: false
-  readonly remaining_characters?: number
-  readonly continue_token?: string
-  readonly next_step?: string
-}
+export type TypeResult = typeof TypeResult.Type
 
 const NEWLINE = /\r\n?|\n/
 
 // No field has a default here, so that a continuation can be told to have nothing but its token.
-const Fields = Schema.Struct({
+const Fields = struct(() => ({
   text: optional(boundedText(10_000)),
   selector: optional(BriefSelector, "Default: the focused field"),
   replace: optional(Schema.Boolean.annotations({ default: true })),
@@ -51,9 +50,10 @@ const Fields = Schema.Struct({
   expect: followUpFields.expect,
   observe: optional(followUpFields.observe.from),
   continue_token: optional(ContinueToken, "From an unfinished call; pass nothing else")
-})
+}))
 
 type Args = typeof Fields.Type
+type Input = typeof Fields.Encoded
 
 const Arguments = Fields.pipe(
   rule(({ text, continue_token, ...options }: Args) => {
@@ -67,14 +67,16 @@ const Arguments = Fields.pipe(
   rule(
     ({ text = "", allow_newlines }: Args) =>
       NEWLINE.test(text) && !allow_newlines ? "has a newline in text, without allow_newlines" : undefined,
-    NewlineRequiresIntent
-  )
+    Errors.NewlineRequiresIntent
+  ),
+  accepting<
+    Taking<Input, keyof Input, "text", Exclude<keyof Input, "continue_token">> | Taking<Input, keyof Input, "continue_token">
+  >()
 )
 
-type Typed = Effect.Effect<
+type Typed = Work<
   TypeResult,
-  TouchError | NoFocusedField | NewlineUnsafe | InputMismatch | PostconditionFailed,
-  PhoneContext
+  Errors.TouchError | Errors.NoFocusedField | Errors.NewlineUnsafe | Errors.InputMismatch | Errors.PostconditionFailed
 >
 
 const submitTyped = (
@@ -83,7 +85,8 @@ const submitTyped = (
   typed: TypeResult
 ): Typed =>
   Effect.gen(function* () {
-    const before = expect && (yield* countedMatches((yield* settledScreen()).screen, expect, "on_screen"))
+    const screen = expect && (yield* stillScreen)
+    const before = expect && screen && (yield* matchesOn(screen, expect))?.filter((node) => isSeen(screen, node))
     yield* requireFocus(field.id, text)
     if (!verify) yield* requireArrived(field, oldText, text)
     const result = yield* act({ expect, observe }, Effect.as(pressReturn, { result: typed }))
@@ -126,7 +129,7 @@ const typeWithCare = Effect.fnUntraced(function* ({ field, oldText }: Typing, so
   if (soFar + line !== "") yield* requireArrived(field, oldText, soFar + line)
   yield* typeKeys(newline)
   if (!NEWLINE.test((yield* contentNow(field)).value))
-    return yield* new NewlineUnsafe(
+    return yield* new Errors.NewlineUnsafe(
       "The field did not keep the newline, so it may have sent what came before. The rest was not typed."
     )
   if (rest !== "") yield* typeKeys(rest)
@@ -142,8 +145,10 @@ const typeChunks = (args: Args, typing: Typing): Typed =>
     for (const [at, chunk] of [...chunks.entries()].slice(typing.chunks)) {
       const soFar = chunks.slice(0, at).join("")
       const isFirst = at === typing.chunks
-      if (!isFirst && !(yield* hasTimeFor((lengthOf(chunk) / typingFrequency) * 1000)))
-        return unfinished(lengthOf(soFar), total, yield* suspendTyping({ ...typing, chunks: at }))
+      if (!isFirst && !(yield* hasTimeFor((lengthOf(chunk) / typingFrequency) * 1000))) {
+        const result = unfinished(lengthOf(soFar), total, yield* suspendTyping({ ...typing, chunks: at }))
+        return yield* act({ observe: args.observe ?? "none" }, Effect.succeed({ result }))
+      }
       const focus = isFirst ? Effect.void : requireFocus(typing.field.id, soFar)
       yield* Effect.zipRight(focus, NEWLINE.test(soFar) ? typeKeys(chunk) : typeWithCare(typing, soFar, chunk)).pipe(
         Effect.mapError((error) => withDetails(error, { characters_confirmed: lengthOf(soFar), characters_total: total }))
@@ -154,14 +159,14 @@ const typeChunks = (args: Args, typing: Typing): Typed =>
 
 const begin = Effect.fnUntraced(function* (args: Args) {
   const { text = "", selector, replace = true, verify, submit } = args
-  const field = yield* fieldFor(selector)
+  const field = yield* fieldFor(selector && (yield* locate(selector, AS_FIELD)))
   const { element } = field
   if (NEWLINE.test(text) && element.type !== "TextView")
-    return yield* new NewlineUnsafe(`A newline in a ${element.type} would submit it.`)
+    return yield* new Errors.NewlineUnsafe(`A newline in a ${element.type} would submit it.`)
   const focused = yield* focusField(field, !replace)
   const { id, type, label, name, placeholder } = focused
   const typed = { id, type, label, name, placeholder }
-  if (NEWLINE.test(text) && type !== "TextView") return yield* new NewlineUnsafe(`A newline in a ${type} would submit it.`)
+  if (NEWLINE.test(text) && type !== "TextView") return yield* new Errors.NewlineUnsafe(`A newline in a ${type} would submit it.`)
   const oldText = !replace && (verify || submit || NEWLINE.test(text)) ? (yield* contentNow(typed)).content : ""
   if (replace) yield* clearField(focused)
   return yield* typeChunks(args, { input: args, chunks: 0, oldText, field: typed })
@@ -172,12 +177,26 @@ const resume = Effect.fnUntraced(function* (token: string) {
   return yield* typeChunks(yield* decodeArguments(Arguments, typing.input, ["arguments"]), typing)
 })
 
+const review = ({ continue_token, submission_verified, expect_held_before }: TypeResult, { expect }: Args): Review => {
+  if (continue_token !== undefined) return { stop: { reason: "input_continues", continue_token } }
+  if (submission_verified !== false) return {}
+  const stop: Stop = { reason: "submission_requires_verification", provableLater: expect_held_before === undefined }
+  // What was there before a submission proves nothing, and would stop every replay.
+  return { stop, ...(expect && { recorded: { expect: undefined } }) }
+}
+
+/** Types a text into a field. A long one can end early, with a `continue_token` for the rest. */
 export const typeText = defineTool({
+  ...ACTION,
   name: "pua_type_text",
   description: "Type a whole text into a field, focusing it first. Never for passwords.",
-  character: "destructive",
-  access: "acts",
   arguments: Arguments,
+  result: TypeResult,
+  inFlow: ({ selector, submit }) => ({
+    awaits: selector ? { want: "in_reach", selector } : { want: "focus" },
+    provesExpect: submit
+  }),
+  review,
   run: (args) =>
     Effect.gen(function* () {
       return args.continue_token === undefined ? yield* begin(args) : yield* resume(args.continue_token)

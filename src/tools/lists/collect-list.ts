@@ -1,22 +1,22 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { decodeArguments, defaulted, integer, matching, optional, text } from "../../core/arguments.ts"
-import { InputContinuationExpired, type ReadError, ScreenUnreadable, type ScrollError } from "../../core/errors.ts"
+import { InputContinuationExpired, ScreenUnreadable } from "../../core/errors.ts"
+import { struct } from "../../core/shapes.ts"
+import { resumeCollection } from "../../phone/continuation.ts"
 import { viewportAround } from "../../phone/input/guarded-touch.ts"
-import type { PhoneContext } from "../../phone/conversation.ts"
+import { modalInTheWay, stillScreenWithAlert } from "../../phone/lists/scroll.ts"
+import { findStart, firstView, walkList } from "../../phone/lists/walk-list.ts"
 import { UNREADABLE } from "../../phone/read/observation.ts"
-import { resumeCollection } from "../../phone/lists/pending-list.ts"
-import { modalInTheWay, settledScreenWithAlert } from "../../phone/lists/scroll.ts"
-import { findStart, firstView, type ListView, walkList } from "../../phone/lists/walk-list.ts"
 import { samePage, startJoining } from "../../screen/lists/join.ts"
-import { isUnreadable } from "../../screen/screen.ts"
 import { defaultRegion } from "../../screen/lists/stroke.ts"
+import { isUnreadable } from "../../screen/screen.ts"
 import { newStem } from "../../store/artifacts.ts"
-import { MAX_PAGES, pageBudget, report } from "./collect-report.ts"
 import { BriefSelector, ContinueToken, flag, Region } from "../fields.ts"
 import { defineTool } from "../tool.ts"
+import { CollectResult, MAX_PAGES, pageBudget, report } from "./collect-report.ts"
 
-const Arguments = Schema.Struct({
+const Arguments = struct(() => ({
   row_type: defaulted(matching(/^[A-Za-z]+$/, "letters only"), "Cell"),
   max_pages: optional(integer(1, MAX_PAGES), "Default 6; 200 with save_as or contains"),
   save_as: optional(Schema.Literal("csv", "json")),
@@ -25,18 +25,17 @@ const Arguments = Schema.Struct({
   region: optional(Region),
   end_selector: optional(BriefSelector),
   continue_token: optional(ContinueToken)
-})
+}))
 
 type Args = typeof Arguments.Type
 
-const lookAtList = (args: Args): Effect.Effect<ListView, ReadError | ScrollError | ScreenUnreadable, PhoneContext> =>
-  Effect.gen(function* () {
-    const screen = yield* settledScreenWithAlert
-    const modal = modalInTheWay(screen, args.region ?? defaultRegion(screen.layout.viewport), args.region !== undefined)
-    if (modal !== undefined) return yield* Effect.fail(modal)
-    if (isUnreadable(screen)) return yield* new ScreenUnreadable(UNREADABLE)
-    return firstView(screen, args) ?? (yield* new ScreenUnreadable("No uncovered list is on screen, or in the region."))
-  })
+const lookAtList = Effect.fnUntraced(function* (args: Args) {
+  const screen = yield* stillScreenWithAlert
+  const modal = modalInTheWay(screen, args.region ?? defaultRegion(screen.layout.viewport), args.region !== undefined)
+  if (modal !== undefined) return yield* Effect.fail(modal)
+  if (isUnreadable(screen)) return yield* new ScreenUnreadable(UNREADABLE)
+  return firstView(screen, args) ?? (yield* new ScreenUnreadable("No uncovered list is on screen, or in the region."))
+})
 
 const begin = Effect.fnUntraced(function* (args: Args) {
   const first = yield* lookAtList(args)
@@ -44,16 +43,8 @@ const begin = Effect.fnUntraced(function* (args: Args) {
   const { view, startSeen } = single ? { view: first, startSeen: false } : yield* findStart(first, args, args.from_top)
   const { app, title } = view.screen
   const joining = startJoining(view.page)
-  const collection = {
-    input: args,
-    joining,
-    startSeen,
-    pages: 1,
-    lastPage: pageBudget(args),
-    returned: 0,
-    stem: yield* newStem,
-    page: { app, title }
-  }
+  const soFar = { pages: 1, lastPage: pageBudget(args), returned: 0 }
+  const collection = { input: args, joining, startSeen, ...soFar, stem: yield* newStem, page: { app, title } }
   const walk = yield* walkList(view, joining, args, collection.lastPage - 1, args.end_selector)
   return yield* report(args, collection, walk, [view.page.length])
 })
@@ -70,6 +61,7 @@ const resume = Effect.fnUntraced(function* (token: string, maxPages: number | un
   return yield* report(args, collection, walk, [])
 })
 
+/** Scrolls down a list and gives its rows, or saves them to a file. */
 export const collectList = defineTool({
   name: "pua_collect_list",
   description:
@@ -77,6 +69,14 @@ export const collectList = defineTool({
   character: "destructive",
   access: "acts",
   arguments: Arguments,
+  result: CollectResult,
+  inFlow: () => ({ onlyScrolls: true }),
+  review: ({ complete, row_count, rows, path, limitations, stop_reason: reason, continue_token }, args) => ({
+    output: { complete, row_count, ...(rows === undefined ? { path } : { rows }), limitations },
+    stop: reason === "time_budget" || reason === "scroll_context_changed" ? { reason, continue_token } : undefined,
+    // The list was wanted beyond its first pages, and a replay has nobody to ask for the rest.
+    recorded: args.continue_token === undefined ? {} : { max_pages: MAX_PAGES }
+  }),
   run: (args) =>
     Effect.gen(function* () {
       if (args.continue_token !== undefined) return yield* resume(args.continue_token, args.max_pages)

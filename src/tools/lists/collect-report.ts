@@ -1,39 +1,41 @@
 import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
 import { ADVICE } from "../../core/advice.ts"
 import { Discretion } from "../../core/call.ts"
-import type { ReadError } from "../../core/errors.ts"
-import type { PhoneContext } from "../../phone/conversation.ts"
-import { type Observation, present } from "../../phone/read/observation.ts"
-import { type Collection, suspendCollection } from "../../phone/lists/pending-list.ts"
-import type { StopReason, Walk } from "../../phone/lists/walk-list.ts"
-import type { RowData } from "../../screen/lists/join.ts"
+import { Count, Flag, List, maybe, Observation, OneOf, Recovery, RowData, struct, Text, Texts } from "../../core/shapes.ts"
+import { suspendCollection } from "../../phone/continuation.ts"
+import { StopReason, type Walk } from "../../phone/lists/walk-list.ts"
+import { present } from "../../phone/read/observation.ts"
 import { caseless } from "../../screen/text.ts"
+import type { Collection } from "../../store/files.ts"
 import { type ExportFormat, exportRows } from "./row-export.ts"
 
-/** The rows of a list, and how sure it is that they are all of them. */
-export interface CollectResult {
+export const CollectResult = struct(() => ({
   /** The rows that earlier calls have not returned. With `save_as` they are in the file instead. */
-  readonly rows?: ReadonlyArray<RowData>
-  readonly path?: string
+  rows: maybe(List(RowData)),
+  path: maybe(Text),
   /** All rows so far, or all that `contains` kept. */
-  readonly row_count: number
+  row_count: Count,
   /** With `contains`, how many rows were looked at. */
-  readonly rows_searched?: number
-  readonly pages?: ReadonlyArray<{ readonly page: number; readonly rows_seen: number; readonly truncated: false }>
-  readonly page_count: number
-  readonly stop_reason: StopReason
-  readonly end_marker_seen: boolean
+  rows_searched: maybe(Count),
+  pages: maybe(List(Schema.Struct({ page: Count, rows_seen: Count, truncated: OneOf(false) }))),
+  page_count: Count,
+  stop_reason: StopReason,
+  end_marker_seen: Flag,
   /** Both ends were seen, and there is no gap. */
-  readonly complete: boolean
-  readonly coverage_verified: boolean
+  complete: Flag,
+  coverage_verified: Flag,
   /** Rows may be missing after so many rows. */
-  readonly gaps?: ReadonlyArray<{ readonly after_row: number }>
-  readonly limitations: ReadonlyArray<string>
-  readonly continue_token?: string
-  readonly next_step?: string
-  readonly observation?: Observation
-  readonly recovery?: object
-}
+  gaps: maybe(List(Schema.Struct({ after_row: Count }))),
+  limitations: Texts,
+  continue_token: maybe(Text),
+  next_step: maybe(Text),
+  observation: maybe(Observation),
+  recovery: maybe(Recovery)
+}))
+
+/** The rows of a list, and how sure it is that they are all of them. */
+export type CollectResult = typeof CollectResult.Type
 
 /** What the caller asked to be given. */
 export interface Asked {
@@ -63,54 +65,47 @@ const mentions = ({ texts, section = "" }: RowData, wanted: string | undefined):
   wanted === undefined || [section, ...texts].some((words) => caseless(words).includes(caseless(wanted)))
 
 /** What a walk has to show. `firstPage` holds the number of rows on the page that it began on, unless an earlier call told of that. */
-export const report = (
+export const report = Effect.fnUntraced(function* (
   args: Asked,
   collection: Collection,
   walk: Walk,
   firstPage: ReadonlyArray<number>
-): Effect.Effect<CollectResult, ReadError, PhoneContext> =>
-  Effect.gen(function* () {
-    const { joining, stop } = walk
-    const { mask, savesPictures } = yield* Discretion
-    const rows = mask(joining.rows.map((row) => row.data)).filter((row) => mentions(row, args.contains))
-    const pages = collection.pages + walk.rowsSeen.length
-    const seen = [...firstPage, ...walk.rowsSeen]
-    const limitations = limitationsOf(args, collection, walk)
-    const lastPage = stop === "page_budget" ? pages + pageBudget(args) : collection.lastPage
-    const resumable = stop === "page_budget" || stop === "time_budget"
-    const result: CollectResult = {
-      // The verdict and the count come before the rows, where a host that cuts a long result short leaves them.
-      complete: limitations.length === 0,
-      row_count: rows.length,
-      ...(args.contains !== undefined && { rows_searched: joining.rows.length }),
-      ...(args.save_as === undefined
-        ? {
-            rows: rows.slice(collection.returned),
-            pages: seen.map((rows_seen, at) => ({ page: pages - seen.length + at + 1, rows_seen, truncated: false }))
-          }
-        : { path: yield* exportRows(rows, collection.stem, args.save_as) }),
-      page_count: pages,
-      stop_reason: stop,
-      end_marker_seen: stop === "explicit_end_marker",
-      coverage_verified: limitations.length === 0 || (stop === "explicit_end_marker" && joining.gaps.length === 0),
-      ...(joining.gaps.length > 0 && { gaps: joining.gaps.map((after_row) => ({ after_row })) }),
-      limitations,
-      ...(resumable && {
-        continue_token: yield* suspendCollection({
-          ...collection,
-          joining: mask(joining),
-          page: mask(collection.page),
-          pages,
-          lastPage,
-          returned: rows.length
-        }),
-        next_step: "Call pua_collect_list with continue_token for the rest."
-      })
-    }
-    if (stop !== "no_progress" && stop !== "scroll_context_changed") return result
-    // The rows are what was asked for, so a screenshot that fails does not cost them.
-    const observation = yield* Effect.orElse(present(walk.screen, { withPicture: savesPictures }), () => present(walk.screen))
-    const advice =
-      stop === "no_progress" ? { ...ADVICE.no_scroll_progress, end_of_list_proven: walk.endSeen } : ADVICE.scroll_context_changed
-    return { ...result, observation, ...(!result.complete && { recovery: { ...advice, replay_action: false } }) }
-  })
+) {
+  const { joining, stop } = walk
+  const { mask, savesPictures } = yield* Discretion
+  const rows = mask(joining.rows.map((row) => row.data)).filter((row) => mentions(row, args.contains))
+  const pages = collection.pages + walk.rowsSeen.length
+  const seen = [...firstPage, ...walk.rowsSeen]
+  const limitations = limitationsOf(args, collection, walk)
+  const lastPage = stop === "page_budget" ? pages + pageBudget(args) : collection.lastPage
+  const soFar = { pages, lastPage, returned: rows.length }
+  const resumable = stop === "page_budget" || stop === "time_budget"
+  const result: CollectResult = {
+    // The verdict and the count come before the rows, where a host that cuts a long result short leaves them.
+    complete: limitations.length === 0,
+    row_count: rows.length,
+    ...(args.contains !== undefined && { rows_searched: joining.rows.length }),
+    ...(args.save_as === undefined
+      ? {
+          rows: rows.slice(collection.returned),
+          pages: seen.map((rows_seen, at) => ({ page: pages - seen.length + at + 1, rows_seen, truncated: false }))
+        }
+      : { path: yield* exportRows(rows, collection.stem, args.save_as) }),
+    page_count: pages,
+    stop_reason: stop,
+    end_marker_seen: stop === "explicit_end_marker",
+    coverage_verified: limitations.length === 0 || (stop === "explicit_end_marker" && joining.gaps.length === 0),
+    ...(joining.gaps.length > 0 && { gaps: joining.gaps.map((after_row) => ({ after_row })) }),
+    limitations,
+    ...(resumable && {
+      continue_token: yield* suspendCollection({ ...collection, ...mask({ joining, page: collection.page }), ...soFar }),
+      next_step: "Call pua_collect_list with continue_token for the rest."
+    })
+  }
+  if (stop !== "no_progress" && stop !== "scroll_context_changed") return result
+  // The rows are what was asked for, so a screenshot that fails does not cost them.
+  const observation = yield* Effect.orElse(present(walk.screen, { withPicture: savesPictures }), () => present(walk.screen))
+  const advice =
+    stop === "no_progress" ? { ...ADVICE.no_scroll_progress, end_of_list_proven: walk.endSeen } : ADVICE.scroll_context_changed
+  return { ...result, observation, ...(!result.complete && { recovery: { ...advice, replay_action: false } }) }
+})

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import { join } from "node:path"
-import type { StateUnavailable } from "../../core/errors.ts"
-import type { RowData } from "../../screen/lists/join.ts"
+import { RowData } from "../../core/shapes.ts"
+import { PATHS } from "../../store/files.ts"
 import { Store } from "../../store/store.ts"
 
 export type ExportFormat = "csv" | "json"
@@ -33,14 +33,9 @@ const toCsv = (rows: ReadonlyArray<RowData>): Effect.Effect<string> =>
 const toJson = (rows: ReadonlyArray<RowData>): string => `[\n${rows.map((row) => JSON.stringify(row)).join(",\n")}\n]\n`
 
 /** Saves rows in the state directory, and gives the path of the file. */
-export const exportRows = (
-  rows: ReadonlyArray<RowData>,
-  stem: string,
-  format: ExportFormat
-): Effect.Effect<string, StateUnavailable, Store> =>
-  Effect.gen(function* () {
-    const files = yield* Store
-    const name = join("exports", `${stem}.${format}`)
-    yield* files.writeBytes(name, format === "csv" ? yield* toCsv(rows) : toJson(rows))
-    return files.path(name)
-  })
+export const exportRows = Effect.fnUntraced(function* (rows: ReadonlyArray<RowData>, stem: string, format: ExportFormat) {
+  const files = yield* Store
+  const name = join(PATHS.exports, `${stem}.${format}`)
+  yield* files.writeBytes(name, format === "csv" ? yield* toCsv(rows) : toJson(rows))
+  return files.path(name)
+})

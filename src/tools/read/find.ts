@@ -1,36 +1,38 @@
 import * as Effect from "effect/Effect"
-import * as Schema from "effect/Schema"
 import { defaulted, integer } from "../../core/arguments.ts"
-import type { ReadError, StaleObservation } from "../../core/errors.ts"
+import { Count, DescribedElement, Flag, List, maybe, struct, Texts } from "../../core/shapes.ts"
 import { saveSightings } from "../../phone/read/last-screen.ts"
-import { matchesOn } from "../../phone/target/lookup.ts"
-import type { PhoneContext } from "../../phone/conversation.ts"
-import { keptChanging } from "../../phone/target/miss.ts"
 import { UNREADABLE } from "../../phone/read/observation.ts"
-import { settledScreen } from "../../phone/read/settle.ts"
-import { type DescribedElement, describeElement } from "../../screen/outline/node-view.ts"
+import { stillScreen } from "../../phone/read/reader.ts"
+import { matchesOn } from "../../phone/target/lookup.ts"
+import { keptChanging } from "../../phone/target/miss.ts"
+import { describeElement } from "../../screen/outline/node-view.ts"
 import { drawnLines, isUnreadable } from "../../screen/screen.ts"
 import { FullSelector } from "../fields.ts"
 import { defineTool } from "../tool.ts"
 
-/** What a selector matches, in document order. */
-export interface FindResult {
+const FindResult = struct(() => ({
   /** How many there are, listed or not. */
-  readonly matches: number
-  readonly elements: ReadonlyArray<DescribedElement>
-  readonly truncated: boolean
-  readonly warnings?: ReadonlyArray<string>
-}
+  matches: Count,
+  elements: List(DescribedElement),
+  truncated: Flag,
+  warnings: maybe(Texts)
+}))
 
+/** What a selector matches, in document order. */
+export type FindResult = typeof FindResult.Type
+
+/** Lists what matches a selector, off screen too. */
 export const find = defineTool({
   name: "pua_find",
   description: "List what matches a selector, off screen too, with refs and rects.",
   character: "read_only",
   access: "reads",
-  arguments: Schema.Struct({ selector: FullSelector, limit: defaulted(integer(1, 30), 10) }),
-  run: ({ selector, limit }): Effect.Effect<FindResult, ReadError | StaleObservation, PhoneContext> =>
-    Effect.gen(function* () {
-      const { screen } = yield* settledScreen()
+  arguments: struct(() => ({ selector: FullSelector, limit: defaulted(integer(1, 30), 10) })),
+  result: FindResult,
+  run: Effect.fnUntraced(
+    function* ({ selector, limit }) {
+      const screen = yield* stillScreen
       const matches = yield* matchesOn(screen, selector)
       if (matches === undefined) return yield* keptChanging("The screen kept changing while it was searched.")
       const first = selector.index ?? 0
@@ -43,5 +45,7 @@ export const find = defineTool({
         truncated: selector.index === undefined && matches.length > limit,
         ...(isUnreadable(screen) && { warnings: [UNREADABLE] })
       }
-    }).pipe(Effect.retry({ while: (error) => error._tag === "StaleObservation", times: 2 }))
+    },
+    Effect.retry({ while: (error) => error._tag === "StaleObservation", times: 2 })
+  )
 })

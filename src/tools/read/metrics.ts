@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { type CallSample, Metrics, type Samples } from "../../core/metrics.ts"
+import { counts, struct, Text, texts } from "../../core/shapes.ts"
 import { flag } from "../fields.ts"
 import { defineTool } from "../tool.ts"
 
@@ -64,19 +65,32 @@ const summarise = ({ requests, calls }: Samples) => ({
   latency_scope: "HTTP time includes the phone's work; tool time adds ours."
 })
 
-/** Totals for the latest requests and calls. Times are seconds. */
-export type MetricsResult = ReturnType<typeof summarise>
+const MetricsResult = struct(() => {
+  const each = <Fields extends Schema.Struct.Fields>(fields: Fields) => Schema.Record({ key: Text, value: Schema.Struct(fields) })
+  const [times, sizes] = [counts("count", "seconds", "errors"), counts("count", "text_bytes", "image_bytes")]
+  return {
+    ...counts("retained_requests", "http_seconds", "http_bytes", "errors"),
+    endpoints: each(counts("count", "seconds", "max_seconds", "bytes")),
+    tools: Schema.Struct({ ...times, by_tool: each(times) }),
+    responses: Schema.Struct({ ...sizes, by_tool: each(sizes) }),
+    rounds: Schema.Struct({
+      ...counts("count", "waits", "wait_seconds", "median_wait_seconds", "max_wait_seconds"),
+      scope: Text
+    }),
+    ...texts("measurement", "latency_scope")
+  }
+})
 
+/** Totals for the latest requests and calls. Times are seconds. */
+export type MetricsResult = typeof MetricsResult.Type
+
+/** Gives the timings and sizes of this phone's calls. */
 export const metrics = defineTool({
   name: "pua_metrics",
   description: "Timings and sizes of this server's calls.",
   character: "read_only",
   access: "none",
-  arguments: Schema.Struct({ reset: flag() }),
-  run: ({ reset }) =>
-    Effect.map(Metrics, (samples): MetricsResult => {
-      const summary = summarise(samples)
-      if (reset) samples.requests.length = samples.calls.length = 0
-      return summary
-    })
+  arguments: struct(() => ({ reset: flag() })),
+  result: MetricsResult,
+  run: ({ reset }) => Effect.map(Metrics.samples(reset), summarise)
 })

@@ -2,29 +2,28 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { defaulted, integer, optional, rule } from "../../core/arguments.ts"
 import type { ReadError } from "../../core/errors.ts"
+import { Observation, struct } from "../../core/shapes.ts"
 import { withSystemAlert } from "../../phone/read/alerts.ts"
-import type { PhoneContext } from "../../phone/conversation.ts"
-import { DEFAULT_LINES, type Observation, present, type Presentation, presentPicture } from "../../phone/read/observation.ts"
+import { DEFAULT_LINES, present, type Presentation, presentPicture } from "../../phone/read/observation.ts"
+import { ScreenReader, type SettledScreen } from "../../phone/read/reader.ts"
 import { appTooSlow } from "../../phone/read/source.ts"
-import { type SettledScreen, settledScreen } from "../../phone/read/settle.ts"
 import { isUnreadable } from "../../screen/screen.ts"
-import { noteSlow, readJournal } from "../../wda/journal.ts"
-import { read } from "../../wda/client.ts"
-import { routes } from "../../wda/routes.ts"
-import { type Limits, restAt, restoreSettings } from "../../wda/session.ts"
+import type { Work } from "../../steps/plan.ts"
+import { noteInJournal, readJournal } from "../../wda/journal.ts"
+import type { Limits } from "../../wda/session.ts"
+import { keepLimits, restoreSettings } from "../../wda/wda.ts"
 import { flag } from "../fields.ts"
 import { defineTool } from "../tool.ts"
 
-type Reading = Effect.Effect<SettledScreen & { readonly extra?: Partial<Observation> }, ReadError, PhoneContext>
+type Reading = Work<SettledScreen & { readonly extra?: Partial<Observation> }, ReadError>
 
 /** Long lists are what make a read slow, and their first rows are the ones most often on screen. */
 const AFTER_A_TIMEOUT: Limits = { snapshotMaxChildren: 40 }
 
 const bounded = (limits: Limits, visibility: boolean, warning: string): Reading =>
   Effect.gen(function* () {
-    yield* restoreSettings
-    yield* restAt(yield* read(routes.settings))
-    const reading = yield* settledScreen({ limits, visibility })
+    yield* keepLimits
+    const reading = yield* ScreenReader.settled({ limits, visibility })
     yield* restoreSettings
     const extra = {
       snapshot_limits: limits,
@@ -36,10 +35,10 @@ const bounded = (limits: Limits, visibility: boolean, warning: string): Reading 
     return { ...reading, extra: { ...extra, ...(visibility && { visibility_computed: true }) } }
   })
 
-const withVisibility: Reading = settledScreen({ visibility: true }).pipe(
+const withVisibility: Reading = ScreenReader.settled({ visibility: true }).pipe(
   Effect.map((reading) => ({ ...reading, extra: { visibility_computed: true } as const })),
   Effect.catchTag("PuaTimeout", () =>
-    Effect.map(settledScreen(), (reading) => ({
+    Effect.map(ScreenReader.settled(), (reading) => ({
       ...reading,
       extra: { warnings: ["Asking the phone what is visible took too long, so that was left out and judged from geometry."] }
     }))
@@ -49,30 +48,26 @@ const withVisibility: Reading = settledScreen({ visibility: true }).pipe(
 const whole = (visibility: boolean): Reading =>
   Effect.gen(function* () {
     if (!(yield* readJournal).slow || (yield* appTooSlow) !== undefined)
-      return yield* visibility ? withVisibility : settledScreen()
+      return yield* visibility ? withVisibility : ScreenReader.settled()
     const cheaper = yield* bounded(
       AFTER_A_TIMEOUT,
       false,
       "The last read timed out, so this one left out all but the first 40 children of each node."
     )
-    yield* noteSlow(false)
+    yield* noteInJournal({ slow: undefined })
     return cheaper
   })
 
 /** The screen as a tree, and as a picture too if `how` asks for one. */
-export const observeScreen = (
-  how: Presentation,
-  reading: Reading = whole(false)
-): Effect.Effect<Observation, ReadError, PhoneContext> =>
-  Effect.gen(function* () {
-    const { screen, settled, extra } = yield* reading
-    return yield* present(yield* withSystemAlert(screen, isUnreadable(screen)), {
-      ...how,
-      extra: { ...extra, ...(!settled && { settled }) }
-    })
+export const observeScreen = Effect.fnUntraced(function* (how: Presentation, reading: Reading = whole(false)) {
+  const { screen, settled, extra } = yield* reading
+  return yield* present(yield* withSystemAlert(screen, isUnreadable(screen)), {
+    ...how,
+    extra: { ...extra, ...(!settled && { settled }) }
   })
+})
 
-const Fields = Schema.Struct({
+const Fields = struct(() => ({
   mode: defaulted(Schema.Literal("tree", "screenshot", "both"), "tree"),
   format: optional(Schema.Literal("outline", "nodes")),
   include_invisible: flag("Also what is off screen"),
@@ -80,20 +75,24 @@ const Fields = Schema.Struct({
   expensive_visibility: flag("Slow"),
   snapshot_max_depth: optional(integer(1, 100)),
   snapshot_max_children: optional(integer(1, 500))
-})
+}))
 
 const problemWith = (args: typeof Fields.Type): string | undefined =>
   args.mode === "screenshot" && (args.snapshot_max_depth ?? args.snapshot_max_children) !== undefined
     ? "takes no snapshot limits in screenshot mode"
     : undefined
 
+/** Reads the screen: an outline with a ref on each line, a screenshot, or both. */
 export const observe = defineTool({
   name: "pua_observe",
   description: "Read the screen: an outline with a ref on each line, a screenshot, or both.",
   character: "read_only",
   access: "reads",
   arguments: Fields.pipe(rule(problemWith)),
-  run: (args): Effect.Effect<Observation, ReadError, PhoneContext> => {
+  result: Observation,
+  inBatch: true,
+  review: (observation) => ({ observation }),
+  run: (args) => {
     if (args.mode === "screenshot") return presentPicture(true)
     const { snapshot_max_depth: depth, snapshot_max_children: children, expensive_visibility: visibility } = args
     const limits = {

@@ -1,16 +1,18 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { Diagnosis } from "../../setup/results.ts"
 import { defineTool } from "../tool.ts"
 
+const workings = Effect.promise(() => import("../../setup/doctor.ts"))
+
+/** Says what set-up lacks on this Mac. */
 export const doctor = defineTool({
   name: "pua_doctor",
   description: "Say what set-up lacks.",
   character: "read_only",
   access: "none",
   arguments: Schema.Struct({}),
-  run: () =>
-    Effect.flatMap(
-      Effect.promise(() => import("../../setup/doctor.ts")),
-      ({ diagnose }) => diagnose
-    )
+  result: Diagnosis,
+  review: ({ ok }) => ({ ok }),
+  run: () => Effect.flatMap(workings, ({ diagnose }) => diagnose)
 })

@@ -3,66 +3,64 @@ import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
 import { channelFault, recoveryFor } from "../../core/advice.ts"
 import { defaulted } from "../../core/arguments.ts"
+import { MirroringConflict, NotReady, type PhoneLocked, type ReadError, type RecoveryRequired } from "../../core/errors.ts"
+import { withDetails } from "../../core/failure.ts"
 import { Settings } from "../../core/settings.ts"
-import {
-  MirroringConflict,
-  NotReady,
-  type PhoneLocked,
-  type ReadError,
-  type RecoveryRequired,
-  withDetails
-} from "../../core/errors.ts"
+import { AnyObject, Flag, maybe, Observation, OneOf, struct, Text, texts } from "../../core/shapes.ts"
 import { currentPause, liftPause } from "../../owner/pause.ts"
-import { displaySize } from "../../phone/read/viewport.ts"
+import { Conversation } from "../../phone/conversation.ts"
+import { displaySize } from "../../phone/read/display.ts"
 import { requireUnlocked } from "../../phone/read/lock-screen.ts"
-import { blankMemory, Memory, type PhoneContext } from "../../phone/conversation.ts"
-import type { Observation } from "../../phone/read/observation.ts"
-import type { Job } from "../../setup/jobs/record.ts"
-import { SCREEN_FILES } from "../../store/artifacts.ts"
-import { Store } from "../../store/store.ts"
-import { read } from "../../wda/client.ts"
+import { ScreenReader } from "../../phone/read/reader.ts"
+import type { Work } from "../../steps/plan.ts"
+import { type Job, PENDING_TEXT } from "../../store/files.ts"
+import { note } from "../../store/store.ts"
 import { routes } from "../../wda/routes.ts"
-import { dropSession } from "../../wda/session.ts"
+import { dropSession, read } from "../../wda/wda.ts"
 import { observeScreen } from "../read/observe.ts"
 import { defineTool } from "../tool.ts"
 
-/** The phone can be used, and this is its screen. */
-export interface Ready {
-  readonly ready: true
-  readonly state: "ready"
+const Ready = struct(() => ({
+  ready: OneOf(true),
+  state: OneOf("ready"),
   /** Set when the phone is the virtual one. */
-  readonly virtual?: true
-  readonly proof: Readonly<Record<string, boolean>>
-  readonly observation: Observation
-  readonly preview: { readonly paused: boolean; readonly pause_reason: string | null }
-  readonly recovery?: object
-}
+  virtual: maybe(OneOf(true)),
+  proof: Schema.Record({ key: Text, value: Flag }),
+  observation: Observation,
+  preview: Schema.Struct({ paused: Flag, pause_reason: Schema.NullOr(Text) }),
+  recovery: maybe(AnyObject)
+}))
+
+/** The phone can be used, and this is its screen. */
+export type Ready = typeof Ready.Type
+
+const NotYetReady = struct(() => ({
+  ready: OneOf(false),
+  state: OneOf("recovering", "recovery_required"),
+  reason: maybe(OneOf("recovery_disabled")),
+  message: Text,
+  action_executed: OneOf(false),
+  category: OneOf("channel_runtime"),
+  session_read_retried: Flag,
+  cause: maybe(Schema.Struct(texts("code", "message"))),
+  recovery: AnyObject,
+  observation: maybe(Schema.Undefined)
+}))
 
 /** Not an error: the runner is being restarted, or would be if that were allowed. */
-export interface NotYetReady {
-  readonly ready: false
-  readonly state: "recovering" | "recovery_required"
-  readonly reason?: "recovery_disabled"
-  readonly message: string
-  readonly action_executed: false
-  readonly category: "channel_runtime"
-  readonly session_read_retried: boolean
-  readonly cause?: { readonly code: string; readonly message: string }
-  readonly recovery: Readonly<Record<string, unknown>>
-  readonly observation?: undefined
-}
+export type NotYetReady = typeof NotYetReady.Type
 
 type AttemptError = ReadError | PhoneLocked | NotReady | MirroringConflict
 
-const Arguments = Schema.Struct({
+const Arguments = struct(() => ({
   screenshot: defaulted(Schema.Boolean, true),
   recover: defaulted(Schema.Boolean, true, "May restart our runner")
-})
+}))
 type Arguments = typeof Arguments.Type
 
 const loadRecovery = Effect.promise(() => import("../../setup/jobs/recovery.ts"))
 
-const requireNoMirroring: Effect.Effect<void, MirroringConflict, PhoneContext> = Effect.gen(function* () {
+const requireNoMirroring = Effect.gen(function* () {
   const { isMirroringRunning } = yield* Effect.promise(() => import("../../setup/health.ts"))
   if (yield* isMirroringRunning) {
     return yield* new MirroringConflict("The screen's tree is empty, and iPhone Mirroring is running.", { ready: false })
@@ -70,12 +68,10 @@ const requireNoMirroring: Effect.Effect<void, MirroringConflict, PhoneContext> =
 })
 
 /** An observation that was taken and then not returned has shown the caller nothing. */
-const takeBackObservation: Effect.Effect<void, never, PhoneContext> = Effect.map(Memory, (memory) => {
-  memory.shown = undefined
-})
+const takeBackObservation = Conversation.show(undefined)
 
-const attempt = (screenshot: boolean): Effect.Effect<Ready, AttemptError, PhoneContext> =>
-  Effect.gen(function* () {
+const attempt = Effect.fnUntraced(
+  function* (screenshot: boolean) {
     const pauseBefore = yield* currentPause
     const status = yield* read(routes.status)
     if (status.ready !== true) return yield* new NotReady("WebDriverAgent answers, and says that it is not ready.")
@@ -100,17 +96,18 @@ const attempt = (screenshot: boolean): Effect.Effect<Ready, AttemptError, PhoneC
       observation,
       preview: { paused: pause !== undefined, pause_reason: pause?.reason ?? null }
     } satisfies Ready
-  }).pipe(Effect.tapError(() => takeBackObservation))
+  },
+  Effect.tapError(() => takeBackObservation)
+)
 
-const forgetEverything: Effect.Effect<void, never, PhoneContext> = Effect.gen(function* () {
-  yield* dropSession
-  const memory = yield* Memory
-  // The recorded steps were done, whatever has become of the runner.
-  Object.assign(memory, blankMemory(), { recording: memory.recording })
-  yield* Effect.ignore((yield* Store).remove(SCREEN_FILES.pendingText.name))
-})
+const forgetEverything = Effect.all([
+  dropSession,
+  ScreenReader.forget,
+  Conversation.forgetScreens,
+  note(PENDING_TEXT, () => undefined)
+])
 
-const pendingRecovery: Effect.Effect<Job | undefined, never, PhoneContext> = Effect.gen(function* () {
+const pendingRecovery = Effect.gen(function* () {
   const { isRecovering, readRecords } = yield* Effect.promise(() => import("../../setup/jobs/record.ts"))
   return (yield* readRecords).some(isRecovering) ? yield* (yield* loadRecovery).pendingRecovery : undefined
 })
@@ -170,13 +167,13 @@ const recoveryDisabled = ({ screenshot }: Arguments, fault: Fault): NotYetReady 
   }
 })
 
-type Readiness = Effect.Effect<Ready | NotYetReady, AttemptError | RecoveryRequired, PhoneContext>
+type Readiness = Work<Ready | NotYetReady, AttemptError | RecoveryRequired>
 
 const afterFailure = (error: AttemptError, args: Arguments, retried: boolean): Readiness =>
   Effect.gen(function* () {
     // A busy phone is no broken one, so a timeout never leads to a restart.
-    if (error.code === "pua_timeout" || error.details.transport_error === "pua_timeout") {
-      const recovery = error.details.recovery ?? { ...recoveryFor(error), next_tool: "pua_ready", next_arguments: args }
+    if (error.code === "pua_timeout" || error.transport_error === "pua_timeout") {
+      const recovery = error.recovery ?? { ...recoveryFor(error), next_tool: "pua_ready", next_arguments: args }
       return yield* Effect.fail(withDetails(error, { ready: false, initialization_required: false, recovery }))
     }
     const fault = faultOf(error, retried)
@@ -207,11 +204,15 @@ const check = (args: Arguments): Readiness =>
       : yield* afterFailure(second.left, args, true)
   })
 
+/** Checks the phone and gives its screen. A runner that is being restarted is a result with `ready: false`, not an error. */
 export const ready = defineTool({
   name: "pua_ready",
   description: "Check the phone and return its screen. Call it first; act only after ready:true.",
   character: "destructive",
   access: "reads",
   arguments: Arguments,
+  result: Schema.suspend(() => Schema.Union(Ready, NotYetReady)),
+  preview: { opens: true },
+  review: (result) => ({ ok: result.ready }),
   run: check
 })

@@ -1,22 +1,14 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { integer, matching, number, optional, text } from "../../core/arguments.ts"
+import { struct } from "../../core/shapes.ts"
 import type * as Actions from "../../setup/actions.ts"
 import type { Setup } from "../../setup/context.ts"
-import { FORMATS } from "../../setup/formats.ts"
-import type { Waited } from "../../setup/jobs/view.ts"
+import { SetupResult } from "../../setup/results.ts"
+import { FORMATS } from "../../store/formats.ts"
 import { defineTool } from "../tool.ts"
 
-/** Which of these comes back depends on the action. */
-export type SetupResult =
-  | Actions.Discovered
-  | Actions.Configured
-  | (Actions.Launched & Partial<Waited>)
-  | Actions.AlreadyReady
-  | Actions.Stopped
-  | Actions.Status
-
-const Arguments = Schema.Struct({
+const Arguments = struct(() => ({
   action: Schema.Literal("discover", "fetch", "configure", "build", "start", "stop", "status"),
   udid: optional(matching(...FORMATS.udid)),
   team_id: optional(matching(...FORMATS.team_id)),
@@ -26,7 +18,7 @@ const Arguments = Schema.Struct({
   device_port: optional(integer(1024, 65_535)),
   job_id: optional(matching(/^[\da-f]{32}$/i, "32 hex digits")),
   wait_seconds: optional(number(0, 30))
-})
+}))
 type Arguments = typeof Arguments.Type
 
 const perform = (actions: typeof Actions, args: Arguments): Setup<SetupResult> => {
@@ -49,15 +41,15 @@ const perform = (actions: typeof Actions, args: Arguments): Setup<SetupResult> =
   }
 }
 
+const workings = Effect.promise(() => import("../../setup/actions.ts"))
+
+/** Fetches, builds, starts and stops WebDriverAgent. */
 export const setup = defineTool({
   name: "pua_setup",
   description: "Install and run WebDriverAgent. Begin with status; follow next_step.",
   character: "destructive",
   access: "none",
   arguments: Arguments,
-  run: (args) =>
-    Effect.flatMap(
-      Effect.promise(() => import("../../setup/actions.ts")),
-      (actions) => perform(actions, args)
-    )
+  result: SetupResult,
+  run: (args) => Effect.flatMap(workings, (actions) => perform(actions, args))
 })

@@ -1,5 +1,6 @@
 import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
+import { named } from "../../core/shapes.ts"
 import { area, bottom, frameOf, type Rect, right, type Size } from "../../screen/geometry.ts"
 import { contentOf, isControl, isField, isModal, isSwitch, type ScreenNode } from "../../screen/tree/node.ts"
 import { parseSource } from "../../screen/tree/parse.ts"
@@ -17,16 +18,11 @@ export interface Capture {
   readonly root: Captured
 }
 
-interface JsonNode {
+type Loose = "label" | "name" | "value" | "placeholderValue" | "isEnabled" | "isVisible" | "traits"
+
+interface JsonNode extends Partial<Readonly<Record<Loose, unknown>>> {
   readonly type: string
   readonly rect: Rect
-  readonly label?: unknown
-  readonly name?: unknown
-  readonly value?: unknown
-  readonly placeholderValue?: unknown
-  readonly isEnabled?: unknown
-  readonly isVisible?: unknown
-  readonly traits?: unknown
   readonly children?: ReadonlyArray<JsonNode> | undefined
 }
 
@@ -34,13 +30,7 @@ const loose = Schema.optional(Schema.Unknown)
 const JsonNode: Schema.Schema<JsonNode> = Schema.Struct({
   type: Schema.String,
   rect: Schema.Struct({ x: Schema.Number, y: Schema.Number, width: Schema.Number, height: Schema.Number }),
-  label: loose,
-  name: loose,
-  value: loose,
-  placeholderValue: loose,
-  isEnabled: loose,
-  isVisible: loose,
-  traits: loose,
+  ...named(loose)<Loose>("label", "name", "value", "placeholderValue", "isEnabled", "isVisible", "traits"),
   children: Schema.optional(Schema.Array(Schema.suspend(() => JsonNode)))
 })
 
@@ -74,15 +64,12 @@ const toCapture = (roots: ReadonlyArray<Captured>, bundleId = "com.example.captu
   return Either.right({ bundleId, size, root })
 }
 
+const isRoot = (node: ScreenNode): boolean => node.parent === undefined
+
 const fromXml = (text: string): Either.Either<Capture, string> =>
-  parseSource(text).pipe(
-    Either.mapLeft((fault) => fault.message),
-    Either.flatMap(({ bundleId, nodes }) =>
-      toCapture(
-        nodes.filter((node) => node.parent === undefined),
-        bundleId
-      )
-    )
+  Either.flatMap(
+    Either.mapLeft(parseSource(text), (fault) => fault.message),
+    ({ bundleId, nodes }) => toCapture(nodes.filter(isRoot), bundleId)
   )
 
 const ErrorReply = Schema.Struct({ error: Schema.String, message: loose })
@@ -147,24 +134,9 @@ const toView = (node: Captured, key: string, base: number, ui: Ui): View => {
   const children = node.children.map((child, index) => toView(child, `${key}.${index}`, floor, ui))
   if (cover !== undefined && isModal(node)) children.unshift({ ...backdrop(ui.frame), layer: floor - 0.1 })
   const rank = cover !== undefined ? 0 : (isControl(node) ? 0.5 : 0) + 1 / (area(node.rect) + 3)
+  const placed = { key, children, layer: floor + rank, solid: cover !== undefined, look: lookOf(node) }
   const { enabled, label, name, placeholder, rect, selected, type, value, visible } = node
-  return {
-    type,
-    rect,
-    label,
-    name,
-    value,
-    placeholder,
-    enabled,
-    selected,
-    visible,
-    key,
-    children,
-    layer: floor + rank,
-    solid: cover !== undefined,
-    look: lookOf(node),
-    ...behaviour(node, key, ui)
-  }
+  return { type, rect, label, name, value, placeholder, enabled, selected, visible, ...placed, ...behaviour(node, key, ui) }
 }
 
 /** Keys start with `prefix`, so that one capture's typed text and switches do not show in the next. */

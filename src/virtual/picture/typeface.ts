@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises"
 import { createRequire } from "node:module"
-import { escapeXml } from "../server/attributes.ts"
 import { textWidth } from "../ui/text.ts"
+import { escapeXml } from "../xml.ts"
 
 /** A line of text as SVG, one unit high, starting at the origin on its baseline. */
 export interface Lettering {

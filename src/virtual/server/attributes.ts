@@ -1,6 +1,7 @@
 import { isControl, TYPE_PREFIX } from "../../screen/tree/node.ts"
-import type { Found, Snapshot } from "./call.ts"
 import type { Element } from "../device/scene.ts"
+import { escapeXml } from "../xml.ts"
+import type { Found, Snapshot } from "./call.ts"
 import { Refusal } from "./errors.ts"
 
 type Reader = (found: Found) => string | number | boolean | null
@@ -42,21 +43,6 @@ export const attribute = (name: string): Reader => {
   if (reader === undefined) throw new Refusal("unknown error", `The attribute '${name}' is unknown`)
   return reader
 }
-
-const ENTITIES: Record<string, string> = {
-  "&": "&amp;",
-  "<": "&lt;",
-  ">": "&gt;",
-  '"': "&quot;",
-  "\n": "&#10;",
-  "\r": "&#13;",
-  "\t": "&#9;"
-}
-
-/** Also drops the characters that XML cannot hold. */
-export const escapeXml = (text: string): string =>
-  // oxlint-disable-next-line no-control-regex -- these are what it removes
-  text.replace(/[&<>"\x00-\x1f\ufffe\uffff\p{Surrogate}]/gu, (character) => ENTITIES[character] ?? "")
 
 const IN_SOURCE = "type value name label enabled visible accessible x y width height index placeholderValue traits".split(" ")
 

@@ -1,0 +1,102 @@
+import * as Effect from "effect/Effect"
+import { writesSoFar } from "../../core/call.ts"
+import { NoSuchElement, PostconditionFailed, ScreenUnreadable, ScrollContextChanged } from "../../core/errors.ts"
+import { withSystemAlert } from "../../phone/read/alerts.ts"
+import { requireUnlocked } from "../../phone/read/lock-screen.ts"
+import { UNREADABLE } from "../../phone/read/observation.ts"
+import { ScreenReader } from "../../phone/read/reader.ts"
+import { failForMiss, type Miss } from "../../phone/target/miss.ts"
+import { isUnreadable, type Screen } from "../../screen/screen.ts"
+import { EXPECT_SECONDS } from "../../steps/act.ts"
+import type { Condition } from "../../steps/condition.ts"
+import type { Finished, Work } from "../../steps/plan.ts"
+import { makeScroller, type Scrolling } from "../../steps/scrolling.ts"
+import { type Patience, waitFor } from "../../steps/wait.ts"
+import type { FlowStep } from "../file/steps.ts"
+import { nearestTo, type NearLine } from "./nearest.ts"
+
+/** What is known of a step, however it ends. */
+export interface StepProgress {
+  /** The call's writes when the step's own action began. Scrolling to its target comes before that. */
+  writesBefore?: number
+  /** The lines most like a target that was not found, from all of the list that was seen. */
+  nearest?: ReadonlyArray<string>
+  skipped?: true
+}
+
+/** What carries over from step to step. */
+export interface Run {
+  /** Runs once the target is in view, and the action is next. */
+  readonly beforeAction: (step: FlowStep) => Work<void>
+  /** The screen on which the last step touched its target. */
+  previous: Screen | undefined
+}
+
+/** Fails with the error for a condition that did not hold. */
+const unmet = Effect.fnUntraced(function* (condition: Condition, { _tag, screen, shown }: Miss) {
+  if (condition.want === "alert") return yield* new NoSuchElement("No alert with that button is showing.")
+  if (condition.want === "in_reach") return yield* failForMiss(condition.selector, { _tag: "Absent", screen, matches: [] })
+  if (_tag === "Unproven")
+    return yield* new ScreenUnreadable(
+      isUnreadable(screen) ? UNREADABLE : "The app's screen could not be read whole, so it proves nothing."
+    )
+  if (_tag === "Ambiguous") return yield* new PostconditionFailed("Several things match, so there is no one value.")
+  if (condition.want === "gone") return yield* new PostconditionFailed("What should have gone is still there.")
+  if (condition.want === "value" && _tag === "Differs")
+    return yield* new PostconditionFailed(`The value is "${shown}", not "${condition.value}".`, { value: shown })
+  const alert = (yield* withSystemAlert(screen, true)).systemAlert === undefined ? "" : " A system alert is showing."
+  const message = _tag === "Absent" ? "What was expected did not appear." : "What was expected is covered or out of sight."
+  return yield* new PostconditionFailed(message + alert)
+})
+
+/** Waits for what a step needs, makes its call, and waits for what it expects. */
+export const perform = Effect.fnUntraced(function* (step: FlowStep, isFirst: boolean, run: Run, progress: StepProgress) {
+  const { traits, plan, optional, timeout } = step
+  const reach = Effect.fnUntraced(function* (condition: Condition, searches: Scrolling["searches"], patience: Patience) {
+    let candidates: ReadonlyArray<NearLine> = []
+    const onPage = (screen: Screen): void => void (candidates = nearestTo(condition, screen, candidates))
+    const scrollsTo =
+      condition.selector &&
+      (yield* makeScroller(condition.selector, patience.seconds, { searches, previous: run.previous, onPage }))
+    const waited = yield* waitFor(condition, { ...patience, scrollsTo })
+    const fail = (miss: Miss) => {
+      progress.nearest = nearestTo(condition, miss.screen, candidates).map(({ described }) => described)
+      return unmet(condition, miss)
+    }
+    return { ...waited, fail }
+  })
+  const nothing: Finished = { result: {} }
+  // On a locked phone an assertion would fail, where the truth is that the phone cannot be used.
+  if (plan === undefined) yield* requireUnlocked(true)
+  if (traits.awaits !== undefined) {
+    const { want } = traits.awaits
+    const searches = traits.searches ? "at_once" : optional ? "never" : "once_still"
+    // The first step may wait past the budget, or a long wait would stop every call at the same place.
+    const { verdict, outOfTime, fail } = yield* reach(traits.awaits, searches, { seconds: timeout, pastBudget: isFirst })
+    if (outOfTime) return { ...nothing, stop: { reason: "time_budget" } } satisfies Finished
+    if (optional && verdict._tag === "Absent") {
+      progress.skipped = true
+      return nothing
+    }
+    // A tool says best why it cannot touch something that is there.
+    const forTool = want === "focus" || (want === "in_reach" && (verdict._tag === "OutOfSight" || verdict._tag === "Covered"))
+    if (verdict._tag !== "Met" && !forTool) return yield* fail(verdict)
+  }
+  if (plan === undefined) return nothing
+  yield* run.beforeAction(step)
+  const before = yield* ScreenReader.last
+  progress.writesBefore = yield* writesSoFar
+  const { stop, ...finished } = yield* plan.run
+  const touched = (yield* writesSoFar) > progress.writesBefore && traits.awaits?.want === "in_reach" && !traits.onlyScrolls
+  run.previous = touched ? before : undefined
+  if (stop?.reason === "scroll_context_changed")
+    return yield* new ScrollContextChanged("The screen stopped being the list that was collected.", {
+      collected: { ...finished.output }
+    })
+  if (step.expect !== undefined && stop?.reason !== "input_continues") {
+    const patience = { seconds: Math.max(timeout, EXPECT_SECONDS), pastBudget: true }
+    const { verdict, fail } = yield* reach({ want: "on_screen", selector: step.expect }, "once_still", patience)
+    if (verdict._tag !== "Met") return yield* fail(verdict)
+  }
+  return { ...finished, stop: stop?.provableLater ? undefined : stop } satisfies Finished
+})

@@ -1,0 +1,80 @@
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import * as FiberHandle from "effect/FiberHandle"
+import * as Option from "effect/Option"
+import { randomHex } from "../core/ids.ts"
+import type * as Scope from "effect/Scope"
+import type { Size } from "../screen/geometry.ts"
+
+export interface KeptFrame extends Size {
+  readonly seq: number
+  readonly jpeg: Buffer
+  /** When the phone last showed this picture. */
+  readonly seenAt: number
+}
+
+export interface Showing {
+  readonly frame?: KeptFrame | undefined
+  readonly source?: "stream" | "screenshots"
+  /** Why no new frames come. */
+  readonly problem?: { readonly code: string; readonly message: string } | undefined
+}
+
+/** The preview of one phone. It holds one frame, however slow its viewers are. */
+export interface LiveViewService {
+  readonly showing: Effect.Effect<Showing>
+  /** Says that someone is watching. `capture` is started unless it runs already, for the same phone and rules: its `terms`. */
+  readonly watch: (terms: string, capture: Effect.Effect<void>) => Effect.Effect<void>
+  readonly isWatched: Effect.Effect<boolean>
+  /** Makes a picture the frame that viewers get. */
+  readonly publish: (
+    picture: Size & { readonly jpeg: Buffer },
+    source: "stream" | "screenshots",
+    seenAt: number
+  ) => Effect.Effect<void>
+  readonly report: (problem: NonNullable<Showing["problem"]>) => Effect.Effect<void>
+  /** Drops the frame. `stop` ends the capture too. */
+  readonly blank: Effect.Effect<void>
+  readonly stop: Effect.Effect<void>
+  /** A page that sees this change starts afresh. */
+  readonly streamId: Effect.Effect<string>
+  readonly renewStreamId: Effect.Effect<void>
+  /** What tells a person from an agent. It goes into the served page, and nowhere else. */
+  readonly pageKey: Effect.Effect<string>
+}
+
+export class LiveView extends Effect.Tag("iphone-use/LiveView")<LiveView, LiveViewService>() {}
+
+const WATCHED_MILLIS = 5000
+
+export const makeLiveView: Effect.Effect<LiveViewService, never, Scope.Scope> = Effect.map(
+  FiberHandle.make<void, never>(),
+  (running) => {
+    let [showing, seq, polledAt]: [Showing, number, number] = [{}, 0, 0]
+    // The ids are made at first use, to spare start-up.
+    let [runningFor, streamId, key]: ReadonlyArray<string | undefined> = []
+    const blank = Effect.sync(() => void (showing = {}))
+    const stop = Effect.zipRight(FiberHandle.clear(running), blank)
+    return {
+      showing: Effect.sync(() => showing),
+      watch: Effect.fnUntraced(function* (terms, capture) {
+        polledAt = yield* Clock.currentTimeMillis
+        if (runningFor !== terms) yield* stop
+        runningFor = terms
+        if (Option.isNone(FiberHandle.unsafeGet(running))) yield* FiberHandle.run(running, capture)
+      }),
+      isWatched: Effect.map(Clock.currentTimeMillis, (now) => now - polledAt < WATCHED_MILLIS),
+      publish: (picture, source, seenAt) =>
+        Effect.sync(() => {
+          if (!showing.frame?.jpeg.equals(picture.jpeg)) seq++
+          showing = { source, frame: { ...picture, seenAt, seq } }
+        }),
+      report: ({ code, message }) => Effect.sync(() => void (showing = { ...showing, problem: { code, message } })),
+      blank,
+      stop,
+      streamId: Effect.sync(() => (streamId ??= randomHex(12))),
+      renewStreamId: Effect.sync(() => (streamId = undefined)),
+      pageKey: Effect.sync(() => (key ??= randomHex(32)))
+    }
+  }
+)

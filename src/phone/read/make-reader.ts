@@ -1,0 +1,42 @@
+import * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import * as Ref from "effect/Ref"
+import { restUntil } from "../../core/pace.ts"
+import { Settings } from "../../core/settings.ts"
+import { Store } from "../../store/store.ts"
+import { readJournal } from "../../wda/journal.ts"
+import { Wda } from "../../wda/wda.ts"
+import { settledPicture } from "./capture.ts"
+import { type Known, known, ReaderState, remember } from "./reader-state.ts"
+import { ScreenReader } from "./reader.ts"
+import { readSettled } from "./settle.ts"
+import { DEEPEST, readScreen } from "./source.ts"
+import { readViewport, viewportOfPicture, viewportWhere } from "./viewport.ts"
+
+export const makeScreenReader = Effect.gen(function* () {
+  const below = Context.add(yield* Effect.context<Settings | Store | Wda>(), ReaderState, yield* Ref.make<Known>({}))
+  const services = Context.pick(Settings, Store, Wda, ReaderState)(below)
+  const own = <A, E, R>(work: Effect.Effect<A, E, R>) => Effect.provide(work, services)
+  const recall = <A>(part: (all: Known) => A) => own(Effect.map(known, part))
+  return ScreenReader.of({
+    settled: (options) => own(readSettled(options)),
+    now: own(readScreen()),
+    picture: own(settledPicture),
+    last: recall(({ last }) => last?.screen),
+    remembered: (ownWrites = 0) =>
+      own(
+        Effect.zipWith(known, readJournal, ({ last }, { writes, unsettled }) =>
+          last?.writes === writes - ownWrites && (ownWrites > 0 || !unsettled) ? last.screen : undefined
+        )
+      ),
+    untilQuiet: own(Effect.flatMap(known, ({ quietAt = 0 }) => restUntil(quietAt))),
+    viewport: (suits) => own(viewportWhere(suits)),
+    freshViewport: own(readViewport),
+    viewportOf: (picture, spareQueue) => own(viewportOfPicture(picture, spareQueue)),
+    knownViewport: recall(({ viewport }) => viewport?.size),
+    forgetViewport: own(remember({ viewport: undefined })),
+    depth: recall(({ deep }) => (deep ? { snapshotMaxDepth: DEEPEST } : {})),
+    noteDeep: own(remember({ deep: true })),
+    forget: own(Effect.flatMap(ReaderState, Ref.set<Known>({})))
+  })
+})

@@ -1,0 +1,59 @@
+import * as Effect from "effect/Effect"
+import type { Size } from "../../screen/geometry.ts"
+import type { Screen } from "../../screen/screen.ts"
+import type { Limits, Tuning } from "../../wda/session.ts"
+import type { InCall } from "../../wda/wda.ts"
+import type { Picture } from "./capture.ts"
+
+export interface ReadOptions {
+  /** Ask for WebDriverAgent's verdict on every node, at one more call to the app for each. */
+  readonly visibility?: boolean | undefined
+  /** A read that these cut short is shown, but never acted on. */
+  readonly limits?: Limits | undefined
+}
+
+export interface SettleOptions extends ReadOptions {
+  /** The last write was a drag of this length, so content that has moved just that far is at rest. */
+  readonly dragged?: number | undefined
+  /** The caller will ask the phone about its target after `untilQuiet`, which stands in for a second read. */
+  readonly confirms?: boolean
+}
+
+export interface SettledScreen {
+  readonly screen: Screen
+  /** False if the screen was still moving when time ran out. */
+  readonly settled: boolean
+}
+
+/** One phone's screen, and what is known of it from earlier reads. */
+export interface ScreenReaderService {
+  /** Reads the tree once it has stopped after the last write, whichever process made that. */
+  readonly settled: (options?: SettleOptions) => InCall<SettledScreen>
+  /** Reads the tree as it is, moving or not. */
+  readonly now: InCall<Screen>
+  /** A picture of the screen once it has stopped. It needs no tree. */
+  readonly picture: InCall<{ readonly picture: Picture; readonly settled: boolean }>
+  /** The last whole read, however old. */
+  readonly last: Effect.Effect<Screen | undefined>
+  /** The last read, if no process has changed the phone since, apart from the latest `ownWrites`. The app itself may have. */
+  readonly remembered: (ownWrites?: number) => Effect.Effect<Screen | undefined>
+  /** Waits until finding something where the last read had it shows that it is at rest. */
+  readonly untilQuiet: InCall<void, never>
+  /** The size of the app's window, in points. A remembered size that `suits` rejects is read again: the phone may have turned. */
+  readonly viewport: (suits: (size: Size) => boolean) => InCall<Size>
+  readonly freshViewport: InCall<Size>
+  /** The size in points that a picture shows. With `spareQueue`, the phone is not asked if that can be helped. */
+  readonly viewportOf: (picture: Size, spareQueue: boolean) => InCall<Size>
+  readonly knownViewport: Effect.Effect<Size | undefined>
+  readonly forgetViewport: Effect.Effect<void>
+  /** The settings under which WebDriverAgent can reach an element of the last read again. */
+  readonly depth: Effect.Effect<Tuning>
+  /** Says that an element lies deeper than a lookup goes by default. */
+  readonly noteDeep: Effect.Effect<void>
+  readonly forget: Effect.Effect<void>
+}
+
+export class ScreenReader extends Effect.Tag("iphone-use/ScreenReader")<ScreenReader, ScreenReaderService>() {}
+
+/** The screen, once it has stopped. */
+export const stillScreen = Effect.map(ScreenReader.settled(), ({ screen }) => screen)

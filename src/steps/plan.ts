@@ -1,0 +1,89 @@
+import * as Effect from "effect/Effect"
+import { Call } from "../core/call.ts"
+import type { ToolError } from "../core/errors.ts"
+import { Metrics } from "../core/metrics.ts"
+import { Processes } from "../core/processes.ts"
+import { Settings } from "../core/settings.ts"
+import { Image, Observation } from "../core/shapes.ts"
+import { LiveView } from "../owner/live-view.ts"
+import { Policy } from "../owner/policy.ts"
+import { Conversation } from "../phone/conversation.ts"
+import { ScreenReader } from "../phone/read/reader.ts"
+import { RunnerBackend } from "../setup/backends/backend.ts"
+import { Lock } from "../store/lock.ts"
+import { Store } from "../store/store.ts"
+import { Endpoint } from "../wda/endpoint.ts"
+import { Wda } from "../wda/wda.ts"
+import type { Condition } from "./condition.ts"
+
+/** What a runtime has for one client of one phone. */
+export type PhoneServices =
+  Settings | Store | Lock | Endpoint | Wda | ScreenReader | Metrics | LiveView | Conversation | Processes | RunnerBackend
+
+/** Work within a call. */
+export type Work<A, E = never> = Effect.Effect<A, E, PhoneServices | Call | Policy>
+
+/**
+ * What a call does with the phone, and so what is checked first.
+ * - `none`: leaves it alone, or takes the lock by itself. No lock, no policy.
+ * - `reads`: takes the lock, and keeps to the policy and the pause.
+ * - `acts`: besides, needs writes to be allowed and the phone to be unlocked.
+ * - `goes_home`: as `acts`, without a session.
+ */
+export type Access = "none" | "reads" | "acts" | "goes_home"
+
+/** Why a batch or a flow goes no further, although no step has failed. */
+export interface Stop {
+  readonly reason: "time_budget" | "input_continues" | "submission_requires_verification" | "scroll_context_changed"
+  readonly continue_token?: string | undefined
+  /** The step could not prove that it worked. A flow may leave that to the steps after it. */
+  readonly provableLater?: boolean
+}
+
+/** What a result means to the code around its tool, which never looks inside one. */
+export interface Review {
+  /** The screen that the caller is shown, and the one picture. */
+  readonly observation?: Observation | undefined
+  readonly picture?: Image | undefined
+  /** The failure that the result holds, as a batch's does. */
+  readonly error?: ToolError | undefined
+  /** False makes the command line exit with 1. */
+  readonly ok?: boolean
+  readonly stop?: Stop | undefined
+  /** What a flow gives its caller of this step. */
+  readonly output?: object | undefined
+  /** Arguments to record in place of those given, or `false` to record no step. */
+  readonly recorded?: Readonly<Record<string, unknown>> | false
+}
+
+export interface Finished<out Result = object> extends Review {
+  readonly result: Result
+}
+
+/** How a call behaves as a step of a flow. */
+export interface InFlow {
+  /** What the flow waits for first, scrolling if it has to. */
+  readonly awaits?: Condition | undefined
+  /** The wait is all that there is to do, for this many seconds. */
+  readonly onlyWaits?: number
+  /** The list is searched at once, and for an optional step too. */
+  readonly searches?: boolean
+  /** A replay scrolls by itself, so nothing is lost if this is missing from a recording. */
+  readonly onlyScrolls?: boolean
+  /** The tool proves `expect` itself, by comparing the screens before and after. */
+  readonly provesExpect?: boolean | undefined
+  /** A report shows where it touched. */
+  readonly touches?: boolean
+}
+
+/** A call whose arguments have been checked. Nothing has been opened or sent yet. */
+export interface Plan<out Result = object, out E = ToolError> {
+  readonly tool: string
+  readonly access: Access
+  readonly run: Work<Finished<Result>, E>
+  /** Only a call that can be a step of a flow has these, and so is recorded. `input` is its arguments as they were given. */
+  readonly inFlow?: InFlow | undefined
+  readonly input?: unknown
+  /** It is left out of the metrics. */
+  readonly unmeasured?: boolean | undefined
+}

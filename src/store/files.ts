@@ -1,0 +1,320 @@
+// Every file of a state directory. Their names and forms are a released format.
+import * as Option from "effect/Option"
+import * as Schema from "effect/Schema"
+import { BundleId } from "../core/arguments.ts"
+import {
+  Count,
+  Flag,
+  flags,
+  List,
+  maybe,
+  maybeTexts,
+  named,
+  OneOf,
+  Point,
+  Rect,
+  RowData,
+  Size,
+  struct,
+  Text,
+  texts
+} from "../core/shapes.ts"
+
+/** The phone's lock. Only its holder uses the files that name it, so they are read once in a call. */
+export const OPERATION_LOCK = "operation.lock"
+
+export interface StateFile<A> {
+  readonly name: string
+  /** What it counts as holding when it is missing. */
+  readonly empty: A
+  decode(text: string): A
+  encode(value: A): string
+  /** The lock that whoever changes it holds. */
+  readonly lock: string | undefined
+  /** It holds something from the screen or the keyboard, and is deleted this long after its last change. */
+  readonly lifetimeMillis?: number
+}
+
+type Traits<A> = Pick<StateFile<A>, "empty" | "lifetimeMillis"> & { readonly lock?: string; readonly damaged?: A }
+
+const parseJson = Option.liftThrowable((text: string): unknown => JSON.parse(text.replace(/^\ufeff/, "")))
+
+const json = <A, I, const Empty extends A | undefined>(
+  name: string,
+  schema: Schema.Schema<A, I>,
+  traits: Traits<NoInfer<A> | Empty> & { readonly empty: Empty }
+): StateFile<A | (Empty & undefined)> => ({
+  name,
+  lock: undefined,
+  decode: (text) =>
+    Option.getOrElse(
+      Option.flatMap(parseJson(text), Schema.decodeUnknownOption(schema)),
+      () => traits.damaged ?? traits.empty
+    ) as A,
+  encode: (value) => JSON.stringify(value),
+  ...(traits as Traits<A>)
+})
+
+/** A file that holds one object, and counts as `undefined` when it is missing or damaged. */
+const record = <Fields extends Schema.Struct.Fields>(name: string, traits: Omit<Traits<never>, "empty">, fields: () => Fields) =>
+  json(name, struct(fields), { ...traits, empty: undefined })
+
+export const DAY_MILLIS = 86_400_000
+const inCall = { lock: OPERATION_LOCK }
+const forADay = { ...inCall, lifetimeMillis: DAY_MILLIS }
+
+/** Folders, and files that are not JSON of ours. People write the first three by hand. */
+export const PATHS = {
+  config: "config.json",
+  policy: "policy.json",
+  flows: "flows",
+  exports: "exports",
+  /** Screenshots: the newest 100 of each kind, for a day. */
+  artifacts: "artifacts",
+  /** The owner's log, and the one older part that is kept. */
+  audit: "audit.jsonl",
+  olderAudit: "audit.1.jsonl",
+  /** WebDriverAgent as it was fetched, the edited copy that is built, and what Xcode makes of that. */
+  source: "runtime/WebDriverAgent",
+  buildCopy: "runtime/build-source",
+  derivedData: "derived_data",
+  jobs: "jobs",
+  jobLogs: "logs",
+  /** Held while a job is created or the configuration changes. */
+  setupLock: "setup.lock",
+  /** In the root, for all phones: held while one of them claims a port. */
+  devicesLock: "devices.lock"
+} as const
+
+export const SessionId = Schema.suspend(() => Text.pipe(Schema.pattern(/^[A-Za-z\d-]{1,128}$/)))
+
+export const SnapshotLimits = struct(() => {
+  const limit = maybe(Schema.Int.pipe(Schema.between(1, 2_147_483_647)))
+  return { snapshotMaxDepth: limit, snapshotMaxChildren: limit }
+})
+
+/** WebDriverAgent's one session, which every process shares, and the settings to put back if they have been changed. */
+export const SESSION = record("session.json", inCall, () => ({
+  url: Text,
+  session_id: SessionId,
+  settings_restore: maybe(SnapshotLimits)
+}))
+
+const Journal = struct(() => ({
+  /** Counts the writes of every process, so that each can tell when its picture of the screen is out of date. */
+  writes: Count,
+  /** A write whose outcome nobody has seen. It is set before the write is sent, so a kill leaves it behind. */
+  unconfirmed: maybe(Text),
+  /** A write that WebDriverAgent accepted, of a call that has not ended. If it never does, its caller was told nothing. */
+  unreported: maybe(Text),
+  /** No read has waited for the screen to stop since the last write. */
+  unsettled: maybe(Flag),
+  /** When the last write was answered, in epoch milliseconds. */
+  answered_at: maybe(Count),
+  /** Reading this screen in full ran out of time. */
+  slow: maybe(Flag),
+  /** The last write may have begun to open an app. It holds the bundle id, or nothing if that is not known. */
+  opens: maybe(Text),
+  /** The last write was a touch that WebDriverAgent made with a snapshot of the app's frame alone. */
+  shallow: maybe(Flag),
+  /** A request was given up on and may still be running. This counts the times that the queue has not answered since. */
+  stalls: maybe(Count)
+}))
+export type Journal = typeof Journal.Type
+
+/** One that cannot be understood may have held an unconfirmed write, so it counts as holding one. */
+export const JOURNAL = json("writes.json", Journal, {
+  ...inCall,
+  empty: { writes: 0 },
+  damaged: { writes: 0, unconfirmed: "an earlier action", unsettled: true }
+})
+
+const AppLessons = struct(() => ({
+  /** `exact` where a glide overshot or did nothing, and `short` where the exact drag overshot too. */
+  drag: maybe(OneOf("exact", "short")),
+  /** Some page of it takes seconds to read. */
+  heavy: maybe(Flag),
+  /** How many reads have run out of time since the last whole one, and when the latest did. */
+  timeouts: maybe(Count),
+  timed_out_at: maybe(Count),
+  screenshots_fail: maybe(Flag)
+}))
+export type AppLessons = typeof AppLessons.Type
+
+const Lessons = struct(() => ({
+  runner: maybe(Text),
+  assumptions: Schema.Record({ key: Text, value: OneOf("held", "doubted", "failed") }),
+  apps: Schema.Record({ key: Text, value: AppLessons })
+}))
+export type Lessons = typeof Lessons.Type
+
+export const LESSONS = json("lessons.json", Lessons, { ...inCall, empty: { assumptions: {}, apps: {} } })
+
+export const DISPLAY = record("display.json", inCall, () => ({ session_id: Text, size: maybe(Size) }))
+
+/** What every process needs from the last screen that any of them read. It keeps no text but the labels of held controls. */
+export const LAST_SCREEN = record("last-screen.json", forADay, () => ({
+  writes: Count,
+  nodes: Count,
+  app: maybe(Text),
+  ...named(maybe(Flag))("locked", "unread"),
+  /** A digest of the labels that the policy held when `held` was worked out. */
+  rules: Text,
+  held: List(Schema.Struct({ app: Text, label: Text, control: Text, box: Rect }))
+}))
+
+/** A line of JSON for each of the last few screens whose refs were given out, the newest first. */
+export const SIGHTINGS: StateFile<ReadonlyArray<string>> = {
+  ...inCall,
+  name: "refs.jsonl",
+  empty: [],
+  decode: (text) => text.split("\n"),
+  encode: (lines) => lines.join("\n")
+}
+
+export const TouchEvent = struct(() => ({
+  id: Count,
+  kind: OneOf("tap", "drag"),
+  at: Count,
+  viewport: Size,
+  ...named(maybe(Point))("point", "from", "to"),
+  duration_ms: maybe(Count)
+}))
+
+/** `outcome` is `ok` or an error code, and `target` the label of what was touched. */
+export const PastStep = struct(() => ({ tool: Text, at: Count, outcome: Text, target: maybe(Text) }))
+
+/** What the agent is doing, for the preview in any process. A killed process leaves `running` behind, so its age counts too. */
+const Activity = struct(() => ({
+  running: maybe(Schema.Struct({ tool: Text, since: Count })),
+  finished_at: maybe(Count),
+  last_event_id: Count,
+  events: List(TouchEvent),
+  steps: List(PastStep)
+}))
+
+export const ACTIVITY = json("activity.json", Activity, { ...forADay, empty: { last_event_id: 0, events: [], steps: [] } })
+
+/** `control` is the control's identity, as its ref has it: its page, its row, its type and its words. */
+const Hold = struct(() => ({ id: Text, app: Text, label: Text, control: Text, approved: Flag, expires_at: Count }))
+
+/** A touch that waits for a person, or that one has approved. */
+export type Hold = typeof Hold.Type
+
+export const HOLDS = json("holds.json", List(Hold), { empty: [], lock: ".holds.lock", lifetimeMillis: DAY_MILLIS })
+
+const anything = maybe(Schema.Unknown)
+
+export const PAUSE = record("screen-state.json", { lock: ".screen-state.lock" }, () => ({
+  paused: Flag,
+  pause_reason: anything,
+  pause_id: anything,
+  paused_by: anything
+}))
+
+/** Unfinished work holds until it expires, and only while nothing else has been done to the phone. */
+const ticket = () => ({ token: Text, expires_at: Count, writes: Count })
+export const UNFINISHED_MILLIS = 600_000
+const unfinished = { ...inCall, lifetimeMillis: UNFINISHED_MILLIS }
+
+/** Enough of a field to find it again, in another process too. */
+const TypedField = struct(() => ({ id: Text, type: Text, label: Text, name: Text, placeholder: Text }))
+export type TypedField = typeof TypedField.Type
+
+/** The first call's arguments, how many chunks have been typed, and what the field held before if that has to be read back. */
+const Typing = struct(() => ({ input: Schema.Unknown, chunks: Count, oldText: Text, field: TypedField }))
+export type Typing = typeof Typing.Type
+
+export const PENDING_TEXT = record("pending-text.json", unfinished, () => ({
+  typing: Typing,
+  session: Schema.Unknown,
+  app: Text,
+  ...ticket()
+}))
+
+const Collection = struct(() => {
+  const Page = List(Schema.Struct({ key: Text, y: Count, height: Count, data: RowData }))
+  const doubt = maybe(Schema.Struct({ offset: Count, full: Flag, reach: Count }))
+  const measuring = maybe(Schema.Struct({ last: Page, guesses: List(Schema.Struct({ end: Count, at: Count })) }))
+  return {
+    /** The arguments of the call that began it. */
+    input: Schema.Unknown,
+    joining: Schema.Struct({
+      rows: Page,
+      offset: Count,
+      page: Page,
+      gaps: List(Count),
+      ...flags("fellShort", "ended"),
+      doubt,
+      measuring
+    }),
+    startSeen: Flag,
+    /** How many pages have been read, and after how many to stop. */
+    pages: Count,
+    lastPage: Count,
+    /** How many rows earlier calls have returned. */
+    returned: Count,
+    /** The name of the export, without its ending. */
+    stem: Text,
+    page: Schema.Struct({ app: Text, title: Text })
+  }
+})
+
+/** A list export as far as it has got. */
+export type Collection = typeof Collection.Type
+
+export const PENDING_LIST = record("pending-list.json", unfinished, () => ({ collection: Collection, ...ticket() }))
+
+export const EXPIRING: ReadonlyArray<StateFile<unknown>> = [LAST_SCREEN, ACTIVITY, HOLDS, PENDING_TEXT, PENDING_LIST]
+
+// Set-up and apps
+
+export const BUILD = record("build.json", {}, () => ({ ...texts("config_fingerprint", "commit"), built_at: anything }))
+
+export const MODEL = record("device.json", {}, () => texts("udid", "model"))
+
+export const JobRecord = struct(() => {
+  const orNull = <A, I>(schema: Schema.Schema<A, I>) => Schema.optionalWith(schema, { nullable: true })
+  /** An ISO date, or seconds since the epoch. */
+  const Moment = Schema.Union(Text, Count)
+  return {
+    id: Text.pipe(Schema.pattern(/^[\da-f]{32}$/)),
+    action: OneOf("fetch", "build", "start", "recover"),
+    state: OneOf("queued", "running", "succeeded", "failed", "stopped", "interrupted"),
+    created_at: Moment,
+    pid: orNull(Schema.Int),
+    ...named(orNull(Text))("owner_token", "worker_entrypoint", "base_url", "error", "source_dir"),
+    ...named(orNull(Text))("recovery_of", "recovery_phase"),
+    ...named(orNull(Schema.Unknown))("config", "recovery_target"),
+    ...named(orNull(Moment))("started_at", "completed_at", "service_started_at"),
+    /** Identifies the build that it makes or runs. The Python plugin's jobs have none, and their runners are open to the network. */
+    config_fingerprint: orNull(Text),
+    /** What the worker itself advised when it failed. */
+    advice: orNull(List(Text)),
+    /** When the runner said that it listens, which comes before anything has reached it. */
+    listening_at: orNull(Moment)
+  }
+})
+export type Job = typeof JobRecord.Type
+
+export const jobFile = (id: string): StateFile<Job | undefined> =>
+  json(`${PATHS.jobs}/${id}.json`, JobRecord, { empty: undefined })
+
+export const INSTALLED_APPS = record("apps-installed-cache.json", {}, () => ({
+  device_key: Text,
+  fetched_at: Count,
+  apps: List(Schema.Struct(texts("name", "bundle_id")))
+}))
+
+export const StoreApp = struct(() => ({
+  bundleId: BundleId,
+  trackName: Text,
+  trackId: maybe(Count),
+  ...maybeTexts("sellerName", "trackViewUrl")
+}))
+
+const Search = struct(() => ({ url: Text, fetched_at: Count, apps: List(StoreApp) }))
+
+export const APPLE_SEARCHES = json("apps-apple-cache.json", List(Search), { empty: [] })
+
+export const APPLE_REQUEST_TIMES = json("apps-apple-request-times.json", List(Count), { empty: [], lock: ".apps-apple.lock" })
