@@ -68,10 +68,7 @@ it("logs requests, decisions and swallowed failures at debug level, with no text
 
 it("logs no secret of a flow", async () => {
   const { command, store, stateDir } = await flowRig({ app: APPS.signIn })
-  const steps = [
-    "type_text: { selector: { label: Email }, text: '${pin}' }",
-    "tap: { selector: { label: Email } }"
-  ]
+  const steps = ["type_text: { selector: { label: Email }, text: '${pin}' }", "tap: { selector: { label: Email } }"]
   store("enter", flowOf(steps, "secrets: { pin: PIN }\n"))
   const { stderr, stdout } = await command([join(stateDir, "flows/enter.yaml"), "--log-level", "debug"], { PIN: "swordfish" })
   expect([stderr.includes("POST /session/:id/wda/keys"), (stderr + stdout).includes("swordfish")]).toEqual([true, false])
