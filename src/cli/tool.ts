@@ -49,8 +49,11 @@ const OPTIONS = { "state-dir": TEXT, url: TEXT, device: TEXT, virtual: { type: "
  * form is left to that: it writes the help, and says what is wrong.
  */
 export const plainCall = (name: string, args: ReadonlyArray<string>): Option.Option<Effect.Effect<void>> =>
-  Option.liftThrowable(() => parseArgs({ args: [...args], options: OPTIONS, allowPositionals: true }))().pipe(
-    Option.filter(({ positionals }) => positionals.length <= 1),
+  Option.liftThrowable(() => parseArgs({ args: [...args], options: OPTIONS, allowPositionals: true, tokens: true }))().pipe(
+    // At most one argument, and no option twice.
+    Option.filter(
+      ({ tokens, values, positionals }) => tokens.length === Object.keys(values).length + Math.min(1, positionals.length)
+    ),
     Option.map(({ positionals: [json = "{}"], values: { "state-dir": stateDir, url, device, virtual = false } }) =>
       callOnce(name, json, { stateDir, url, device, virtual })
     )

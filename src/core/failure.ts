@@ -17,7 +17,7 @@ const contextFields = () => ({
   ...flags("ready", "initialization_required", "home_foreground_verified"),
   ...counts("attempts", "swipes", "characters_confirmed", "characters_total"),
   max_swipes: Schema.NullOr(Count),
-  stop_reason: Text,
+  ...texts("stop_reason", "continue_token"),
   cause: Schema.Struct({ code: Text, message: maybe(Text) }),
   next_steps: Texts
 })

@@ -1,11 +1,17 @@
 import * as Effect from "effect/Effect"
+import { Discretion } from "./call.ts"
+import { ActionUncertain, WdaError } from "./errors.ts"
 import { messageOf } from "./failure.ts"
 
 /** For work that can be done without. Its failure goes to the debug log, and `fallback` takes the place of its result. */
 export const loggedOr =
   <const B>(doing: string, fallback: B) =>
   <A, E, R>(effect: Effect.Effect<A, E, R>): Effect.Effect<A | B, never, R> =>
-    Effect.catchAll(effect, (error) => Effect.as(Effect.logDebug(`Could not ${doing}: ${messageOf(error)}`), fallback))
+    Effect.catchAll(effect, (error) => {
+      // A message of WebDriverAgent's own can quote the screen. The line for its request has what is safe of it.
+      const why = error instanceof WdaError || error instanceof ActionUncertain ? error.code : messageOf(error)
+      return Effect.flatMap(Discretion, ({ mask }) => Effect.as(Effect.logDebug(`Could not ${doing}: ${mask(why)}`), fallback))
+    })
 
 export const logged =
   (doing: string) =>

@@ -66,7 +66,10 @@ const toStep = (plan: Plan, input: Args, { meanings, before }: Happened): Record
     const given = args[field]
     if (!Predicate.isRecord(given)) continue
     const meant = meaningOf(given, field === "expect" ? resolved.toReversed() : resolved, before)
-    if (meant !== undefined && !holdsAsGiven(meant, plan.access !== "reads" && (field === "selector" || field === "to"))) {
+    if (
+      meant !== undefined &&
+      !holdsAsGiven(meant, plan.inFlow?.onlyWaits === undefined && (field === "selector" || field === "to"))
+    ) {
       const { selector, positional } = durableSelector(meant.screen, meant.node)
       args[field] = selector
       if (positional) warnings.push(`Its ${field} goes by position, since no text tells the target apart.`)

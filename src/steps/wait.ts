@@ -48,7 +48,7 @@ export const waitFor = Effect.fnUntraced(function* <E = never>(condition: Condit
     const { screen, settled } = (isFirst ? first : undefined) ?? (yield* ScreenReader.settled({ confirms: toTouch && isFirst }))
     const verdict: Verdict = yield* judge(condition, screen, !isFirst)
     const why = verdict._tag === "Met" ? "" : (verdict.coveredBy ?? "")
-    yield* Effect.logDebug(`Wanted ${condition.want}: ${verdict._tag}, of ${verdict.matches.length} matches ${why}`.trim())
+    yield* Effect.logDebug(`Wanted ${condition.want}: ${verdict._tag} (${verdict.matches.length} matching) ${why}`.trim())
     return { verdict, settled, spent: false }
   })
   const look = Effect.fnUntraced(function* (nth: number) {
@@ -98,7 +98,8 @@ export const expectThat = Effect.fnUntraced(function* (selector: Selector, crite
   const { verdict, settled, polls } = yield* waitFor({ want: criterion, selector }, patience)
   if (verdict._tag === "Met") {
     const { screen, matches } = verdict
-    const node = criterion === "gone" ? undefined : matches[selector.index ?? 0]
+    // An index counts matches that are not seen too, so it says nothing about these.
+    const node = criterion === "in_tree" || selector.index === undefined ? matches[selector.index ?? 0] : undefined
     if (node !== undefined) yield* noteMeaning({ selector, screen, node })
     const postcondition: Postcondition = { verified: true, matches: matches.length, polls, criterion }
     return { screen, settled, postcondition }

@@ -6,7 +6,7 @@ import { join } from "node:path"
 import { type InvalidConfiguration, StateUnavailable } from "../core/errors.ts"
 import { logged } from "../core/log.ts"
 import { abandonedScratch, type Folder, folderAt, prepareDirectory } from "./disk.ts"
-import { DAY_MILLIS, EXPIRING, OPERATION_LOCK, PATHS, type StateFile } from "./files.ts"
+import { DAY_MILLIS, EXPIRING, JOURNAL, OPERATION_LOCK, PATHS, type StateFile } from "./files.ts"
 
 /** One phone's state directory. Its files are declared in `files.ts`. */
 export interface StoreService extends Folder {
@@ -18,7 +18,7 @@ export interface StoreService extends Folder {
   /** For a change that a call can do without. Within a call it reaches the disk a moment later, together with the next ones. */
   readonly note: <A>(file: StateFile<A>, change: (value: A) => A) => Effect.Effect<void>
   /** Runs a call that holds the phone's lock. It first deletes what has outlived its use. */
-  readonly inCall: <A, E, R>(work: Effect.Effect<A, E, R>) => Effect.Effect<A, E, R>
+  readonly inCall: <A, E, R>(work: Effect.Effect<A, E, R>) => Effect.Effect<A, E | StateUnavailable, R>
 }
 
 export class Store extends Context.Tag("iphone-use/Store")<Store, StoreService>() {}
@@ -103,7 +103,12 @@ export const makeStore = (directory: string): StoreService => {
     })
     const pictures = names.includes(PATHS.artifacts) ? yield* folder.list(PATHS.artifacts) : []
     yield* Effect.forEach(pictures, (name) => outlived(join(PATHS.artifacts, name), DAY_MILLIS))
-    call = { names, known: new Map() }
+    // A journal that cannot be read must not be taken for a damaged one, and written over.
+    const text = names.includes(JOURNAL.name) ? String(yield* folder.readBytes(JOURNAL.name, true)) : undefined
+    call = {
+      names,
+      known: new Map(text === undefined ? [] : [[JOURNAL.name, { value: JOURNAL.decode(text), saved: text, text }]])
+    }
   })
 
   const sweep = Effect.flatMap(abandonedScratch(directory), Effect.forEach(folder.remove))

@@ -37,18 +37,17 @@ const addressesApp = (route: Route): boolean =>
 
 const clearToSend = Effect.fnUntraced(function* (session: Session, route: Route, { tuning }: Request) {
   yield* requireNotPaused
-  const waited = !route.skipsQueue && (yield* awaitQueue(session))
-  if (waited) yield* blameSlowRead
+  const sentBefore = session.sent
+  if (!route.skipsQueue && (yield* awaitQueue(session))) yield* blameSlowRead
   if (addressesApp(route) && (yield* hasFailed("active_app"))) yield* steerPastOverlay(session)
   if (route.onScreen) yield* requireAllowedScreen
   // Settings that an earlier call left changed are put back before anything else is asked of the phone.
   const leftChanged = session.changedBy === "earlier" && route !== routes.status && (yield* readJournal).stalls === undefined
   const wanted = tuning ?? (route.onScreen || addressesApp(route) ? {} : undefined)
-  const prepared =
-    (!route.sessionless || leftChanged) &&
-    (yield* Effect.catchTag(session.prepare(wanted), "PuaTimeout", (error) => stalled(session, error)))
-  // The owner may have paused meanwhile.
-  if (waited || prepared) yield* requireNotPaused
+  if (!route.sessionless || leftChanged)
+    yield* Effect.catchTag(session.prepare(wanted), "PuaTimeout", (error) => stalled(session, error))
+  // The owner may have paused while any of those requests ran.
+  if (session.sent !== sentBefore) yield* requireNotPaused
 })
 
 const readOnce = Effect.fnUntraced(function* <Reply>(session: Session, route: Route<"read", Reply>, request: Request) {
@@ -130,7 +129,7 @@ export const makeWda = Effect.gen(function* () {
   const below = Context.add(Context.make(Settings, settings), Store, yield* Store)
   const own = <A, E, R>(work: Effect.Effect<A, E, R>) => Effect.provide(work, services)
   const restoreSettings = Effect.suspend(() =>
-    session.changedBy === "this" ? Effect.asVoid(Effect.zipRight(requireNotPaused, session.prepare({}))) : Effect.void
+    session.changedBy === "this" ? Effect.zipRight(requireNotPaused, session.prepare({})) : Effect.void
   )
   const wda: WdaService = {
     read: (route, request) => own(read(session, route, request)),

@@ -3,7 +3,6 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
-import { Discretion } from "../core/call.ts"
 import * as Errors from "../core/errors.ts"
 import { traced } from "../core/log.ts"
 import type { RequestSample } from "../core/metrics.ts"
@@ -82,6 +81,14 @@ const QUOTED = /(['"])(?:\\.|(?!\1)[^\\])*\1?/gs
 const withoutTexts = (said: string): string =>
   said.replace(QUOTED, (text) => (/^.(XCUIElementType\w+|com(\.[\w-]+){2,}).$/.test(text) ? text : "'…'"))
 
+/** WebDriverAgent's messages quote the screen in no one form. So only their opening words are kept, and XCTest's codes. */
+const gistOf = (message: string, withOpening: boolean): string =>
+  [
+    ...(withOpening ? (/^[A-Za-z -]*/.exec(message) ?? []) : []),
+    "…",
+    ...(message.match(/Domain=[\w.-]+ Code=-?\d+|kAX\w+/g) ?? [])
+  ].join(" ")
+
 const describe = (route: Route, { body }: Message, outcome: Either.Either<unknown, FailedExchange>): string => {
   const lookup = body !== undefined && "using" in body ? (body as { using: string; value: string }) : undefined
   const plain = body === undefined || PLAIN_BODY.test(route.path)
@@ -90,7 +97,7 @@ const describe = (route: Route, { body }: Message, outcome: Either.Either<unknow
   const asked = shown ? ` ${shown.slice(0, 2000)}` : ""
   if (Either.isRight(outcome)) return `ok${Array.isArray(outcome.right) ? `, ${outcome.right.length} found` : ""}${asked}`
   const { error, delivered } = outcome.left
-  const why = plain || error._tag !== "WdaError" ? withoutTexts(error.message) : "(its message could quote what was sent)"
+  const why = error._tag !== "WdaError" ? error.message : gistOf(error.message, plain || lookup !== undefined)
   return `${error.code}${delivered ? "" : ", not delivered"}: ${why}${asked}`
 }
 
@@ -127,8 +134,8 @@ export const exchange = <Reply>(
     const [millis, bytes] = [(yield* Clock.currentTimeMillis) - startedAt, Either.isRight(sent) ? sent.right.body.length : 0]
     const endpoint = `${route.method} ${pathFor(":id", ":id")}`
     onSample?.({ endpoint, seconds: millis / 1000, bytes, failed: Either.isLeft(outcome) })
-    const { mask } = yield* Discretion
-    const line = () => Effect.logDebug(`${endpoint} ${millis} ms, ${bytes} bytes: ${mask(describe(route, message, outcome))}`)
+
+    const line = () => Effect.logDebug(`${endpoint} ${millis} ms, ${bytes} bytes: ${describe(route, message, outcome)}`)
     yield* Effect.whenLogLevel(Effect.suspend(line), "Debug")
     return yield* outcome
   }).pipe(traced(`request ${endpointOf(route)}`))

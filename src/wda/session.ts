@@ -64,6 +64,7 @@ export class Session {
   #inForce: Tunable | undefined
   /** Whether `session.json` says that settings have to be put back. */
   #restorePending = false
+  #sent = 0
   readonly #typingFrequency: number
   readonly #onSample: NonNullable<Line["onSample"]>
 
@@ -74,6 +75,11 @@ export class Session {
 
   get id(): string | undefined {
     return this.#id
+  }
+
+  /** How many requests have gone out. */
+  get sent(): number {
+    return this.#sent
   }
 
   /** Settings are changed: by this call, or by one that could not put them back. */
@@ -103,9 +109,10 @@ export class Session {
 
   /** One request of the present call, in this session if its route needs one. */
   readonly send = <Reply>(route: Route<RouteKind, Reply>, message?: Message): Effect.Effect<Reply, FailedExchange, Call> =>
-    Effect.flatMap(Call, ({ endAt }) =>
-      exchange({ url: this.#url, sessionId: this.#id, endAt, onSample: this.#onSample }, route, message)
-    )
+    Effect.flatMap(Call, ({ endAt }) => {
+      this.#sent++
+      return exchange({ url: this.#url, sessionId: this.#id, endAt, onSample: this.#onSample }, route, message)
+    })
 
   /** Takes up whichever session the last holder of the lock left. */
   readonly adopt = (url: string): Effect.Effect<void, never, Store> =>
@@ -132,14 +139,14 @@ export class Session {
 
   /**
    * Has a live session ready, with the resting settings and `tuning` on top. Without `tuning`, any of ours will do. A
-   * session that turns out to be dead is replaced, once. It says whether that took any request.
+   * session that turns out to be dead is replaced, once.
    */
-  readonly prepare = (tuning: Tuning | undefined): Effect.Effect<boolean, ChannelError | StateUnavailable, Call | Store> =>
+  readonly prepare = (tuning: Tuning | undefined): Effect.Effect<void, ChannelError | StateUnavailable, Call | Store> =>
     Effect.gen(this, function* () {
       const created = this.#id === undefined
       if (created) yield* this.#create
       const wanted = tuning === undefined ? (this.#inForce ?? this.#resting) : tuned(this.#resting, tuning)
-      return !same(this.#inForce, wanted) && (yield* Effect.as(this.#apply(wanted, created), true))
+      if (!same(this.#inForce, wanted)) yield* this.#apply(wanted, created)
     }).pipe(
       Effect.tapError((error) => (isSessionGone(error) ? this.drop : Effect.void)),
       Effect.retry({ while: isSessionGone, times: 1 })

@@ -125,6 +125,12 @@ describe("a tool call from the command line", () => {
 })
 
 describe("choosing the phone and its state", () => {
+  it("refuses two choices of phone, where taking the last could touch the wrong one", async () => {
+    const { where, phone } = await rig()
+    const { code } = await runCli(["pua_press_button", '{"name":"home"}', "--url", "http://127.0.0.1:1", ...where])
+    expect([code, phone.requests]).toEqual([2, []])
+  })
+
   it.each([
     "https://127.0.0.1:1",
     "http://127.0.0.2:1",

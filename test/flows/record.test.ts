@@ -30,6 +30,12 @@ const recordJob = async (at: Rig) => {
 }
 
 describe("a recorded job", () => {
+  it("names a target by its words in the first step of a batch too", async () => {
+    const { call, save } = await flowRig()
+    await call("pua_batch", { steps: [{ op: "tap", args: { selector: { type: "Icon", index: 1 } } }] })
+    expect(textOf((await save("first")).path)).toContain("selector: { type: Icon, label: Clock }")
+  })
+
   it("is a short private file with no refs, and replays 50 times out of 50 with random transitions", async () => {
     const random = new Utils.PCGRandom(6)
     const at = await flowRig({ transitionMs: () => random.integer(1500) })

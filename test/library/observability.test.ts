@@ -67,9 +67,24 @@ it("logs requests, decisions and swallowed failures at debug level, with no text
 })
 
 it("logs no secret of a flow", async () => {
-  const { command, store, stateDir } = await flowRig({ app: APPS.signIn })
+  const { command, store, stateDir, phone } = await flowRig({ app: APPS.signIn })
   const steps = ["type_text: { selector: { label: Email }, text: '${pin}' }", "tap: { selector: { label: Email } }"]
+  // The last look at the screen fails, with a message that quotes the secret.
+  const failsLast = ({ route }: { route: string }) => route === "GET /source" && phone.touches.length === 2
+  phone.fault(failsLast, "error", { message: "The element swordfish is gone", times: 9 })
   store("enter", flowOf(steps, "secrets: { pin: PIN }\n"))
   const { stderr, stdout } = await command([join(stateDir, "flows/enter.yaml"), "--log-level", "debug"], { PIN: "swordfish" })
-  expect([stderr.includes("POST /session/:id/wda/keys"), (stderr + stdout).includes("swordfish")]).toEqual([true, false])
+  expect([stderr.includes("Could not read the screen after a flow"), (stderr + stdout).includes("swordfish")]).toEqual([
+    true,
+    false
+  ])
+})
+
+it("logs the opening words and the codes of WebDriverAgent's messages, and nothing that they quote", async () => {
+  const { where, phone } = await rig({ app: APPS.settings })
+  const message = `The previously found element ""Rosebud" Button" is not present. Error Domain=XCTDaemonErrorDomain Code=8, value: Rosebud`
+  phone.fault("GET /source", "error", { message, times: 9 })
+  const { stderr } = await runCli(["pua_observe", "--log-level", "debug", ...where])
+  expect(stderr).toMatch(/unknown error: The previously found element +… Domain=XCTDaemonErrorDomain Code=8$/m)
+  expect(stderr).not.toContain("Rosebud")
 })

@@ -133,6 +133,14 @@ describe("policy.json", () => {
 })
 
 describe("the pause", () => {
+  it("stops a write when it begins while the policy's question about the app in front is out", async () => {
+    const { call, phone, writeState, writes } = await rig({ app: APPS.settings })
+    await call("pua_observe")
+    writeState("policy.json", { blocked_apps: [APPS.ledger] })
+    phone.onRequest(({ route }) => route === "GET /wda/apps/list" && writeState("screen-state.json", { paused: true }))
+    expect([(await call("pua_screenshot")).error.code, writes()]).toEqual(["preview_paused", []])
+  })
+
   it("begins at a password field, with no picture, and stops every tool in every process until it is lifted", async () => {
     const { call, cli, phone } = await rig({ app: APPS.signIn })
     const { error } = await call("pua_batch", {

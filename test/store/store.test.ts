@@ -1,6 +1,6 @@
 import { describe, expect, it } from "@effect/vitest"
 import { Effect } from "effect"
-import { existsSync, readFileSync, utimesSync, writeFileSync } from "node:fs"
+import { existsSync, mkdirSync, readFileSync, utimesSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { readConfigFile } from "../../src/store/config-file.ts"
 import { ACTIVITY, APPLE_REQUEST_TIMES, JOURNAL, LESSONS } from "../../src/store/files.ts"
@@ -100,4 +100,11 @@ describe("the store", () => {
     expect(calls.length).toBeLessThanOrEqual(50)
     expect(calls.filter((name) => name === "renameSync").length).toBeLessThanOrEqual(6)
   })
+})
+
+it("leaves a journal alone that cannot be read, and says why", async () => {
+  const { call, stateDir, writes } = await rig()
+  await call("pua_observe")
+  mkdirSync(join(stateDir, JOURNAL.name))
+  expect([(await call("pua_tap", { x: 9, y: 400 })).error.code, writes()]).toEqual(["state_unavailable", []])
 })

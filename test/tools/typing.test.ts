@@ -147,6 +147,17 @@ describe("a text that outlasts the call", () => {
     expect((await call("pua_type_text", { continue_token: second.continue_token })).error.reason).toBe("token_or_action_changed")
   })
 
+  it("gives the observation that was asked for, and keeps the token if that fails", async () => {
+    const { call, phone } = await rig({ app: APPS.notes, env })
+    const first = await call("pua_type_text", { selector: NOTE, text, observe: "tree" })
+    expect([first.input_complete, first.observation.app]).toEqual([false, APPS.notes])
+    const fault = phone.fault("GET /source", "error", { times: 9 })
+    const { error } = await call("pua_type_text", { continue_token: first.continue_token })
+    expect(error).toMatchObject({ characters_confirmed: 400, recovery: { next_step: expect.stringContaining("continue_token") } })
+    fault.clear()
+    expect([(await call("pua_type_text", { continue_token: error.continue_token })).characters, held(phone)]).toEqual([450, text])
+  })
+
   it.each([
     ["token_or_action_changed", ({ call }: any) => call("pua_press_button", { name: "volumeup" })],
     ["session_changed", ({ phone }: any) => phone.evictSession()],

@@ -147,7 +147,12 @@ const typeChunks = (args: Args, typing: Typing): Typed =>
       const isFirst = at === typing.chunks
       if (!isFirst && !(yield* hasTimeFor((lengthOf(chunk) / typingFrequency) * 1000))) {
         const result = unfinished(lengthOf(soFar), total, yield* suspendTyping({ ...typing, chunks: at }))
-        return yield* act({ observe: args.observe ?? "none" }, Effect.succeed({ result }))
+        const { continue_token, next_step, characters } = result
+        // A look that fails must not cost the caller the token.
+        const rest = { continue_token, characters_confirmed: characters, recovery: { next_step, replay_action: false } }
+        return yield* Effect.mapError(act({ observe: args.observe ?? "none" }, Effect.succeed({ result })), (error) =>
+          withDetails(error, rest)
+        )
       }
       const focus = isFirst ? Effect.void : requireFocus(typing.field.id, soFar)
       yield* Effect.zipRight(focus, NEWLINE.test(soFar) ? typeKeys(chunk) : typeWithCare(typing, soFar, chunk)).pipe(
