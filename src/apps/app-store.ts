@@ -13,7 +13,7 @@ import { isWithin, nowSeconds } from "./installed.ts"
 import { type Inventory, isoDate } from "./match.ts"
 import type { Candidate } from "./results.ts"
 
-/** Only a program that provides this service can change the address: no argument or variable does. */
+/** The App Store's address. Only code that provides this service can change it; no argument or variable can. */
 export class StoreOrigin extends Context.Reference<StoreOrigin>()("iphone-use/StoreOrigin", {
   defaultValue: (): string => "https://itunes.apple.com"
 }) {}

@@ -17,7 +17,7 @@ const CACHE_SECONDS = 300
 
 export const nowSeconds: Effect.Effect<number> = Effect.map(Clock.currentTimeMillis, (now) => now / 1000)
 
-/** A time in the future is left over from a clock that has been put back. */
+/** Whether `then` is less than `seconds` ago. A time in the future is not: it means that the clock was put back. */
 export const isWithin = (seconds: number, then: number, now: number): boolean => then <= now && now - then < seconds
 
 /** The phone's apps. A recent list is reused only if it `suffices`, since the app that is wanted may be newly installed. */

@@ -15,7 +15,7 @@ export const CATALOGUE: ReadonlyMap<string, ReadonlyArray<string>> = new Map(
   data.groups.flatMap(({ apps }) => Object.entries<ReadonlyArray<string>>(apps))
 )
 
-// Spaces go altogether, so that pinyin matches however it is divided. Some apps' names start with an invisible mark.
+// Drops all spaces, so that pinyin matches however it is split, and the invisible marks that start some apps' names.
 const fold = (text: string): string =>
   text
     .normalize("NFKC")

@@ -29,5 +29,5 @@ export const AppsFound = struct(() => ({
   warnings: Texts
 }))
 
-/** The apps that answer to a name. */
+/** The apps that match a name. */
 export type AppsFound = typeof AppsFound.Type

@@ -22,7 +22,6 @@ export const integerOption = (name: string, description: string): Options.Option
 export const flagOption = (name: string, description: string): Options.Options<boolean> =>
   Options.withDescription(Options.boolean(name), description)
 
-/** Which phone a command is about. */
 export const phoneOptions: Options.Options<PhoneOptions> = Options.all({
   stateDir: textOption("state-dir", "DIR", "Where state is kept. Default: ~/.local/share/iphone-use"),
   url: textOption("url", "URL", "WebDriverAgent's address on loopback, such as http://127.0.0.1:18100."),

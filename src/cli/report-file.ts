@@ -4,7 +4,7 @@ import { dirname } from "node:path"
 import type { StateUnavailable } from "../core/errors.ts"
 import { attempt } from "../store/disk.ts"
 
-/** Found out before the phone is touched, since a run is not repeated for the sake of its report. */
+/** Checks the report's path before the phone is touched, so that a bad path does not waste a run. */
 export const requireWritable = (file: string): Effect.Effect<void, StateUnavailable> =>
   attempt(`write a report to ${file}`, () => {
     if (/\.ya?ml$/i.test(file)) throw new Error("that is a flow's name, and the report would replace it.")

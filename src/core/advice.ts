@@ -110,7 +110,7 @@ export const recoveryFor = (error: ToolError): Advice => {
   const byCode = ADVICE[transport ?? error.code] ?? OTHER_ADVICE
   if (error.code === "invalid_argument") return byCode
   if (error._tag !== "ActionUncertain") return { ...byCode, replay_action: false }
-  // Advice about the channel or a screenshot still holds for a write in doubt, but the first thing is not to repeat it.
+  // If the write may have happened, any advice about the connection or a screenshot stays, but `next_step` is not to repeat it.
   const base = transport === undefined && byCode.use === undefined ? ADVICE.action_uncertain : byCode
   return { ...base, next_step: ADVICE.action_uncertain.next_step, replay_action: false }
 }

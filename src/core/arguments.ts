@@ -14,7 +14,7 @@ const RefusedAs = Symbol.for("iphone-use/RefusedAs")
 type Details = Pick<InvalidArgument, "argument_path" | "unknown_fields" | "allowed_fields">
 type Refusal = new (message: string, details?: Details) => ArgumentError
 
-/** A check that gives the message for what is wrong, or nothing. */
+/** Adds a check to a schema. `problem` returns the error message, or `undefined` for a valid value. */
 export const rule =
   <A>(problem: (value: A) => string | undefined, refusedAs?: Refusal) =>
   <B extends A, I>(schema: Schema.Schema<B, I>): Schema.Schema<B, I> =>
@@ -135,7 +135,7 @@ const explain = (issue: ParseResult.ParseIssue, path: Path, refusal: Refusal = I
   }
 }
 
-/** Validation is closed and exact: a field that a tool does not know is an error, at any depth. */
+/** Validates arguments. A field that the schema does not know is an error, at any depth. */
 export const decodeArguments = <A, I>(
   schema: Schema.Schema<A, I>,
   input: unknown,
@@ -147,7 +147,7 @@ export const decodeArguments = <A, I>(
         explain(issue, path)
       )
 
-/** The fields of one kind of call: it needs some, may have others, and takes none of the rest of the `Variable` ones. */
+/** `Input` for one kind of call. Of the `Variable` fields, `Needs` are required, `May` optional and the rest forbidden. */
 export type Taking<Input, Variable extends keyof Input, Needs extends Variable, May extends Variable = never> = Omit<
   Input,
   Variable
@@ -155,7 +155,7 @@ export type Taking<Input, Variable extends keyof Input, Needs extends Variable, 
   readonly [Field in Needs]-?: NonNullable<Input[Field]>
 } & Pick<Input, May> & { readonly [Field in Exclude<Variable, Needs | May>]?: undefined }
 
-/** Gives a schema the narrower type of arguments that its rules let through. Its published form has to stay flat. */
+/** Narrows a schema's input type to what its rules accept. It is only a cast, since the published JSON Schema must stay flat. */
 export const accepting =
   <Narrow>() =>
   <A, I>(schema: Schema.Schema<A, I>): Schema.Schema<A, Narrow> =>

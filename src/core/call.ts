@@ -9,9 +9,9 @@ export interface Progress {
   readonly writes: number
   /** Whether the screen has been shown as it was after the last write. */
   readonly showsScreen: boolean
-  /** The call has gone ahead on WebDriverAgent's word that the phone is unlocked, which a read can prove wrong. */
+  /** The call needs an unlocked phone. WebDriverAgent's lock flag can be wrong, so any read of the lock screen fails the call. */
   readonly countsOnUnlocked: boolean
-  /** How long the pauses were that a virtual phone let this call skip. */
+  /** The total length of the pauses that this call skipped on a virtual phone. */
   readonly skippedMillis: number
 }
 
@@ -39,7 +39,7 @@ export const noteProgress = (change: (before: Progress) => Partial<Progress>): E
 /** Hosts give up on a call after 60 seconds. */
 const HOST_LIMIT_SECONDS = 50
 
-/** When a host began to wait for this call, if one is waiting. Time in the queue, or with the owner, then counts too. */
+/** When the MCP request arrived, if there is one. The budget starts then, so queueing and asking the owner count against it. */
 export class Arrival extends Context.Reference<Arrival>()("iphone-use/Arrival", {
   defaultValue: (): number | undefined => undefined
 }) {}
@@ -73,7 +73,7 @@ export class Step extends Context.Reference<Step>()("iphone-use/Step", {
   defaultValue: (): StepRules => ({ targetWaitSeconds: 0, secret: false })
 }) {}
 
-/** What a call may leave behind of the screen. A flow with secrets is the one caller that limits it. */
+/** Limits what a call reports or saves of the screen. Only `iphone-use run` sets them, since its flows can type secrets. */
 export interface DiscretionRules {
   /** Blanks the secrets in a text, or in every text of a JSON value. */
   readonly mask: <A>(value: A) => A

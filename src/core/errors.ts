@@ -121,7 +121,7 @@ export class NoFocusedField extends failure("NoFocusedField", "no_focused_field"
 export class NewlineUnsafe extends failure("NewlineUnsafe", "newline_unsafe") {}
 /** The field does not hold what it should. */
 export class InputMismatch extends failure("InputMismatch", "input_mismatch", ...LENGTHS) {}
-/** A `continue_token` no longer holds. */
+/** A `continue_token` is no longer valid. */
 export class InputContinuationExpired extends failure("InputContinuationExpired", "input_continuation_expired", "reason") {}
 
 // Scrolling

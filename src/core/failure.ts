@@ -110,7 +110,7 @@ export const withDetails = <E extends Pick<Failure, "message" | "details">>(
   return Object.assign(copy, more, { message, details: { ...error.details, ...more } })
 }
 
-/** The fields that an error lacks are `undefined` in its `details`, so that one of any error can be asked for there. */
+/** An error's type. Other errors' fields are `undefined` in its `details`, so any field can be read without narrowing. */
 export type FailureWith<Tag extends string, Code extends string, F extends Field> = Failure &
   FieldsOf<F> & {
     readonly _tag: Tag

@@ -3,7 +3,7 @@ import { Discretion } from "./call.ts"
 import { ActionUncertain, WdaError } from "./errors.ts"
 import { messageOf } from "./failure.ts"
 
-/** For work that can be done without. Its failure goes to the debug log, and `fallback` takes the place of its result. */
+/** For optional work. A failure goes to the debug log, and `fallback` takes the place of the result. */
 export const loggedOr =
   <const B>(doing: string, fallback: B) =>
   <A, E, R>(effect: Effect.Effect<A, E, R>): Effect.Effect<A | B, never, R> =>

@@ -1,14 +1,14 @@
-// Time as the phone's animations know it.
+// Waiting and polling. On a virtual phone, a pause can move the phone's clock forward instead of sleeping.
 import * as Clock from "effect/Clock"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import { Call, hasTimeFor, noteProgress, progress } from "./call.ts"
 
-/** How a virtual phone spares its caller a wait. A real phone has none. */
+/** Lets a call skip its pauses on a virtual phone. It is not set for a real phone. */
 export interface Skipping {
   /** Moves the phone's clock on. */
   readonly advance: (millis: number) => void
-  /** The pauses of a wait are skipped too, and not only those for an animation. */
+  /** Also skip the pauses between polls, and not only those for an animation. */
   readonly waits: boolean
 }
 
@@ -16,14 +16,14 @@ export class FastForward extends Context.Reference<FastForward>()("iphone-use/Fa
   defaultValue: (): Skipping | undefined => undefined
 }) {}
 
-/** Epoch milliseconds, and the pauses that this call has skipped. */
+/** The time in epoch milliseconds, plus the pauses that this call has skipped. */
 export const phoneTime: Effect.Effect<number, never, Call> = Effect.zipWith(
   Clock.currentTimeMillis,
   progress,
   (now, { skippedMillis }) => now + skippedMillis
 )
 
-/** Leaves the phone alone until a moment of `phoneTime`, by when an animation has ended. */
+/** Sleeps until `phoneTime` reaches `moment`, to let an animation end. A virtual phone's clock is moved on instead. */
 export const restUntil = Effect.fnUntraced(function* (moment: number) {
   const [millis, skipping] = [moment - (yield* phoneTime), yield* FastForward]
   if (millis <= 0) return
@@ -34,17 +34,17 @@ export const restUntil = Effect.fnUntraced(function* (moment: number) {
 
 export interface Polling<A> {
   readonly until: (seen: A) => boolean
-  /** How long to go on from the first look. It can depend on what the latest one saw. */
+  /** How long to poll, counted from the first look. It can depend on the latest result. */
   readonly forMillis: number | ((seen: A, looks: number) => number)
   readonly everyMillis?: number
-  /** Go on when the call's budget has ended. It is for a wait that says whether a write worked. */
+  /** Keep polling after the call's time budget has ended, for example to learn whether a write worked. */
   readonly pastBudget?: boolean | undefined
 }
 
-/** A list that still creeps shows it within this time, and looks any closer together have brought the runner down. */
+/** Milliseconds between reads: enough to see a slow list move. Reading any faster can crash the runner. */
 export const BETWEEN_LOOKS = 250
 
-/** Looks until what is seen will do, and at least once. No look is cut short, so the last has its full deadline too. */
+/** Repeats `look` until `until` accepts its result or time runs out. It runs at least once, and is never cut short. */
 export const poll = Effect.fnUntraced(function* <A, E, R>(
   look: (nth: number) => Effect.Effect<A, E, R>,
   { until, forMillis, everyMillis = BETWEEN_LOOKS, pastBudget = false }: Polling<A>

@@ -78,7 +78,7 @@ const child = <A, E>(
     (node) => Effect.async<A, E>((resume) => start(node, resume))
   )
 
-/** Gives a child its span and its debug line. Arguments and output can hold secrets, so both are left out. */
+/** Adds a tracing span and a debug line for a child process. Arguments and output can hold secrets, so both are left out. */
 const traced = Effect.fnUntraced(function* <A, E>(running: Effect.Effect<A, E>, program: string, success: string) {
   const startedAt = yield* Clock.currentTimeMillis
   const report = Effect.fnUntraced(function* (outcome: Exit.Exit<A, E>) {

@@ -1,5 +1,5 @@
 const URL_CREDENTIALS = /(:\/\/)[^\s/@]+@/g
-// Each starts only where a word does, so that a long line of build output is scanned once.
+// The lookbehind starts a match only at the start of a word, so that a long line of build output is scanned once.
 const EMAIL = /(?<![\w.%+-])[\w.%+-]+@[a-z\d-]+(\.[a-z\d-]+)*\.[a-z]{2,}/gi
 const SECRET_FIELD =
   /((?:password|token|key|secret|authorization)["']?[ \t]*[:=][ \t]*)(?:"[^"\n]*"|'[^'\n]*'|(?:(?:bearer|basic)[ \t]+)?[^\s,;&]+)/gi

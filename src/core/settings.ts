@@ -24,7 +24,7 @@ export interface SettingsValues {
   /** The state directory of this phone. */
   readonly stateDir: string
   readonly device: string | undefined
-  /** Set when `--device` chose this state by its udid. Should the state be given to another phone, calls do not follow. */
+  /** Set when `--device` was given a udid. Calls fail if `config.json` is later changed to another phone. */
   readonly udid?: string | undefined
   /** Set when an option or `WDA_URL` names the address. Otherwise `config.json` does, at each call. */
   readonly url: string | undefined
@@ -70,7 +70,7 @@ const defaultRoot = (env: Environment): string => {
   return !existsSync(current) && existsSync(join(older, "config.json")) ? older : current
 }
 
-/** A command line that is about this phone, for advice. */
+/** The `iphone-use` command to suggest in advice, with the options that select this phone. */
 export const commandFor = ({ root, device, env }: SettingsValues, words: string): string => {
   const quoted = (word: string): string => (/^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)
   const options = [
@@ -80,7 +80,7 @@ export const commandFor = ({ root, device, env }: SettingsValues, words: string)
   return ["iphone-use", words, ...options.map(quoted)].join(" ")
 }
 
-/** A tuning variable, where a bad value means the default. */
+/** Parses a numeric environment variable. A missing or bad value gives `fallback`. */
 const tuning = (text: string | undefined, min: number, max: number, fallback: number): number => {
   const value = text?.trim() ? Number(text) : Number.NaN
   return value >= min && value <= max ? value : fallback
@@ -97,7 +97,7 @@ export const resolveSettings = (
     }
     const chosen = options.stateDir || env.IPHONE_USE_STATE_DIR || env.WDA_STATE_DIR || defaultRoot(env)
     const root = resolve(expandHome(chosen, env))
-    // A named phone never falls back on the variable, which may point at another one.
+    // A named phone ignores `WDA_URL`, which may point at another phone.
     const url = options.url ?? (device === undefined ? env.WDA_URL || undefined : undefined)
     return {
       root,

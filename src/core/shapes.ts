@@ -102,7 +102,7 @@ export const Observation = struct(() => ({
 }))
 export type Observation = typeof Observation.Type
 
-/** What to do next. Beside these, it can hold hints of its error's own. */
+/** What to do after an error. An error can add fields of its own to these. */
 export const Recovery = Schema.suspend(() =>
   Schema.Struct(
     {

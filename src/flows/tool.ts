@@ -47,7 +47,7 @@ const TRAITS = {
   character: "destructive"
 } as const
 
-/** `pua_flow` as an agent has it, with the call budget. The functions below have a result type each. */
+/** The `pua_flow` tool, which keeps to the call's time budget. `saveFlow`, `listFlows` and `runFlow` have exact result types. */
 export const flow = defineCompoundTool(
   {
     ...TRAITS,
@@ -59,7 +59,7 @@ export const flow = defineCompoundTool(
   },
   ({ action, name = "", steps, params, from_step }) =>
     Either.right({
-      // Each step of a run is admitted for what it does.
+      // "reads" is enough for a run, because each step's own access is checked when it starts.
       access: action === "run" ? "reads" : "none",
       run: Effect.flatMap(workings, (actions): Done => {
         if (action === "run") return actions.runSaved(name, { params, from_step })

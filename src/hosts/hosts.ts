@@ -16,7 +16,7 @@ export interface Host {
   readonly write: (server: Server, previous: Entry | undefined) => Effect.Effect<void, SetupError, Processes>
   /** Whether replacing an entry drops its settings other than `env`. */
   readonly resetsEntry: boolean
-  /** Only the host that the Python plugin was installed in has entries to remove. */
+  /** Set only for Codex, the one host that can have an old entry of the Python plugin to remove. */
   readonly remove?: (name: string) => Effect.Effect<void, SetupError, Processes>
   /** What to put in the settings file by hand. */
   readonly snippet: (server: Server) => string

@@ -38,14 +38,14 @@ const nodePath: Effect.Effect<string> = Effect.map(
   (targets) => STABLE_NODE_LINKS[targets.indexOf(process.execPath)] ?? process.execPath
 )
 
-/** A host starts the server in another folder and without this shell's variables, so what they chose is spelled out. */
+/** The options that select this phone. A host starts the server in another folder, and without this shell's variables. */
 const phoneWords = ({ root, url, device, virtual, env }: SettingsValues, namesStateDir: boolean): ReadonlyArray<string> => [
   ...(device === undefined ? [] : ["--device", device]),
   ...(virtual ? ["--virtual"] : url === undefined ? [] : ["--url", url]),
   ...(namesStateDir || env.IPHONE_USE_STATE_DIR || env.WDA_STATE_DIR ? ["--state-dir", root] : [])
 ]
 
-/** An entry keeps its `env`, which may choose the phone too. */
+/** A command prefix that sets those of an entry's variables that select the phone. */
 const phoneVariables = (entry: Entry | undefined): ReadonlyArray<string> => {
   const words = ["IPHONE_USE_STATE_DIR", "WDA_STATE_DIR", "WDA_URL"].flatMap((name) =>
     entry?.env?.[name] ? [`${name}=${entry.env[name]}`] : []

@@ -18,15 +18,15 @@ const FORM = {
   required: ["approve"]
 } as const
 
-/** A client that names no mode has forms; one that names only `url` has none. */
+/** Whether the client can show a form. One that lists no elicitation mode can; one that lists only `url` cannot. */
 const showsForms = (server: Server): boolean => {
   const modes = server.getClientCapabilities()?.elicitation
   return modes !== undefined && (modes.form !== undefined || modes.url === undefined)
 }
 
 /**
- * Makes a call and, if it is held and the host can ask its user, asks. The lock is free meanwhile. An approved call is made
- * again only if it had sent nothing; a batch that had is left for the model to go on with.
+ * Makes a call. If a touch is held and the host can show a form, it asks the user, without holding the lock. An approved call
+ * is repeated only if it had sent nothing yet; otherwise the model is told to go on from the held step.
  */
 export const withApproval = Effect.fnUntraced(function* (
   server: Server,

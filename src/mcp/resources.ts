@@ -25,7 +25,7 @@ const PREVIEW = {
   }
 }
 
-/** A host that shows no apps reads a resource only for its model, which must never have the key. */
+/** A host without MCP Apps would give the page to its model, so it gets the page without the owner's key. */
 const pageFor = Effect.fnUntraced(function* (server: Server) {
   if (server.getClientCapabilities()?.extensions?.[APPS_EXTENSION] === undefined) return yield* pageHtml("app", "")
   return yield* pageHtml("app", yield* (yield* IPhone).provide(LiveView.pageKey))

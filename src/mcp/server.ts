@@ -19,7 +19,7 @@ import { stdioTransport } from "./stdio.ts"
 const event = (emitter: NodeJS.EventEmitter, name: string): Effect.Effect<void> =>
   Effect.async((resume) => void emitter.on(name, () => resume(Effect.void)))
 
-/** The SDK hands a request on, and sends its reply, a few promise steps after the event that caused it. */
+/** Waits one turn of the event loop, since the SDK dispatches a request and sends a reply a few promise steps late. */
 const nextTurn: Effect.Effect<void> = Effect.async((resume) => void setImmediate(() => resume(Effect.void)))
 
 /** Serves MCP on stdio until stdin closes and the calls that were accepted have finished, or until nobody reads stdout. */
@@ -48,7 +48,7 @@ export const serve: Effect.Effect<void, never, IPhone> = Effect.gen(function* ()
     const call = Effect.flatMap(withApproval(server, requestId, reply(params.name, params.arguments ?? {})), (finished) =>
       toResult(finished, preview)
     ).pipe(Effect.provideServiceEffect(Arrival, Clock.currentTimeMillis))
-    // In the set, a call is waited for when stdin closes, and interrupted when the server is.
+    // Joining `calls` means that the call is awaited when stdin closes, and interrupted if the server is interrupted.
     return run(Effect.withFiberRuntime<void>((fiber) => FiberSet.add(calls, fiber)).pipe(Effect.zipRight(call)), {
       signal: requestId === 0 ? firstCancelled.signal : signal
     })

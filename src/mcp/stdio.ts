@@ -6,7 +6,7 @@ const MAX_REQUEST_BYTES = 1024 * 1024
 
 const NEWLINE = 10
 
-/** Enough of a request that is too long to find its id in, so that its sender is not left waiting. */
+/** Finds the id in the first and last bytes of an oversized request, so that its sender gets an error and does not wait. */
 const ID = /"id"\s*:\s*(\d+|"[\w-]*")(?=\s*(?:,\s*"(?:method|jsonrpc|params)"|}\s*$))/
 const ID_BYTES = 200
 

@@ -40,7 +40,7 @@ export const isHeldLabel = (label: string, policy: PolicyRules): boolean => isLi
 /** A text any longer is a sentence and not a button. */
 const LONGEST_BUTTON = 48
 
-/** Icons, tabs, titles and rows that lead to another page only go somewhere, whatever they are called. */
+/** Icons, tabs, titles and rows that lead to another page only navigate, even if their label says "Pay" or "Erase". */
 const onlyNavigates = (node: ScreenNode, line: Line | undefined): boolean =>
   ["Icon", "Image", "Tab"].includes(node.type) ||
   node.name === "BackButton" ||

@@ -23,7 +23,7 @@ export interface Showing {
 /** The preview of one phone. It holds one frame, however slow its viewers are. */
 export interface LiveViewService {
   readonly showing: Effect.Effect<Showing>
-  /** Says that someone is watching. `capture` is started unless it runs already, for the same phone and rules: its `terms`. */
+  /** Records that someone is watching, and starts `capture`. A running one is kept unless `terms` (address and policy) differ. */
   readonly watch: (terms: string, capture: Effect.Effect<void>) => Effect.Effect<void>
   readonly isWatched: Effect.Effect<boolean>
   /** Makes a picture the frame that viewers get. */
@@ -39,7 +39,7 @@ export interface LiveViewService {
   /** A page that sees this change starts afresh. */
   readonly streamId: Effect.Effect<string>
   readonly renewStreamId: Effect.Effect<void>
-  /** What tells a person from an agent. It goes into the served page, and nowhere else. */
+  /** The secret that marks a request as the person's, not the agent's. It goes into the served page, and nowhere else. */
   readonly pageKey: Effect.Effect<string>
 }
 

@@ -23,7 +23,7 @@ const issueTicket = Effect.gen(function* () {
   return { token: randomHex(12), expires_at, writes: (yield* readJournal).writes } satisfies Ticket
 })
 
-/** A token holds until it expires, and only while nothing else has been done to the phone. */
+/** A token is valid until it expires, and only while nothing else has been done to the phone. */
 const honours = Effect.fnUntraced(function* ({ token, expires_at, writes }: Ticket, given: string) {
   return token === given && expires_at > (yield* Clock.currentTimeMillis) && writes === (yield* readJournal).writes
 })

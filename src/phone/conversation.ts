@@ -3,7 +3,7 @@ import * as Ref from "effect/Ref"
 import { randomHex } from "../core/ids.ts"
 import type { Size } from "../screen/geometry.ts"
 
-/** A call that succeeded, in words that will hold on another day. It is plain data, and keeps no screen alive. */
+/** A call that succeeded, with selectors that can be replayed. It is plain data, and keeps no screen in memory. */
 export interface RecordedStep {
   readonly op: string
   readonly args: Readonly<Record<string, unknown>>
@@ -14,7 +14,7 @@ export interface RecordedStep {
 /** The latest steps, which a flow can be made of. */
 export interface Recording {
   readonly steps: ReadonlyArray<RecordedStep>
-  /** How many there have been since the last save, those that had to make room included. */
+  /** How many steps were recorded since the last save, including any dropped from `steps` to make room. */
   readonly unsaved: number
   /** Typing that becomes a step once a continuation has finished it. */
   readonly unfinished?: RecordedStep | undefined

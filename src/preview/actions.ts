@@ -85,7 +85,7 @@ const copyScreenshot: Done = Effect.gen(function* () {
   return { copied: true, width, height }
 })
 
-/** The page aimed by a picture of this size, so the touch is sent only if the screen still has it. */
+/** Sends a touch only if the screen is still the size that the page aimed at. */
 const touchAimed = (touch: Touch, aimedAt: Size): Done =>
   Effect.gen(function* () {
     if (![touch.at, ...("to" in touch ? [touch.to] : [])].every((point) => holds(frameOf(aimedAt), point)))

@@ -17,7 +17,7 @@ const RETRY_MILLIS = { first: 500, last: 2000 }
 const SCREENSHOT_GAP_MILLIS = 300
 /** An app that has left the front is still drawn while it slides away. */
 const LEAVING_MILLIS = 700
-/** After an answer that took longer, another app may have come and gone unseen. */
+/** If asking for the app in front takes longer than this, a blocked app may have come and gone meanwhile. */
 const PROMPT_MILLIS = 1500
 
 interface Picture {

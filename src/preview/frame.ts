@@ -8,7 +8,7 @@ import { isSessionGone } from "../wda/refusals.ts"
 import { routes } from "../wda/routes.ts"
 import { peek } from "../wda/wda.ts"
 
-/** The question waits its turn behind the agent's requests, and asking again would only lengthen that queue. */
+/** A long timeout, since the request queues behind the agent's, and retrying would only lengthen that queue. */
 const QUEUE_SECONDS = 50
 
 /** Fails unless the policy lets what is in front be seen. */

@@ -14,7 +14,7 @@ import { watch } from "./capture.ts"
 import { isPerson } from "./key.ts"
 import type { PageState, ScreenState } from "./protocol.ts"
 
-/** A process that was killed leaves its call marked as running. */
+/** A call that is marked as running for longer than this is ignored, since a killed process leaves that mark behind. */
 const RUNNING_MILLIS = 15_000
 /** Bridges the gap between two calls, so that the badge does not flicker. */
 const AFTERGLOW_MILLIS = 650

@@ -43,7 +43,7 @@ const headersFor = (html: string): Readonly<Record<string, string>> => {
   }
 }
 
-/** A web page on another site can reach loopback too, under its own name or with its own origin. */
+/** Checks Host and Origin, since a web page on another site can reach loopback too, directly or by DNS rebinding. */
 const isFromHere = ({ headers: { host, origin }, socket }: IncomingMessage): boolean =>
   [`127.0.0.1:${socket.localPort}`, `localhost:${socket.localPort}`].includes(host ?? "") &&
   (origin === undefined || origin === `http://${host}`)
@@ -76,7 +76,7 @@ export const serveViewer = Effect.fnUntraced(function* <R>({ port, key, call }: 
   }
 
   const respond = (request: IncomingMessage, response: ServerResponse): void => {
-    // A reply has no socket while an earlier one is unsent. Frames would pile up for a viewer that asks and never reads.
+    // A response has no socket while an earlier one is unsent. Drop such a viewer, or frames would pile up unread.
     if (response.socket === null) return void request.socket.destroy()
     fork(
       Effect.map(answer(request), ([status, type, body]) =>

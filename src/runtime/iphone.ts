@@ -68,7 +68,7 @@ const whileOpen = <A, E, R>(scope: Scope.Scope, effect: Effect.Effect<A, E, R>):
     )
   )
 
-/** A test's clock stands still, and a virtual phone's server does not. So calls keep real time there, and skip every wait. */
+/** Effect's `TestClock` stands still but the virtual phone's server does not, so under it calls use real time and skip waits. */
 const onVirtualTime = <A, E, R>(work: Effect.Effect<A, E, R>, advance: Skipping["advance"] | undefined): Effect.Effect<A, E, R> =>
   Effect.clockWith((clock) => {
     const waits = "adjust" in clock

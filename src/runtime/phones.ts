@@ -13,7 +13,7 @@ import { layer, type PhoneOptions } from "./iphone.ts"
 export interface PhonesService {
   /** The names that have been set up with `--device`. */
   readonly names: Effect.Effect<ReadonlyArray<string>>
-  /** Everyone who asks for the same name gets the same phone. Without a name, it is the one that was set up without. */
+  /** The same name always gives the same phone. With no name, it is the phone that was set up without `--device`. */
   readonly get: (name?: string) => Layer.Layer<IPhone, InvalidConfiguration>
 }
 

@@ -15,7 +15,7 @@ export const HEADINGS: Readonly<Record<Direction, Point>> = {
   right: { x: 1, y: 0 }
 }
 
-// The status bar's clock ticks whatever the page does.
+// The drawn lines without the status bar, whose clock changes whatever the page does.
 const inPlay = (screen: Screen): ReadonlyArray<Line> => drawnLines(screen).filter(({ node }) => node.type !== "StatusBar")
 
 const sameCovers = (a: Screen, b: Screen): boolean =>

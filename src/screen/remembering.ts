@@ -1,4 +1,4 @@
-/** Works a value out once for each object, and keeps it no longer than the object lives. */
+/** Caches a function's result for each object, for as long as that object lives. */
 export const remembering = <Key extends object, Value extends object>(make: (key: Key) => Value): ((key: Key) => Value) => {
   const known = new WeakMap<Key, Value>()
   return (key) => {

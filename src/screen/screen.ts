@@ -46,6 +46,6 @@ export const alertButtonKey = (alert: AlertText, button: string): string => dige
 
 export const SPRINGBOARD = "com.apple.springboard"
 
-/** By its padlock or its passcode pad, which Notification Centre lacks although WebDriverAgent calls that locked too. */
+/** Looks for the padlock or the passcode pad. Notification Centre has neither, although WebDriverAgent calls it locked. */
 export const isLockScreen = ({ app, tree }: Screen): boolean =>
   app === SPRINGBOARD && tree.nodes.some(({ name }) => name === "proud-lock" || name === "passcode-view")

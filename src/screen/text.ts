@@ -18,7 +18,7 @@ export const asSeen = (text: string): string =>
 /** A text as it is seen, for comparing without regard to case. */
 export const caseless = (text: string): string => asSeen(text).toLowerCase()
 
-/** A keyboard can curl the quotes and join the hyphens that are typed, and Return gives a line feed however it was spelled. */
+/** Undoes the keyboard's smart punctuation and unifies line breaks, so that typed text can be compared with a field's. */
 export const asTyped = (text: string): string =>
   text
     .replace(/\r\n?/g, "\n")

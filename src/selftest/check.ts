@@ -9,7 +9,7 @@ import type { Work } from "../steps/plan.ts"
 import { noteReturn } from "../wda/journal.ts"
 import { type Assumption, hasFailed, WAYS_OUT } from "../wda/lessons.ts"
 
-/** One assumption as this phone answered it. `detail` is in our own words, so it holds nothing from the screen. */
+/** The result of one trial. `detail` is in our own words, so it holds nothing from the screen. */
 export interface Check {
   readonly name: string
   readonly ok: boolean
@@ -28,7 +28,7 @@ export interface Trial {
   readonly name: string
   /** What holds if it passes. */
   readonly claim: string
-  /** What it means for the phone's user if it fails, where there is no way out to name. */
+  /** What a failure means for the user. It is shown when there is no fallback to name. */
   readonly otherwise?: string
   readonly run: Work<Verdict, ToolError>
   /** It puts things back, so it runs even when time is short. */
@@ -71,7 +71,7 @@ export const runTrials = Effect.fnUntraced(function* (
       continue
     }
     if (Either.isLeft(outcome) && endsTheRun(outcome.left)) stoppedBy = outcome.left
-    // The next trial goes by the screen as it is, and never repeats this one's write.
+    // Reading the screen clears the unconfirmed write, so that the next trial may act. The write is never repeated.
     else if (Either.isLeft(outcome) && outcome.left.uncertain)
       yield* logged("look after a write in doubt")(Effect.zipRight(ScreenReader.settled(), noteReturn(true)))
     const detail = yield* detailOf(

@@ -24,7 +24,7 @@ import type { Trial, Verdict } from "./check.ts"
 
 export const SETTINGS = "com.apple.Preferences"
 
-/** On any other page, a row could be a choice. */
+/** Whether Settings is on its first page. On any other, tapping a row could change a setting. */
 const isFirstPage = ({ app, layout }: Screen): boolean => {
   const bar = navigationBar(layout)
   return app === SETTINGS && layout.modals.length === 0 && (bar === undefined || buttonsIn(bar).every(({ rect }) => rect.x > 100))
@@ -45,7 +45,7 @@ const NO_ROW = { untried: "Settings is not on its first page." }
 const NO_LIST = { untried: "Settings shows no list that scrolls." }
 const DISTANCE = 150
 
-/** Drags Settings' list, and gives how far it went: `Infinity` if out of all sight of where it was. */
+/** Drags Settings' list, and gives how far it went: `Infinity` if too far to measure. */
 const drag = Effect.fnUntraced(function* (direction: Direction, distance: number, exact: boolean) {
   const before = yield* stillScreen
   const list = pageList(before)

@@ -1,4 +1,4 @@
-// Tries what iphone-use assumes of a phone, in Settings and on the Home Screen, and stores the ways out that it needs.
+// Tries what iphone-use assumes of a phone, in Settings and on the Home Screen, and stores the fallbacks that it needs.
 import * as Effect from "effect/Effect"
 import { connect } from "node:net"
 import { NotReady, type ToolError } from "../core/errors.ts"
@@ -31,12 +31,12 @@ export interface SelfTest {
   readonly error?: ToolError
 }
 
-/** The last fifth of it is kept for putting things back. */
+/** The time budget. Its last fifth is kept for putting things back. */
 export const SELFTEST_SECONDS = 110
 
 const held = (assumption: Assumption) => Effect.negate(hasFailed(assumption))
 
-/** Makes a switch of apps. One that was seen not to happen has stored its way out, which is then taken. */
+/** Switches apps. A failure turns the fallback on, so it is tried once more. */
 const switchTo = (bundleId: string) => {
   const once = Effect.zipRight(bundleId === SPRINGBOARD ? goHome : launchApp(bundleId), awaitForeground(bundleId))
   return Effect.catchTag(once, "PostconditionFailed", () => once)

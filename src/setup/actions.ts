@@ -44,7 +44,7 @@ export const configure = (wishes: Wishes): Setup<ResultOf<"configured">> =>
 const launched = (job: Job): Setup<Launched> =>
   Effect.map(viewOf(job), (view) => ({ ok: true, job_id: job.id, job: view, next_step: followStep(job) }))
 
-/** Launches a job unless one is active. One that does the same work is joined, and any other is in the way. */
+/** Launches a job. If an active job is doing the same work it is returned instead, and any other active job is an error. */
 const launchOnce = Effect.fnUntraced(function* (action: Job["action"], config?: RunnerConfig, checks: Setup<void> = Effect.void) {
   const active = (yield* activeJobs).at(-1)
   if (active === undefined) {

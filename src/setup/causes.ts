@@ -84,7 +84,7 @@ const CAUSES = byKind({
   }
 })
 
-/** Single words, which count only when nothing more exact was said. */
+/** Vague patterns, which are tried only when nothing in `CAUSES` matches. */
 const GUESSES = byKind({
   expired: { expired: `Something has expired, most likely the profile (a free one lasts 7 days). ${REBUILD}` },
   // A good build prints `Provisioning Profile: "…"` as it signs.

@@ -28,7 +28,7 @@ export interface Choices {
   readonly sourceDir: string | undefined
   readonly port: number | undefined
   readonly openToNetwork: boolean | undefined
-  /** Steps to do even if they are not missing. */
+  /** Rebuild or restart even if that does not look necessary. */
   readonly rebuild: boolean
   readonly restart: boolean
 }

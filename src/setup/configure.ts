@@ -54,7 +54,7 @@ const requireRealTeam = Effect.fnUntraced(function* (id: string) {
   yield* setupFailed(`${id} is the code in a certificate's name, not a team id.`, [`Use ${meant.id}, that certificate's team.`])
 })
 
-/** The configuration that these wishes come to, checked and not yet saved. */
+/** Builds and checks the configuration that was asked for, without saving it. */
 export const planConfig = Effect.fnUntraced(function* (wishes: Wishes) {
   if (wishes.udid === undefined) {
     return yield* setupFailed("Configuring needs a udid.", ["Choose one of the devices."], { devices: yield* phonesIfAny })
@@ -102,7 +102,7 @@ export const requireAsConfigured = Effect.fnUntraced(function* (wishes: Wishes) 
   }
 })
 
-/** Refuses another state directory's phone, which would then have two locks, or its port, which would misdirect touches. */
+/** Refuses a phone or a port that another state directory uses: the phone would have two locks, or touches would go astray. */
 const requireUnclaimed = Effect.fnUntraced(function* (config: RunnerConfig) {
   const ours = yield* localPortsOf(config)
   for (const { chosenBy, udid, ports } of yield* otherPhones) {

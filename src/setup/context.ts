@@ -21,7 +21,7 @@ export const setupFailed = (
 
 export const nextStepsOf = ({ next_steps = [] }: CallContext): ReadonlyArray<string> => next_steps
 
-/** Advice is read by people and by agents, so it names the way for each. */
+/** Advice that gives both the command for a person and the tool call for an agent. */
 export const runSetup = (action: string): string => `Run \`iphone-use setup\`, or pua_setup with action "${action}".`
 
 /** Repeats a check until it holds or the time is up, and says whether it held. */

@@ -53,7 +53,7 @@ const findOwnRunner: Setup<boolean> = Effect.gen(function* () {
   return yield* setupFailed("What answers was not started by this set-up, so it was left alone.", [RESTART_ELSEWHERE])
 })
 
-/** A real phone's runner goes silent with its forwarder, though it may still run. The next worker waits for it to end. */
+/** A real phone's runner stops answering when its forwarder ends, but may still be running. The next worker waits for it. */
 const stopForRestart: Setup<void> = Effect.gen(function* () {
   yield* stop(undefined)
   if ((yield* activeJobs).length === 0 && (yield* awaitSilence)) return
@@ -97,7 +97,7 @@ export const prepareRunner = Effect.fnUntraced(function* (guide: Guide, choices:
       if (service.health === "busy_or_hung") return yield* setupFailed("The phone is not READY.", [note], { service })
       return note.startsWith(FOREIGN_RUNNER) ? FOREIGN_RUNNER : undefined
     }
-    // A runner that has served and gone silent is not starting, and following its job would only use up five minutes.
+    // A runner that worked and then stopped answering will not start, so fail without waiting five minutes for it.
     const { trouble } = started.service.ready ? { trouble: undefined } : yield* examine(started.service)
     if (trouble !== undefined) return yield* setupFailed("The phone is not READY.", [trouble])
     const { whileStarting } = yield* RunnerBackend.runnerFor(config)

@@ -1,4 +1,4 @@
-// How the runner is. WebDriverAgent answers /status outside its one queue of requests, so a hung runner still says that it is ready.
+// The runner's health. WebDriverAgent answers /status outside its request queue, so a hung runner still says that it is ready.
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import { Processes } from "../core/processes.ts"
@@ -54,7 +54,7 @@ export interface Examined {
   readonly service: Service
   /** Why the runner cannot be used now, and what to do. */
   readonly trouble?: string
-  /** Something to do when it suits, about a runner that works. */
+  /** Advice that is not urgent, about a runner that works. */
   readonly upkeep?: string
 }
 
@@ -63,7 +63,7 @@ const ownRunner: Setup<Job | undefined, never> = Effect.zipWith(activeJobs, urlI
   jobs.findLast((job) => isRunner(job) && url !== undefined && sameService(url, job.base_url ?? ""))
 )
 
-/** Any reply will do, even an error: it has been through the queue. */
+/** Only a timeout means stuck. Any reply, even an error, has been through the queue. */
 const queueIsStuck = Effect.match(peek(routes.lockedWithoutSession, QUEUE_SECONDS), {
   onSuccess: () => false,
   onFailure: ({ _tag }) => _tag === "PuaTimeout"

@@ -12,7 +12,7 @@ export const parseListeners = (fields: string): ReadonlyArray<{ readonly pid: nu
       .map((line) => ({ pid: Number(pid), loopback: /^n(127\.0\.0\.1|\[::1\]):/.test(line) }))
   })
 
-/** lsof reports that it found nothing by failing in silence. */
+/** When lsof finds nothing, it exits with 1 and prints nothing. */
 export const listenersOn = (port: number): Effect.Effect<ReturnType<typeof parseListeners>, CommandFailed, Processes> =>
   Processes.run(["lsof", "-w", "-nP", `-iTCP:${port}`, "-sTCP:LISTEN", "-Fpn"], 5).pipe(
     Effect.catchAll((error) => (error.exit === 1 && error.silent === true ? Effect.succeed("") : error)),

@@ -33,7 +33,7 @@ export interface Met {
 
 export type Verdict = Met | Miss
 
-// A row that has only scrolled away has not gone. A keyboard that waits below the screen has.
+// For `gone`: a row that has scrolled out of sight is still there, but a keyboard parked below the screen is not.
 const isAround = ({ layout }: Screen, node: ScreenNode): boolean =>
   layout.place(node).box !== undefined || layout.place(node).scroller !== undefined
 
@@ -57,7 +57,7 @@ const judgeMatches = (condition: Condition, selector: Selector, screen: Screen, 
   }
   const absent = verdict(provesAbsence(screen) ? "Absent" : "Unproven")
   if (want === "in_reach") {
-    // Which of several it means is for the tool to settle.
+    // Several matches are fine here: the tool reports an ambiguous selector itself.
     const choice = chooseAmong(screen, all, selector, () => false)
     if (choice.outcome === "none") return absent
     const nodes = choice.among.map(touchedNode)

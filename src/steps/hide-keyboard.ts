@@ -42,7 +42,7 @@ const dismiss = Effect.fnUntraced(function* (screen: Screen, keyboard: ScreenNod
     return yield* new PostconditionFailed("This page offers no way to hide the keyboard that is sure not to submit it.")
   const direction = isSheet(screen) ? "up" : "down"
   const { from, to } = strokeIn(screen, list, direction, longestDrag(list, direction) / 2)
-  // A keyboard that follows the finger goes only once the finger is well into it.
+  // A keyboard that is dismissed by dragging closes only once the finger is well inside it.
   const end = direction === "down" ? { x: to.x, y: keyboard.rect.y + keyboard.rect.height * 0.75 } : to
   yield* sendTouch(scrollTouch({ from, to: end }), screen.layout.viewport, { app: screen.app })
 })

@@ -40,7 +40,7 @@ export interface Stop {
   readonly provableLater?: boolean
 }
 
-/** What a result means to the code around its tool, which never looks inside one. */
+/** What the pipeline needs to know about a tool's result, so that it never has to look inside one. */
 export interface Review {
   /** The screen that the caller is shown, and the one picture. */
   readonly observation?: Observation | undefined
@@ -50,7 +50,7 @@ export interface Review {
   /** False makes the command line exit with 1. */
   readonly ok?: boolean
   readonly stop?: Stop | undefined
-  /** What a flow gives its caller of this step. */
+  /** This step's entry in a flow's `outputs`. */
   readonly output?: object | undefined
   /** Arguments to record in place of those given, or `false` to record no step. */
   readonly recorded?: Readonly<Record<string, unknown>> | false
@@ -64,15 +64,15 @@ export interface Finished<out Result = object> extends Review {
 export interface InFlow {
   /** What the flow waits for first, scrolling if it has to. */
   readonly awaits?: Condition | undefined
-  /** The wait is all that there is to do, for this many seconds. */
+  /** Set for a step that only waits: its timeout in seconds. */
   readonly onlyWaits?: number
-  /** The list is searched at once, and for an optional step too. */
+  /** Search the list for the target without waiting first, even if the step is optional. */
   readonly searches?: boolean
   /** A replay scrolls by itself, so nothing is lost if this is missing from a recording. */
   readonly onlyScrolls?: boolean
   /** The tool proves `expect` itself, by comparing the screens before and after. */
   readonly provesExpect?: boolean | undefined
-  /** A report shows where it touched. */
+  /** The step touches the screen, so a report marks where. */
   readonly touches?: boolean
 }
 
@@ -81,7 +81,7 @@ export interface Plan<out Result = object, out E = ToolError> {
   readonly tool: string
   readonly access: Access
   readonly run: Work<Finished<Result>, E>
-  /** Only a call that can be a step of a flow has these, and so is recorded. `input` is its arguments as they were given. */
+  /** Set only for a call that can be a step of a flow; only those are recorded. `input` is its arguments as given. */
   readonly inFlow?: InFlow | undefined
   readonly input?: unknown
   /** It is left out of the metrics. */

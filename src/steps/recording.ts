@@ -26,7 +26,7 @@ const spelled = (selector: object): string =>
       .toSorted()
   )
 
-/** What a selector turned out to mean. One that was waited out is looked up on the screen from before the step. */
+/** The node that a selector matched. A ref that has gone, as after a wait for `gone`, is looked up on the earlier screen. */
 const meaningOf = (given: Args, resolved: ReadonlyArray<Resolved>, before: Screen | undefined): Resolved | undefined => {
   const met = resolved.find(({ selector }) => spelled(selector) === spelled(given))
   if (met !== undefined || before === undefined || typeof given.ref !== "string") return met
@@ -35,7 +35,7 @@ const meaningOf = (given: Args, resolved: ReadonlyArray<Resolved>, before: Scree
   return node && { selector, screen: before, node }
 }
 
-/** A caller's own words stay, unless they hit their target only by where it happened to be. */
+/** Whether the caller's selector can be recorded as it is. A ref cannot, nor one that hit its target only by position. */
 const holdsAsGiven = ({ selector, screen, node }: Resolved, touched: boolean): boolean => {
   if (selector.ref !== undefined) return false
   if (!touched) return true
@@ -91,7 +91,7 @@ const keep = ({ steps, unsaved, gap }: Recording, step: RecordedStep): Recording
   unsaved: unsaved + 1
 })
 
-/** The recording after a call that succeeded. It takes nothing but what the call has read already. */
+/** The recording after a call that succeeded. It sends no request to the phone. */
 export const record = (recording: Recording, plan: Plan, { recorded = {}, stop }: Review, happened: Happened): Recording => {
   if (plan.inFlow === undefined || recorded === false || !Predicate.isRecord(plan.input)) return recording
   const { steps, unfinished } = recording

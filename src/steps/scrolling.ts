@@ -8,10 +8,10 @@ import type { Selector } from "../screen/match/match.ts"
 import { isUnchanged } from "../screen/motion.ts"
 import type { Screen } from "../screen/screen.ts"
 
-/** The gap that a list which goes on can leave between its last row in the tree and its edge. */
+/** A list with more rows to come can leave this many points between its last row in the tree and its edge. */
 const ROW_GAP = 60
 
-/** Whether the page's list may hold rows that the tree lacks. One that ends in sight at both ends is not worth a swipe. */
+/** Whether the page's list may hold rows that the tree lacks. If both of its ends are in sight, no swipe is needed. */
 const listGoesOn = (screen: Screen): boolean => {
   const list = pageList(screen)
   return (
@@ -24,13 +24,13 @@ const listGoesOn = (screen: Screen): boolean => {
 export interface Scrolling {
   /** When to search a list for a target that is not in the tree. One that is there is always scrolled to. */
   readonly searches: "at_once" | "once_still" | "never"
-  /** The screen that the last action began on. While it is still showing, the app has yet to answer. */
+  /** The screen that the last action began on. While it is still showing, the app has not reacted yet. */
   readonly previous: Screen | undefined
-  /** Is shown each page that goes by. */
+  /** Called with each screen that the search passes. */
   readonly onPage: (screen: Screen) => void
 }
 
-/** An endless feed has no end to stop at, so each way has a limit. Going back has twice as many, since it passes the start. */
+/** A feed may never end, so each direction has a limit. The way back gets double, since it first undoes the swipes forward. */
 const WAYS = [
   { direction: "up", maxSwipes: 60 },
   { direction: "down", maxSwipes: 120 }
@@ -43,7 +43,7 @@ const MAX_SEARCHES = 3
 const isLoading = ({ tree, layout }: Screen): boolean =>
   tree.nodes.some((node) => node.type === "ActivityIndicator" && layout.place(node).box)
 
-/** For one wait: gives the function that is told of each miss, searches the list if that is worth it, and says whether it did. */
+/** Makes one wait's `scrollsTo`: given a miss, it searches the list if that could help, and says whether it did. */
 export const makeScroller = Effect.fnUntraced(function* (selector: Selector, seconds: number, scrolling: Scrolling) {
   const { searches, previous, onPage } = scrolling
   const startedAt = yield* phoneTime

@@ -24,7 +24,7 @@ export const admit = (access: Access): Work<void, StepError> =>
     ? Effect.zipRight(requireWritesAllowed, requireUnlocked(access === "acts"))
     : Effect.void
 
-/** Other lines, such as a chat's bubbles, can be what somebody typed, and that is never kept. */
+/** The target's text, if it is a control or a row that navigates. Any other line could be typed text, which is never kept. */
 const controlName = ({ screen, node }: Resolved): string | undefined => {
   const line = screen.lineOf(node)
   return line !== undefined && (isControl(line.node) || line.row?.navigates) ? line.texts[0]?.text : undefined

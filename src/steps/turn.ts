@@ -1,4 +1,4 @@
-// A call's turn at the phone: what is taken before its work, and put back after it.
+// Takes the lock, the policy and the session before a call's work, and tidies up after it.
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import { Call, progress } from "../core/call.ts"

@@ -1,4 +1,4 @@
-// The one wait: for a target to touch, for what an action should bring, and for each step of a flow.
+// The waiting loop that is shared by targets to touch, an action's `expect` and the steps of a flow.
 import * as Effect from "effect/Effect"
 import { hasTimeFor, Step } from "../core/call.ts"
 import { PostconditionFailed } from "../core/errors.ts"
@@ -22,9 +22,9 @@ export interface Patience<E = never> {
   readonly seconds: number
   /** Stands in for the first read. */
   readonly first?: SettledScreen | undefined
-  /** Is told of each miss, may scroll to the target, and says whether it did. */
+  /** Called on each miss. It may scroll to the target, and says whether it did. */
   readonly scrollsTo?: ((miss: Miss) => Work<boolean, E>) | undefined
-  /** Go on when the call's budget has ended. */
+  /** Keep waiting after the call's time budget has ended. */
   readonly pastBudget?: boolean
 }
 
@@ -68,7 +68,7 @@ export const waitFor = Effect.fnUntraced(function* <E = never>(condition: Condit
 
 /** Looks until a target holds still. A step of a batch or flow also gives it time to arrive, or to be uncovered. */
 export const seek = Effect.fnUntraced(function* (selector: Selector, seeking: Seeking = {}) {
-  // Asked first, so that nothing slow comes between the confirmation and the touch.
+  // Cached first, so that this slow request cannot come between confirming the target and touching it.
   yield* displaySize
   const remembered = selector.predicate === undefined ? yield* ScreenReader.remembered() : undefined
   const shortcut = remembered && (yield* seekOn(remembered, selector, seeking, { reused: true }))

@@ -43,7 +43,7 @@ export const ConfigFields = struct(() => ({
 /** Which phone the runner is built for, and how it is signed and reached. */
 export type ConfigFields = typeof ConfigFields.Type
 
-/** Most work needs only a field or two, so one that is wrong is left out, and its message kept under its name. */
+/** Most work needs only a field or two, so a wrong field is left out of `fields`, and its error goes in `mistakes`. */
 export interface ConfigFile {
   readonly fields: ConfigFields
   readonly mistakes: ReadonlyMap<string, string>
@@ -115,7 +115,7 @@ export const wdaUrl: Effect.Effect<string, InvalidConfiguration, Settings | Stor
     if (port !== undefined) return localUrl(port)
     return yield* new InvalidConfiguration(`${files.path(PATHS.config)} must be a JSON object whose local_port is a port number.`)
   }
-  // The default port may belong to any of the named phones, so it is never a guess at one.
+  // Without a file, the default port is used only if no named phone exists, since it could be one of theirs.
   const devices = yield* namedDevices
   if (device === undefined && devices.length === 0) return localUrl()
   const problem = device === undefined ? "No phone was chosen" : `The phone "${device}" has not been set up`

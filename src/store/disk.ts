@@ -1,4 +1,4 @@
-// The one place where state meets the disk. Its calls are synchronous, so that a note is there before the write that it is about.
+// All disk access for state. It is synchronous, so that a write to the phone is on record before it is sent.
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import * as Fs from "node:fs"
@@ -6,7 +6,7 @@ import { dirname, join } from "node:path"
 import { DeviceBusy, InvalidConfiguration, StateUnavailable } from "../core/errors.ts"
 import { messageOf } from "../core/failure.ts"
 
-/** Private files. Names are relative to the folder, and may hold another. */
+/** A folder of private files. Names are relative to it, and may include a subfolder. */
 export interface Folder {
   readonly path: (name?: string) => string
   /** `undefined` when there is no such file. One that is `known` to be there is not looked for first. */
@@ -54,7 +54,7 @@ const appendLine = (path: string, line: string, maxBytes: number, older: string)
   try {
     Fs.appendFileSync(path, line, { mode: PRIVATE_FILE })
   } catch (cause) {
-    // A full disk can take the start of a line, which would spoil the next one too.
+    // On a full disk, part of the line may have been written. It is cut off, or it would corrupt the next line too.
     const whole = size >= maxBytes ? 0 : size
     if (sizeOf(path) > whole) Fs.truncateSync(path, whole)
     throw cause

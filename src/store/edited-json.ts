@@ -5,7 +5,7 @@ import type { Folder } from "./disk.ts"
 
 const MAX_CHARACTERS = 1_000_000
 
-/** Spares a plain file the loading of a parser. Each key leaves a quote and a colon, so equal counts mean that none is repeated. */
+/** Parses plain JSON without loading jsonc-parser. It fails if the text has more keys than the result: one may be repeated. */
 const parsePlain = (text: string): Effect.Effect<unknown, unknown> =>
   Effect.filterOrFail(
     Effect.try((): unknown => JSON.parse(text)),

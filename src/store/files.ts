@@ -20,7 +20,7 @@ import {
   texts
 } from "../core/shapes.ts"
 
-/** The phone's lock. Only its holder uses the files that name it, so they are read once in a call. */
+/** The phone's lock. Files with this as their `lock` change only under it, so a call reads each of them once. */
 export const OPERATION_LOCK = "operation.lock"
 
 export interface StateFile<A> {
@@ -105,7 +105,7 @@ const Journal = struct(() => ({
   writes: Count,
   /** A write whose outcome nobody has seen. It is set before the write is sent, so a kill leaves it behind. */
   unconfirmed: maybe(Text),
-  /** A write that WebDriverAgent accepted, of a call that has not ended. If it never does, its caller was told nothing. */
+  /** An accepted write whose call has not returned yet. If the call dies, the next one treats the write as unconfirmed. */
   unreported: maybe(Text),
   /** No read has waited for the screen to stop since the last write. */
   unsettled: maybe(Flag),
@@ -113,16 +113,16 @@ const Journal = struct(() => ({
   answered_at: maybe(Count),
   /** Reading this screen in full ran out of time. */
   slow: maybe(Flag),
-  /** The last write may have begun to open an app. It holds the bundle id, or nothing if that is not known. */
+  /** Set if the last write may have opened an app: its bundle id, or `""` if that is not known. */
   opens: maybe(Text),
   /** The last write was a touch that WebDriverAgent made with a snapshot of the app's frame alone. */
   shallow: maybe(Flag),
-  /** A request was given up on and may still be running. This counts the times that the queue has not answered since. */
+  /** Set while an abandoned request may still be running: the number of requests that have timed out behind it. */
   stalls: maybe(Count)
 }))
 export type Journal = typeof Journal.Type
 
-/** One that cannot be understood may have held an unconfirmed write, so it counts as holding one. */
+/** A damaged journal may have held an unconfirmed write, so it counts as holding one. */
 export const JOURNAL = json("writes.json", Journal, {
   ...inCall,
   empty: { writes: 0 },
@@ -158,7 +158,7 @@ export const LAST_SCREEN = record("last-screen.json", forADay, () => ({
   nodes: Count,
   app: maybe(Text),
   ...named(maybe(Flag))("locked", "unread"),
-  /** A digest of the labels that the policy held when `held` was worked out. */
+  /** A digest of the policy's `hold_labels` at the time when `held` was worked out. */
   rules: Text,
   held: List(Schema.Struct({ app: Text, label: Text, control: Text, box: Rect }))
 }))
@@ -212,7 +212,7 @@ export const PAUSE = record("screen-state.json", { lock: ".screen-state.lock" },
   paused_by: anything
 }))
 
-/** Unfinished work holds until it expires, and only while nothing else has been done to the phone. */
+/** Unfinished work can be resumed until it expires, and only while nothing else has been done to the phone. */
 const ticket = () => ({ token: Text, expires_at: Count, writes: Count })
 export const UNFINISHED_MILLIS = 600_000
 const unfinished = { ...inCall, lifetimeMillis: UNFINISHED_MILLIS }
@@ -291,7 +291,7 @@ export const JobRecord = struct(() => {
     config_fingerprint: orNull(Text),
     /** What the worker itself advised when it failed. */
     advice: orNull(List(Text)),
-    /** When the runner said that it listens, which comes before anything has reached it. */
+    /** When the runner logged that it is listening. No request need have reached it yet. */
     listening_at: orNull(Moment)
   }
 })

@@ -10,7 +10,7 @@ type Around<Error = never> = <A, E, R>(work: Effect.Effect<A, E, R>) => Effect.E
 
 /** Who may use a phone now: callers in this process take turns, and other processes are kept out by `flock`. */
 export interface LockService {
-  /** Runs work after all that was asked for before it. */
+  /** Runs work once all the work that was queued before it has ended. */
   readonly inTurn: Around
   /** Keeps other processes out while work runs, or fails at once. The kernel frees the lock if this process dies. */
   readonly locked: Around<DeviceBusy | StateUnavailable>

@@ -15,9 +15,9 @@ export interface StoreService extends Folder {
   readonly get: <A>(file: StateFile<A>) => Effect.Effect<A>
   /** The value is on disk when this returns. `undefined` deletes the file. */
   readonly set: <A>(file: StateFile<A>, value: A) => Effect.Effect<void, StateUnavailable>
-  /** For a change that a call can do without. Within a call it reaches the disk a moment later, together with the next ones. */
+  /** For a change that is safe to lose. Within a call it reaches the disk a moment later, together with other changes. */
   readonly note: <A>(file: StateFile<A>, change: (value: A) => A) => Effect.Effect<void>
-  /** Runs a call that holds the phone's lock. It first deletes what has outlived its use. */
+  /** Runs a call that holds the phone's lock, caching the files that it reads. Expired files are deleted first. */
   readonly inCall: <A, E, R>(work: Effect.Effect<A, E, R>) => Effect.Effect<A, E | StateUnavailable, R>
 }
 
@@ -85,7 +85,7 @@ export const makeStore = (directory: string): StoreService => {
         saved: during.known.get(file.name)?.saved,
         text: value === undefined ? undefined : file.encode(value)
       })
-      // In one go, so that no older text can overtake a `set`.
+      // The flush is synchronous, so that it cannot overwrite a later `set` with older text.
       during.timer ??= setTimeout(() => Effect.runSync(flush), FLUSH_MILLIS).unref()
       return Effect.void
     })

@@ -18,7 +18,7 @@ export const Brief = Symbol.for("iphone-use/Brief")
 
 const annotation = <A>(ast: AST.AST, key: symbol): A | undefined => Option.getOrUndefined(AST.getAnnotation<A>(ast, key))
 
-/** Effect describes its own keywords and filters, which tells a model nothing. */
+/** Whether a description is one of Effect's defaults, such as "a string", which tell a model nothing. */
 const isStock = (description: string): boolean => /^an? (string|number|boolean|integer|array|non empty)/.test(description)
 
 const shapeOf = (ast: AST.AST, brief: boolean): JsonSchema => {

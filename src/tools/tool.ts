@@ -126,7 +126,7 @@ export const defineTool = <const Name, Args, Input, Result extends Observing, E 
 /** The traits of a tool that changes the phone, and can be a step anywhere. */
 export const ACTION = { character: "destructive", access: "acts", inBatch: true, inFlow: (): InFlow => ({}) } as const
 
-/** A step that touches its selector, if it has one. */
+/** The `inFlow` of a tool that touches the screen: a flow first waits for its selector, if it has one. */
 export const touching = ({ selector }: { readonly selector?: Selector | undefined }): InFlow => ({
   awaits: selector && { want: "in_reach", selector },
   touches: true

@@ -136,7 +136,7 @@ export const make = (options: VirtualPhoneOptions = {}): Effect.Effect<VirtualPh
         change(argument)
         device.transition = undefined
       }
-    /** A page that a test puts up has no past, so no quirk follows from it. */
+    /** Also clears the last arrival and drag, so that a page that a test shows triggers no timing quirk. */
     const afresh = <A>(change: (argument: A) => void): ((argument: A) => void) =>
       atOnce((argument: A) => {
         change(argument)

@@ -22,12 +22,12 @@ export const bundleIdsOf = (apps: ReadonlyArray<{ readonly bundleId?: string | n
 export const isRealApp = (bundleId: string | null | undefined): bundleId is string =>
   Boolean(bundleId) && bundleId !== "unknown" && !bundleId?.startsWith("local.pid.")
 
-/** The app that WebDriverAgent addresses. It costs the phone a snapshot. */
+/** The app that WebDriverAgent sends requests to. Asking costs the phone a snapshot. */
 export const addressedApp = Effect.fnUntraced(function* (tuning: Tuning = {}) {
   return (yield* read(routes.foregroundInSession, { tuning: { snapshotMaxDepth: 1, ...tuning } })).bundleId ?? undefined
 })
 
-/** The active apps, at no snapshot. `undefined` where WebDriverAgent's list cannot be had, or has proved wrong. */
+/** The active apps, which cost no snapshot. `undefined` if WebDriverAgent refuses the list, or it has proved wrong here. */
 const listedApps = Effect.gen(function* () {
   if (yield* hasFailed("app_list")) return undefined
   return yield* Effect.catchIf(Effect.map(read(routes.activeApps), bundleIdsOf), isRefusal, () =>
@@ -35,7 +35,7 @@ const listedApps = Effect.gen(function* () {
   )
 })
 
-/** SpringBoard alone is also what a list that lacks the app would say, until it has once been seen to hold one. */
+/** A faulty list holds only SpringBoard, so that answer is trusted only once the list has been seen to hold another app. */
 const isTrusted = (listed: ReadonlyArray<string>, { assumptions }: Lessons): boolean =>
   listed.some((app) => app !== SPRINGBOARD) || (listed.length > 0 && assumptions.app_list === "held")
 
@@ -78,7 +78,7 @@ export const requireAllowedScreen = Effect.gen(function* () {
   yield* requireAllowedApps(isTrusted(listed, yield* readLessons) ? listed : [(yield* addressedApp()) ?? "unknown"])
 })
 
-/** Which app ran a read out of time can be asked only once the queue is free again. */
+/** Records a timed-out read against the app in front. Asking which app that is has to wait until the queue is free. */
 export const blameSlowRead = Effect.gen(function* () {
   const app = (yield* readJournal).slow
     ? (yield* listedApps)?.find((each, _, all) => each !== SPRINGBOARD || all.length === 1)
@@ -92,14 +92,14 @@ export const blameSlowRead = Effect.gen(function* () {
 })
 
 /**
- * Steers WebDriverAgent past an invisible overlay, which a `failure` may name, to the app under it. Says whether there is
- * one. That can hide a system alert from the page source, so it is undone as soon as the overlay has gone.
+ * Points WebDriverAgent at the app under an invisible overlay, and says whether it did. `failure` is an error message that may
+ * name the overlay. Pointing at an app can hide a system alert from the page source, so it is undone once the overlay has gone.
  */
 export const steerPastOverlay = Effect.fnUntraced(function* (session: Session, failure?: string) {
   const all = (yield* read(routes.activeApps)).flatMap(({ bundleId }) => bundleId ?? [])
   const real = all.filter((app) => !OVERLAY.test(app) && !failure?.includes(app))
   const app = real.length === all.length ? undefined : (real.find((each) => each !== SPRINGBOARD) ?? real[0])
-  // An overlay that only its failure gave away may still be among the others.
+  // Change nothing: an overlay that is known only from an earlier error message may still be among the active apps.
   if (app === undefined && (failure !== undefined || (all.length > 1 && all.includes(session.preferredApp)))) return false
   session.prefer(app ?? "auto")
   yield* noteAssumption("active_app", app === undefined ? "held" : "failed")

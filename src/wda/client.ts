@@ -1,4 +1,4 @@
-// The workings of `Wda`: what has to hold before a request goes out, and what follows when one fails.
+// Implements `Wda`: the checks before each request, and the handling of its failure.
 import * as Clock from "effect/Clock"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
@@ -66,7 +66,7 @@ const readOnce = Effect.fnUntraced(function* <Reply>(session: Session, route: Ro
     ),
     Effect.onInterrupt(() => abandon)
   )
-  // What was read while the owner began to sign in, or a blocked app came forward, is not passed on.
+  // Checked again, to discard the reply if a pause began or a blocked app came to the front during the read.
   if (route.onScreen) yield* Effect.zipRight(requireNotPaused, requireAllowedScreen)
   return reply
 })

@@ -62,11 +62,11 @@ const fromReply = <Reply>(
   )
 }
 
-/** Where a request goes, and what it counts towards. */
+/** Where a request goes, its call's deadline, and where its metrics are reported. */
 export interface Line {
   readonly url: string
   readonly sessionId?: string | undefined
-  /** The end of the call that it belongs to. */
+  /** When its call must have ended, in epoch milliseconds. */
   readonly endAt?: number
   readonly onSample?: (sample: RequestSample) => void
 }
@@ -77,7 +77,7 @@ const PLAIN_BODY = /settings$|actions$|\/apps\/|\/wda\/(tap|drag|press)/
 /** A text in quotes, even one that is never closed. */
 const QUOTED = /(['"])(?:\\.|(?!\1)[^\\])*\1?/gs
 
-/** A quoted text can be one that was typed. Types and bundle ids are kept. */
+/** Blanks quoted texts, which may have been typed. Element types and bundle ids are kept. */
 const withoutTexts = (said: string): string =>
   said.replace(QUOTED, (text) => (/^.(XCUIElementType\w+|com(\.[\w-]+){2,}).$/.test(text) ? text : "'…'"))
 

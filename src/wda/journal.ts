@@ -1,4 +1,4 @@
-// The note of a write. Losing any change but the first leaves it on the cautious side.
+// Tracks the last write. Only `noteWrite` must reach the disk at once: losing a later update only makes the next call stricter.
 import * as Effect from "effect/Effect"
 import { phoneTime } from "../core/pace.ts"
 import { JOURNAL, type Journal } from "../store/files.ts"
@@ -14,7 +14,7 @@ export const noteWrite = Effect.fnUntraced(function* (description: string, trait
   yield* save(JOURNAL, { writes: writes + 1, unconfirmed: description, unreported, unsettled: true, ...traits })
 })
 
-/** WebDriverAgent has accepted the last write, or it is certain that it did not act on it. */
+/** Records that the last write is no longer in doubt: WebDriverAgent accepted it, or certainly did not act on it. */
 export const noteAnswer = Effect.fnUntraced(function* (accepted: boolean) {
   const answered_at = yield* phoneTime
   yield* note(JOURNAL, ({ unconfirmed, ...journal }) => ({
@@ -24,14 +24,14 @@ export const noteAnswer = Effect.fnUntraced(function* (accepted: boolean) {
   }))
 })
 
-/** For the next holder of the lock: what a killed or cancelled call did is in doubt, even if the phone answered it. */
+/** Run on taking the lock. A write by a killed or cancelled call becomes unconfirmed, since its caller never got the result. */
 export const doubtUnreported: Effect.Effect<void, never, Store> = note(JOURNAL, (journal) =>
   journal.unreported === undefined
     ? journal
     : { ...journal, unconfirmed: journal.unconfirmed ?? journal.unreported, unreported: undefined }
 )
 
-/** A call is returning, so its caller learns what it did. One that shows the screen settles a write in doubt too. */
+/** Records that the caller got its result. If that shows the screen, it also clears any unconfirmed write. */
 export const noteReturn = (showsScreen: boolean): Effect.Effect<void, never, Store> =>
   note(JOURNAL, (journal) =>
     journal.writes === 0 && journal.unconfirmed === undefined

@@ -1,11 +1,11 @@
-// What this phone has shown about our assumptions. It holds for one runner on one iOS, and is tried afresh after that.
+// Which of our assumptions hold on this phone, and how its apps behave. It is all reset when the runner or iOS changes.
 import * as Effect from "effect/Effect"
 import { type AppLessons, LESSONS, type Lessons } from "../store/files.ts"
 import { load, note, type Store } from "../store/store.ts"
 
 const APPS_KEPT = 100
 
-/** Each assumption that has a slower, safe way round it. */
+/** Each assumption, with the slower and safer fallback that is used once it has failed. */
 export const WAYS_OUT = {
   predicates: "targets are found by name, and the screen is read again before a touch",
   display_size: "touches take the routes that WebDriverAgent rescales",
@@ -34,7 +34,7 @@ export const hasFailed = (assumption: Assumption): Effect.Effect<boolean, never,
 export const setAssumptions = (assumptions: Lessons["assumptions"]): Noted =>
   note(LESSONS, (known) => ({ ...known, assumptions }))
 
-/** `doubted` is for a sign that could have another cause: it takes two, and counts for nothing once the assumption has held. */
+/** `doubted` is for weak evidence. Two doubts make `failed`, and a doubt is ignored once the assumption has `held`. */
 export const noteAssumption = Effect.fnUntraced(function* (assumption: Assumption, seen: Lessons["assumptions"][string]) {
   const { assumptions } = yield* readLessons
   const before = assumptions[assumption]

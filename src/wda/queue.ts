@@ -18,7 +18,7 @@ const probe = Effect.fnUntraced(function* (session: Session, seconds: number) {
   return Either.isRight(outcome) || outcome.left.error._tag !== "PuaTimeout"
 })
 
-/** Notes that a trivial request went unanswered, and says what that means if `/status` still answers. */
+/** Counts a trivial request that timed out, and fails. If `/status` still answers, the error says whether the runner has hung. */
 export const stalled = Effect.fnUntraced(function* (session: Session, error: PuaTimeout) {
   const stalls = ((yield* readJournal).stalls ?? 0) + 1
   yield* noteInJournal({ stalls })
@@ -52,7 +52,7 @@ export const awaitQueue = Effect.fnUntraced(function* (session: Session) {
   return true
 })
 
-/** For work that can do without the queue, such as a screenshot. */
+/** Whether an abandoned request still blocks the queue. A screenshot bypasses the queue, and can be taken even then. */
 export const isQueueBlocked = Effect.fnUntraced(function* (session: Session) {
   return (yield* readJournal).stalls !== undefined && !(yield* probe(session, 1.5))
 })

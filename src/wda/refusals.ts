@@ -21,7 +21,7 @@ export const isStale = (error: ToolError): boolean => isRefusal(error) && error.
 /** Errors that WebDriverAgent raises before it has begun. */
 const BAD_REQUESTS = new Set(["invalid argument", "invalid selector", "unknown command", "unsupported operation"])
 
-/** Errors that stop a step before it acts. Typing into a field has several: its tap can be what makes the field go stale. */
+/** Errors raised before acting, unless the route has `manySteps`: typing taps the field first, which can make it stale. */
 const BAD_TARGETS = new Set([
   "no such alert",
   "no such element",
@@ -39,7 +39,7 @@ export const wouldNotRotate = (error: ToolError): boolean => error._tag === "Wda
 export const wouldNotLaunch = (error: ToolError): boolean =>
   error._tag === "WdaError" && /failed to launch|could not open/i.test(error.message)
 
-/** The error for a write that failed. */
+/** The error for a failed write: `ActionUncertain`, unless the request was never delivered or was refused outright. */
 export const judge = (route: Route, { error, delivered }: FailedExchange): WriteError => {
   const refused =
     (route === routes.rotate && wouldNotRotate(error)) ||

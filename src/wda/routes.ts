@@ -71,7 +71,7 @@ const Status = Schema.suspend(() => {
   const words = Schema.optionalWith(Text, { nullable: true })
   const build = maybe(Schema.Struct({ productBundleIdentifier: words, version: words, time: words }))
   const known = { build, os: maybe(Schema.Struct({ version: words })), ios: maybe(Schema.Struct({ ip: words })) }
-  // Set-up shows all of it.
+  // Unknown fields are kept, because set-up shows the whole status.
   return Schema.Struct({ ...named(maybe(Anything))("ready", "virtual", "mjpeg_port"), ...known }).annotations({
     parseOptions: { onExcessProperty: "preserve" }
   })

@@ -27,7 +27,7 @@ const RESTING = {
   animationCoolOffTimeout: 0,
   snapshotMaxDepth: DEFAULT_DEPTH,
   snapshotMaxChildren: 2_147_483_647,
-  // On every phone either way up, and below a notification's banner, which would make SpringBoard the app in front.
+  // A point on every screen in both orientations, and below any banner, which would make SpringBoard the app in front.
   activeAppDetectionPoint: "160,300",
   defaultActiveApplication: "auto"
 }
@@ -82,7 +82,7 @@ export class Session {
     return this.#sent
   }
 
-  /** Settings are changed: by this call, or by one that could not put them back. */
+  /** Which call changed the settings that have yet to be put back, if any. */
   get changedBy(): "this" | "earlier" | undefined {
     return this.#restorePending ? (this.#inForce === undefined ? "earlier" : "this") : undefined
   }
@@ -91,7 +91,7 @@ export class Session {
     return this.#resting.defaultActiveApplication
   }
 
-  /** Names the app that WebDriverAgent is to address while that is in front, or with `auto`, leaves the choice to it. */
+  /** Sets the app that WebDriverAgent sends requests to while that app is active. `auto` lets WebDriverAgent choose. */
   prefer(bundleId: string): void {
     this.#resting = { ...this.#resting, defaultActiveApplication: bundleId }
   }
@@ -131,15 +131,15 @@ export class Session {
     return logged("forget the session")(save(SESSION, undefined))
   })
 
-  /** Ending the session is the only way to take back a request that still waits in the queue, where a touch could land late. */
+  /** Ends the session, which is the only way to cancel a queued request. A queued touch could otherwise land late. */
   readonly end = Effect.zipRight(
     logged("end the session")(Effect.mapError(this.send(routes.endSession), ({ error }) => error)),
     this.drop
   )
 
   /**
-   * Has a live session ready, with the resting settings and `tuning` on top. Without `tuning`, any of ours will do. A
-   * session that turns out to be dead is replaced, once.
+   * Ensures a live session, with the resting settings and `tuning` on top. Without `tuning`, the settings in force stay. A
+   * dead session is replaced, once.
    */
   readonly prepare = (tuning: Tuning | undefined): Effect.Effect<void, ChannelError | StateUnavailable, Call | Store> =>
     Effect.gen(this, function* () {

@@ -11,7 +11,7 @@ import type { Tuning } from "./session.ts"
 export interface Request extends Message {
   /** Settings to have in force for this request. */
   readonly tuning?: Tuning
-  /** A write that may begin to open an app: its bundle id, or nothing if that is not known. */
+  /** Set on a write that may open an app: its bundle id, or `""` if that is not known. */
   readonly opens?: string | undefined
   /** What a write is aimed at, for the owner's log. */
   readonly subject?: WriteSubject | undefined
@@ -22,11 +22,11 @@ export type InCall<A, E = ReadError> = Effect.Effect<A, E, Call | Policy>
 
 /** Every request to one phone. */
 export interface WdaService {
-  /** Sends a request that changes nothing. It is repeated once after a broken connection, in a new session, or past an overlay. */
+  /** Sends a request that changes nothing. It is retried once after a broken connection, a dead session or an overlay. */
   readonly read: <Reply>(route: Route<"read", Reply>, request?: Request) => InCall<Reply>
   /** Sends a request that changes the phone, exactly once. It is noted on disk first, so that a kill cannot hide it. */
   readonly write: <Reply>(route: Route<"write", Reply>, request?: Request) => InCall<Reply, WriteError>
-  /** A read beside whichever call holds the lock, for set-up and the preview. It leaves the session and its settings alone. */
+  /** A read without the lock, for set-up and the preview. It leaves the session and its settings alone. */
   readonly peek: <Reply>(
     route: Route<"read", Reply>,
     seconds: number

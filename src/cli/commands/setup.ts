@@ -106,7 +106,7 @@ const prepare = (given: Given): Effect.Effect<Partial<Prepared>, ToolError, IPho
     return yield* phone.provide(prepareRunner(guide, { ...given, openToNetwork }))
   })
 
-/** A command has to be given the options that chose this phone, or it is about another. */
+/** A command to suggest, with the options that select this phone. */
 const commandLine = (command: ReadonlyArray<string>, { device, url, stateDir, virtual }: Given["phone"]): string => {
   const named = Object.entries({ "--device": device, "--url": url, "--state-dir": stateDir })
   const words = named.flatMap(([option, value]) => (value === undefined ? [] : [option, value]))

@@ -13,7 +13,7 @@ const waitWhile = Effect.fnUntraced(function* <R>(condition: Effect.Effect<boole
   while (yield* condition) yield* Effect.sleep("100 millis")
 })
 
-/** At a terminal, a person is waited for. Without one, only for a while and while the page is open, so that the demo ends. */
+/** At a terminal, waits with no limit. Otherwise it waits a minute at most, and only while the page is open. */
 const waitForPerson = <R>(condition: Effect.Effect<boolean, never, R>): Effect.Effect<unknown, never, R | LiveView> =>
   process.stdout.isTTY
     ? waitWhile(condition)

@@ -10,7 +10,7 @@ export interface Composed {
   readonly params: Readonly<Record<string, string>>
 }
 
-/** Named after its field, where that has a name. */
+/** An unused parameter name for a step's typed text, taken from its field's label if there is one. */
 const parameterFor = ({ op, args: { selector } }: RecordedStep, taken: ReadonlyMap<string, string>): string => {
   const said = Predicate.isRecord(selector)
     ? (selector.label ?? selector.name ?? selector.label_contains ?? selector.row)
@@ -33,7 +33,7 @@ const mapTexts = (value: unknown, change: (text: string) => string): unknown => 
   return Object.fromEntries(Object.entries(value).map(([field, each]) => [field, mapTexts(each, change)]))
 }
 
-/** Adds to `params` what the step typed. A check for typed text follows its parameter; the target of a touch never does. */
+/** Adds a step's typed text to `params`. An `expect` or `wait` for that text uses the parameter; a touch's target does not. */
 const entryFor = (step: RecordedStep, params: Map<string, string>): object => {
   const { op, args } = step
   const own = typeof args.text === "string" ? parameterFor(step, params) : undefined

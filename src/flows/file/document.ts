@@ -30,7 +30,7 @@ const HINTS: ReadonlyArray<readonly [RegExp, string]> = [
   [/:\s.*:\s|:\s+[!@%`*&]/, " If this is one text, put it in quotes."]
 ]
 
-/** In `label: Order #5` YAML sees a comment, and would look for "Order". In typed text, so it would in a hashtag. */
+/** Whether YAML took part of a value for a comment, as in `label: Order #5` or a hashtag in typed text. */
 const losesText = ({ type, comment }: Scalar, path: Path): boolean =>
   type === "PLAIN" && (path.at(-1) === "text" || path[0] === "params" ? /^[^\s#]/ : /^\d/).test(comment ?? "")
 
@@ -106,7 +106,7 @@ const read = (text: string): Either.Either<Source, ReadonlyArray<Mistake>> => {
   return Either.right({ value, lineOf, mistakes })
 }
 
-/** Parses YAML and notes the line of every field. The left is for a text that cannot be taken any further. */
+/** Parses YAML and notes the line of every field. It fails only if the text is too broken or too large to check further. */
 export const readSource = (text: string): Either.Either<Source, ReadonlyArray<Mistake>> =>
   Either.try({
     try: () => read(tidied(text)),

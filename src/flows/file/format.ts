@@ -33,7 +33,7 @@ const Assertion = AssertionFields.pipe(
 export const decodeAssertion = (input: unknown, path: Path): Either.Either<Assertion, ArgumentError> =>
   decodeArguments(Assertion, input, path)
 
-/** Fields that hold for one call or one screen, and so have no place in a file. */
+/** Fields that are valid for one call or one screen only, and so have no place in a file. */
 export const UNSTORABLE: ReadonlyArray<string> = [...PASSING_FIELDS, "ref"]
 
 const storable = (schema: JsonSchema): JsonSchema => {
@@ -83,7 +83,7 @@ export const FLOW_SCHEMA: JsonSchema = {
 
 const isPrimitive = ({ type }: JsonSchema): boolean => type === "boolean" || type === "number" || type === "integer"
 
-/** An editor's YAML reader sees a number in `text: 007`, and a string in `x: ${left}`. Both are right in a flow. */
+/** Loosens the types for editors, which see a number in `text: 007` and a string in `x: ${left}`. Both are valid in a flow. */
 const asEditorsRead = (schema: JsonSchema): object => {
   const { properties, items, additionalProperties: others } = schema
   if (schema.type === "string" && schema.enum === undefined) return { ...schema, type: ["string", "number", "boolean", "null"] }

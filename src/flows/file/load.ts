@@ -44,7 +44,7 @@ export interface LoadOptions extends RunOptions {
 }
 
 const MAX_BYTES = 256 * 1024
-/** No argument takes a longer one. */
+/** The longest text that any argument takes, and so the longest parameter. */
 const MAX_TEXT = 10_000
 const MAX_SHOWN = 50
 

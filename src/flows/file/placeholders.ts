@@ -7,7 +7,7 @@ const DOLLARS = /(?<!\$)(\$+)\{/g
 
 export const placeholder = (name: string): string => `\${${name}}`
 
-/** A text as it has to be written for nothing in it to be a placeholder. */
+/** Escapes a text, so that nothing in it is read as a placeholder. */
 export const escapePlaceholders = (text: string): string => text.replace(DOLLARS, "$1$1{")
 
 export type Piece = string | { readonly name: string }

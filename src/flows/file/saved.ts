@@ -36,7 +36,7 @@ export const savedPath = (files: Folder, name: string): Effect.Effect<string, In
       : Effect.succeed(found.path)
   })
 
-/** A word that could be a saved flow's name is one, unless a file of that name is at hand. */
+/** The path of a flow. A bare name means a saved flow, unless the working directory has a file of that name. */
 export const locateFlow = (stateDir: string, pathOrName: string): Effect.Effect<string, InvalidFlow> =>
   Effect.flatMap(anywhere.stat(pathOrName), (found) =>
     !isFlowName(pathOrName) || ENDING.test(pathOrName) || found?.isFile()

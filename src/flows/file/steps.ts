@@ -51,7 +51,7 @@ const check = (kind: string, args: Args, path: Path): Either.Either<Pick<FlowSte
   )
 }
 
-/** A tool names its first objection only. Leaving that field out brings up the next. */
+/** Reports every bad argument. A tool reports only the first, so that field is dropped and the rest are checked again. */
 const complainOfAll = (kind: string, args: Args, path: Path, complain: Complain, first = true): undefined => {
   const checked = check(kind, args, path)
   if (Either.isRight(checked)) return

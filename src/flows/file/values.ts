@@ -5,7 +5,7 @@ import type { JsonSchema } from "../../tools/json-schema.ts"
 import { UNSTORABLE } from "./format.ts"
 import { fill, fillPredicate, piecesOf } from "./placeholders.ts"
 
-/** Notes a mistake, and stands in for the value that it spoilt. */
+/** Records a mistake. It returns `undefined`, for use in place of the bad value. */
 export type Complain = (field: string, problem: string) => undefined
 
 /** What placeholders can name. A value is `undefined` where it was not given, which has been reported already. */
@@ -15,7 +15,7 @@ export interface Scope {
   readonly complain: Complain
 }
 
-/** What was met while a step's values were read. */
+/** What was found while a step's values were read. */
 export interface Met {
   secret: boolean
   /** A value is wrong or missing, so the tool's own verdict on the step would only repeat that. */

@@ -31,7 +31,7 @@ const readIfAble = loggedOr("read the screen for a report", undefined)(stillScre
 const linesOf = (screen: Screen | undefined): Effect.Effect<ReadonlyArray<string> | undefined> =>
   Effect.map(Discretion, ({ mask }) => screen && mask(outline(screen, { maxLines: DEFAULT_LINES, includeHidden: false }).lines))
 
-/** Refs and the places of new lines are for a model. A person reads the rest. */
+/** Strips the refs and the `@` lines from a diff, since only a model needs them. */
 const forPeople = (diff: ReadonlyArray<string>): ReadonlyArray<string> =>
   diff.filter((line) => !line.startsWith("@")).map((line) => line.replace(/^(.) \w+/, "$1"))
 

@@ -1,4 +1,4 @@
-/** The workings behind `pua_flow` and the library's flow functions, loaded at first use. */
+/** Implements `pua_flow` and the library's flow functions. It is loaded at first use. */
 import * as Effect from "effect/Effect"
 import type { InvalidFlow } from "../../core/errors.ts"
 import type { Finished, Plan, Work } from "../../steps/plan.ts"

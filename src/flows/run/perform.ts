@@ -17,7 +17,7 @@ import { nearestTo, type NearLine } from "./nearest.ts"
 
 /** What is known of a step, however it ends. */
 export interface StepProgress {
-  /** The call's writes when the step's own action began. Scrolling to its target comes before that. */
+  /** The call's write count when the step's own action began, after any scrolling to its target. */
   writesBefore?: number
   /** The lines most like a target that was not found, from all of the list that was seen. */
   nearest?: ReadonlyArray<string>
@@ -66,7 +66,7 @@ export const perform = Effect.fnUntraced(function* (step: FlowStep, isFirst: boo
     return { ...waited, fail }
   })
   const nothing: Finished = { result: {} }
-  // On a locked phone an assertion would fail, where the truth is that the phone cannot be used.
+  // Without this check, a locked phone would be reported as a failed assertion.
   if (plan === undefined) yield* requireUnlocked(true)
   if (traits.awaits !== undefined) {
     const { want } = traits.awaits
@@ -78,7 +78,7 @@ export const perform = Effect.fnUntraced(function* (step: FlowStep, isFirst: boo
       progress.skipped = true
       return nothing
     }
-    // A tool says best why it cannot touch something that is there.
+    // If the target is covered or out of sight, or nothing has the focus, the tool runs anyway: its error is more exact.
     const forTool = want === "focus" || (want === "in_reach" && (verdict._tag === "OutOfSight" || verdict._tag === "Covered"))
     if (verdict._tag !== "Met" && !forTool) return yield* fail(verdict)
   }

@@ -8,7 +8,7 @@ export const MASK = "[secret]"
 /** What an app puts between characters as it formats them, and what an outline does as it quotes them. */
 const BETWEEN = "(?:[^\\S\\n]|[\\\\()\\u200e\\u200f\\u202a-\\u202e-])"
 
-/** A field can cut a text short. A start as long as this gives too much of it away. */
+/** A field can cut a secret short, so a prefix of this many characters is masked too. */
 const TELLING_START = 10
 
 const patternFor = (secret: string): string => {
@@ -18,7 +18,7 @@ const patternFor = (secret: string): string => {
   return characters.slice(0, TELLING_START).join(`${BETWEEN}{0,3}`) + rest.join("")
 }
 
-/** These are ours, never the screen's, and a short secret could otherwise spoil them. */
+/** Fields that are never masked. They hold no screen text, and a short secret could match part of one by chance. */
 const OWN_FIELDS = new Set(["code", "stop_reason", "status", "outcome", "path", "file", "id", "control", "key"])
 
 /** Blanks secrets as a screen may echo them: in either case, spaced out, quoted, cut short or in an address. */

@@ -28,7 +28,7 @@ const adviceFor = (ending: Ending, step: FlowStep, at: number, sent: boolean, is
   return `Step ${at} was not done. Put right what stopped it and ${again}, or do it yourself. ${isLast ? "" : `In that case use from_step ${at + 1}.`}`.trim()
 }
 
-/** The phone is there to be read after a wrong screen, a hold or a write in doubt, but not after its channel has failed. */
+/** The screen can still be read after a wrong screen, a held touch or an uncertain write, but not after other errors. */
 export const leavesReadable = (error: ToolError | undefined): boolean =>
   error === undefined || isWrongScreen(error) || error._tag === "ApprovalRequired" || error._tag === "ActionUncertain"
 
@@ -54,13 +54,13 @@ export const describeStop = Effect.fnUntraced(function* (ending: Ending, { at, s
   const [error, stop] = ending._tag === "Failed" ? [ending.error] : [undefined, ending.stop]
   const sent = progress.writesBefore !== undefined && ((yield* writesSoFar) > progress.writesBefore || error?.uncertain === true)
   const from = sent ? at + 1 : at
-  // Part of a secret may be in a field, where no mask would know it.
+  // A field may hold part of the secret, which the mask would not recognise, so the screen is left out.
   const concealed = step.secret && sent
   const { observation } = concealed ? {} : yield* screenAfter(error)
   const screen = observation && (yield* ScreenReader.last)
   const onScreen = step.traits.awaits && screen ? nearestTo(step.traits.awaits, screen).map(({ described }) => described) : []
   const nearest = concealed ? [] : (progress.nearest ?? onScreen)
-  // The screen and the candidates are given once, and a secret's length not at all.
+  // Dropped from the error: what the result already has, and anything that gives away a secret's length.
   const left = ["observation", "nearest", ...(step.secret ? ["characters_total", "characters_confirmed", "actual_length"] : [])]
   return {
     stopped_at: at,

@@ -104,7 +104,7 @@ const runOne = Effect.fnUntraced(function* (flow: Flow, log: FlowLog, exposure: 
   yield* progress.flowEnds(log)
 })
 
-/** A parameter that no flow has is a slip, which would leave a default in its place. */
+/** A parameter that no flow has is probably misspelt, and the default would be used without warning. */
 const strayParameter = (flows: ReadonlyArray<Flow>, { params = {} }: SuiteOptions): InvalidFlow | undefined => {
   const stray = Object.keys(params).find((name) => !flows.some((flow) => Object.hasOwn(flow.params, name)))
   return stray === undefined ? undefined : new InvalidFlow(`None of the flows has a parameter called ${JSON.stringify(stray)}.`)

@@ -14,7 +14,7 @@ import { ScreenReader } from "../read/reader.ts"
 /** It asks about privacy when one of Apple's apps is first opened, and lies in front of that app until it is answered. */
 const PRIVACY_SHEET = "com.apple.PDUIApp"
 
-/** Each of the two ways Home has done nothing on some phone. The usual one needs no session. */
+/** Each of the two routes for Home does nothing on some phones. The default one needs no session. */
 export const goHome = Effect.gen(function* () {
   yield* ScreenReader.forgetViewport
   const [route, body] = (yield* hasFailed("home")) ? [routes.pressButton, { name: "home" }] : [routes.home, {}]
@@ -37,7 +37,7 @@ export const launchApp = Effect.fnUntraced(function* (bundleId: string) {
     Effect.catchIf(refusedWith("unknown command"), () =>
       Effect.zipRight(noteAssumption("launch", "failed"), activateApp(bundleId))
     ),
-    // The refusal gives no reason. A read shows a lock, and activating names any other.
+    // The refusal gives no reason. Reading the screen reveals a locked phone, and `activate` reports any other cause.
     Effect.catchIf(wouldNotLaunch, () =>
       Effect.gen(function* () {
         const front = yield* inFront
@@ -49,7 +49,7 @@ export const launchApp = Effect.fnUntraced(function* (bundleId: string) {
   )
 })
 
-/** An app that is starting can be nameless for a moment. */
+/** The app in front, or `null`: an app that is starting can have no bundle id for a moment. */
 const inFront = Effect.catchIf(
   foregroundApp,
   (error) => error._tag === "ForegroundUnavailable" || isRefusal(error),

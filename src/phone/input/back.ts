@@ -9,7 +9,7 @@ import { ROW_IS_OPEN } from "../lists/scroll.ts"
 import { stillScreen } from "../read/reader.ts"
 import { scrollTouch, sendTouch } from "./touch.ts"
 
-/** In a right-to-left app the back button is on the right, and so is the edge. A wrong guess could swipe a row away. */
+/** Whether the app is right-to-left, so that the back swipe starts at the right edge. A wrong guess could delete a row. */
 const isMirrored = ({ layout }: Screen): boolean => {
   const bar = navigationBar(layout)
   const [leading] = bar === undefined ? [] : buttonsIn(bar)

@@ -9,7 +9,7 @@ export const chunksOf = (text: string): ReadonlyArray<string> => {
   const segmenter = new Intl.Segmenter()
   for (let start = 0; start < points.length;) {
     const longest = points.slice(start, start + CHUNK).join("")
-    // The character after the cut says whether the one before it is finished.
+    // One more code point is included, to see whether the cut would split a visible character.
     const straddler = segmenter.segment(longest + (points[start + CHUNK] ?? "")).containing(longest.length)
     const whole = Array.from(longest.slice(0, straddler?.index)).length
     const length = whole >= CHUNK - LONGEST_STEP_BACK ? whole : CHUNK

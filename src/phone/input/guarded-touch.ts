@@ -48,19 +48,19 @@ const heldAt = Effect.fnUntraced(function* (touch: Touch) {
   const mustRead = policy.strict === true || held !== undefined || (last !== undefined && last.rules !== rulesOf(policy))
   if (!mustRead) return undefined
   const screen = yield* stillScreen
-  // A read that fails to show the control does not show that it has gone.
+  // An unreadable screen does not prove that the held control has gone.
   const unrefuted = isUnreadable(screen) && last?.writes === (yield* readJournal).writes
   return unrefuted ? held : heldAreas(screen, policy).find(({ box }) => couldPress(touch, box))
 })
 
-/** A touch vanishes while an app zooms open, although its tree is whole by then. */
+/** iOS drops touches during an app's opening animation, although its tree is already complete. */
 const OPENING_MILLIS = 800
 
 /** Touches by coordinates, which need no tree. The last screen that any process read says whether the owner must approve. */
 export const touchPoint = Effect.fnUntraced(function* (touch: Touch, viewport: Size) {
   const stirred = yield* stirredAt
   if (stirred !== undefined && (yield* readJournal).opens !== undefined) yield* restUntil(stirred + OPENING_MILLIS)
-  // No model's turn has passed since the step before, so its transition may still be running.
+  // This call has just sent a write, with no pause for the model to think, so its animation may still be running.
   if (stirred !== undefined && (yield* writesSoFar) > 0) yield* Effect.orElse(ScreenReader.picture, () => ScreenReader.settled())
   const held = (yield* Call).byPerson ? undefined : yield* heldAt(touch)
   if (held !== undefined) yield* spendApproval(held)
@@ -76,7 +76,7 @@ export const viewportAround = Effect.fnUntraced(function* (
     places.every((place) => ("width" in place ? encloses(frameOf(size), place) : holds(frameOf(size), place)))
   const viewport =
     observation?.id === undefined ? yield* ScreenReader.viewport(fits) : yield* requireFresh(observation.id, observation.scope)
-  // A screen of unknown size has no outside.
+  // If the screen's size is unknown, any coordinates are accepted.
   if (fits(viewport) || (area(viewport) === 0 && places.length > 0)) return viewport
   return yield* new InvalidArgument(
     `The coordinates lie outside the screen, which is ${viewport.width} by ${viewport.height} points.`,

@@ -56,11 +56,11 @@ export const fieldFor = Effect.fnUntraced(function* (target: Target | undefined)
   return { element, target } satisfies Field
 })
 
-/** The keyboard has risen by then. */
+/** How long the keyboard takes to slide up. */
 const RISING_MILLIS = 500
 const FOCUS_MILLIS = 2000
 
-/** Search bars are replaced as they take the focus. Any other field of the page is no replacement. */
+/** Whether the focus is on the target, or on a new field that replaced it, as happens when a search bar is tapped. */
 const standsFor = ({ screen, node, element }: Target, focus: LiveElement): boolean =>
   focus.id === element.id ||
   (isField(focus) &&
@@ -68,7 +68,7 @@ const standsFor = ({ screen, node, element }: Target, focus: LiveElement): boole
       (other) => other !== node && isField(other) && (sameNames(node, focus) ? sameShape : sameNames)(other, focus)
     ))
 
-/** Gives a field the focus, and gives the element that then has it. Keys that are sent without one are lost in silence. */
+/** Focuses a field, and returns the focused element. Keys that are sent with no focus are lost without an error. */
 export const focusField = Effect.fnUntraced(function* ({ element, target }: Field, keepsCaret: boolean) {
   if (target === undefined) return element
   const before = target.screen.layout.keyboard !== undefined || keepsCaret ? yield* focusedElement : undefined
@@ -85,7 +85,7 @@ export const focusField = Effect.fnUntraced(function* ({ element, target }: Fiel
   return focus.type === "SecureTextField" && !(yield* Step).secret ? yield* leaveToOwner : focus
 })
 
-/** A lookup's reply may cut a long value short; this does not. */
+/** An element's whole value. A lookup's reply may cut a long one short. */
 export const readValue = Effect.fnUntraced(function* (id: string) {
   return textOf(yield* read(routes.value, { element: id, tuning: yield* ScreenReader.depth }))
 })
@@ -113,12 +113,12 @@ export const typeKeys = Effect.fnUntraced(function* (text: string) {
   yield* write(routes.keys, { body: { value: [text], frequency }, seconds, subject })
 })
 
-/** Enough of a text to know it by. */
+/** How many of the last typed characters are compared to recognise a field. */
 const TAIL_LENGTH = 20
 
 /**
- * Keys go to whatever has the focus, and typing takes long enough for that to change. Some apps swap a field for another
- * as it takes the focus, which then holds what has been typed.
+ * Fails if the field has lost the focus during typing, since keys go to whatever has it. Some apps replace a field as it
+ * takes the focus, so another element is accepted if it holds the end of the typed text.
  */
 export const requireFocus = Effect.fnUntraced(function* (element: string, typed: string) {
   const focus = yield* focusedElement

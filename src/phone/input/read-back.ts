@@ -11,7 +11,7 @@ import { ScreenReader } from "../read/reader.ts"
 import { findByName, focusedElement } from "../target/lookup.ts"
 import { readValue } from "./keyboard.ts"
 
-/** An element that was found by its focus goes stale when that moves on, and one that is replaced has a new id. */
+/** Reads a field's value. Its id goes stale if the focus moves or the app replaces it, and it is then looked up again. */
 export const contentNow = Effect.fnUntraced(function* (field: TypedField) {
   const value = yield* Effect.catchIf(readValue(field.id), isStale, (error) =>
     Effect.gen(function* () {
@@ -34,7 +34,7 @@ const mismatch = (value: string, expected: string): InputMismatch => {
   })
 }
 
-/** Fails unless a field holds just that text, but for punctuation that the keyboard curled. Says whether it curled none. */
+/** Fails unless a field holds that text, allowing for smart punctuation. Returns whether it also matches exactly. */
 export const verifyText = Effect.fnUntraced(function* (field: TypedField, expected: string) {
   const { value } = yield* contentNow(field)
   if (asTyped(value) !== asTyped(expected)) return yield* mismatch(value, expected)

@@ -41,14 +41,14 @@ const DOUBLE_TAP_GAP_MILLIS = 100
 const PINCH_MILLIS = 400
 export const FLICK_MILLIS = 120
 
-/** The share of the way at the end of each move, and its time. A faster start loses distance. */
+/** Each move of a glide: the share of the distance covered by its end, and its milliseconds. A faster start loses distance. */
 const GLIDE = [
   [0.04, 80],
   [0.92, 200],
   [0.99, 120],
   [1, 80]
 ] as const
-/** Points a millisecond at which no list coasts. */
+/** A finger speed, in points per millisecond, that is too slow to make a list coast. */
 const SLOW = 0.25
 /** Each point of a gesture costs the phone time, so a stroke up to this long is one slow move. */
 const SHORT = 130
@@ -67,7 +67,7 @@ const movesOf = ({ at, to, pace, millis }: Drag): ReadonlyArray<object> => {
     : GLIDE.map(([share, time]) => moveTo(part(share), time))
 }
 
-// A pause makes no event, so nothing is lifted by one. A move in place does.
+// A hold is a move in place, because a `pause` sends no event and so would not pick up a row or an icon.
 const stroke = (drag: Drag): ReadonlyArray<object> => [
   moveTo(drag.at),
   DOWN,
@@ -131,7 +131,7 @@ const markOf = (touch: Touch): TouchMark =>
 const isGestureFault = (error: WriteError): boolean =>
   ["unknown error", "unknown command", "unsupported operation"].includes(error.code) && channelFault(error) === undefined
 
-/** The touch is never sent again. The one after the next goes another way, if the next fails too. */
+/** Records a failed gesture, which is never sent again. After a second failure, later touches use the fallback. */
 const doubtGesture = (tuning: Tuning, direct: boolean) =>
   tuning.snapshotMaxDepth === 1
     ? noteAssumption("shallow_gestures", "doubted")
@@ -139,7 +139,7 @@ const doubtGesture = (tuning: Tuning, direct: boolean) =>
       ? noteAssumption("actions", "doubted")
       : Effect.void
 
-/** Puts fingers on the glass. Whether they may go there is for the caller to have checked. */
+/** Sends a touch. The caller must already have checked whether it needs the owner's approval. */
 export const sendTouch = Effect.fnUntraced(function* (touch: Touch, viewport: Size, subject?: WriteSubject) {
   const actions = fingersOf(touch).map((moves, nth) => ({
     type: "pointer",

@@ -69,14 +69,14 @@ type Pace = "glide" | "exact" | "flick"
 const dragOnce = Effect.fnUntraced(function* (screen: Screen, list: List, direction: Direction, distance: number, pace: Pace) {
   const path = { ...strokeIn(screen, list, direction, distance), flick: pace === "flick" }
   const safe = HEADINGS[direction].x === 0 ? path : sideways(screen, path)
-  // A row is no list: dragged sideways, it would be deleted.
+  // Never drag a row sideways, which could delete it.
   if (safe === undefined || ("onRow" in safe && safe.onRow)) return screen
   const touch = scrollTouch(lengthOfStroke(safe) < lengthOfStroke(path) ? safe : path, pace === "exact")
   yield* sendTouch(touch, screen.layout.viewport, { app: screen.app, type: list.scroller?.type })
   return yield* withSystemAlert((yield* ScreenReader.settled({ dragged: distance })).screen, false)
 })
 
-/** More than this past the finger is a fling, and not a title that has shrunk. */
+/** A list that moves this much further than the finger was flung. A large title that shrinks adds less. */
 const OVERSHOOT = 60
 const DRAGS_BACK = 8
 
@@ -142,7 +142,7 @@ export const scrollList = Effect.fnUntraced(function* (
   let [screen, loose, used] = [start, distance !== wanted || lesson === "short", paces[0]]
   let travel: Travel = { _tag: "Still", certain: true }
   for (const pace of paces) {
-    // Equal rows may have moved after all, and a second glide would spoil the count.
+    // Equal rows may have moved unnoticed, and another drag after that glide would make them impossible to count.
     if (travel._tag !== "Still" || (!travel.certain && used === "glide")) break
     loose ||= !travel.certain
     screen = yield* dragOnce(screen, list, direction, distance, (used = pace))

@@ -19,7 +19,7 @@ export interface Search {
   readonly selector: Selector
   readonly direction?: Direction | undefined
   readonly maxSwipes: number
-  /** Is told of each swipe, so that whichever error ends the search can say how many were made. */
+  /** Called after each swipe, so that whichever error ends the search can say how many were made. */
   readonly onSwipe: (after: Screen) => void
 }
 

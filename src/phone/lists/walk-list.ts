@@ -47,7 +47,7 @@ const viewAfter = Effect.fnUntraced(function* (view: ListView, { direction, dist
   return { ...(sameListOn(screen, view, wanted) ?? { screen }), loose }
 })
 
-/** Too short to pull a list into refreshing, and not a whole number of rows. */
+/** The length of a test drag: too short to trigger pull-to-refresh, and not a whole number of rows. */
 const PROBE = 37
 
 /** Finds out whether the list is at its top, and with `rewind` takes it there. Only a doubtful case costs a drag. */

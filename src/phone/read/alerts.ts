@@ -25,7 +25,7 @@ const isInTree = ({ layout }: Screen, { text, buttons }: AlertText): boolean =>
     return [...text.split("\n"), ...buttons].every((part) => said.includes(part))
   })
 
-/** Adds an alert that the tree does not show. Unless there is `reason` to expect one, only a cheap sign of it is looked for. */
+/** Adds any system alert that the tree lacks. Without `reason` to expect one, it asks only if SpringBoard may be active. */
 export const withSystemAlert = Effect.fnUntraced(function* (screen: Screen, reason: boolean) {
   const ask =
     (reason && screen.layout.modals.length === 0) ||

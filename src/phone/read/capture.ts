@@ -39,10 +39,10 @@ export const openImage = async (bytes: Buffer, options: SharpOptions = {}): Prom
 }
 
 const THUMBNAIL = 96
-/** Of 255 levels of grey, and of the thumbnail's pixels. A caret or a glint stays below them, and a switch does not. */
+/** Pictures differ if over `share` of their pixels differ by over `level` of 255. A caret stays below that; a switch does not. */
 const TOLERANCE = { level: 16, share: 0.002 }
 
-/** Whether two pictures show the same thing in the same place. Their bytes go on changing for half a second after that. */
+/** Whether two pictures look the same. Their bytes cannot tell: those keep changing for half a second after motion ends. */
 export const lookAlike = (a: Picture, b: Picture): Effect.Effect<boolean> =>
   a.png.equals(b.png) || !sameSize(a, b)
     ? Effect.succeed(sameSize(a, b))

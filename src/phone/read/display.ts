@@ -17,7 +17,7 @@ export const frameOnly: Effect.Effect<Tuning, never, Store> = Effect.zipWith(loa
   slow || last?.unread || (last?.nodes ?? 0) > HEAVY_NODES ? { snapshotMaxDepth: 1 } : {}
 )
 
-/** The size of the glass. It is asked once for each session, since it costs the phone two snapshots. */
+/** The display's size in points. It is asked for once per session, since it costs the phone two snapshots. */
 export const displaySize = Effect.gen(function* () {
   const stored = yield* load(DISPLAY)
   if (stored !== undefined && stored.session_id === (yield* sessionId)) return stored.size

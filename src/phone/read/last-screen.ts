@@ -13,7 +13,7 @@ import { load, note, Store } from "../../store/store.ts"
 
 export const rulesOf = (policy: PolicyRules): string => digest(policy.hold_labels)
 
-/** A disk that cannot take this cannot take the note of a write either, so no touch is judged by an older screen. */
+/** Saves what other processes need. A failed save is safe: the journal then fails too, so no touch is sent on old data. */
 export const saveLastScreen = Effect.fnUntraced(function* (screen: Screen, writes: number) {
   const policy = yield* Policy
   const held = (yield* Discretion).mask(heldAreas(screen, policy))

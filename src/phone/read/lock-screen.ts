@@ -9,9 +9,9 @@ import { ScreenReader } from "./reader.ts"
 import { failAsLocked } from "./source.ts"
 
 /**
- * WebDriverAgent's flag is true under Notification Centre, and false on a phone that was locked when it started. So the
- * screen has the last word: here where there is a doubt, and in every later read of the call. Asked through the session,
- * it also replaces a dead one before a write could be lost to it.
+ * Fails if the phone is locked. WebDriverAgent's flag is wrongly true under Notification Centre, and wrongly false if it started
+ * on a locked phone. So the screen decides: here if in doubt, and in every later read of the call. With `throughSession`, the
+ * request also replaces a dead session, before a write could fail on it.
  */
 export const requireUnlocked = Effect.fnUntraced(function* (throughSession: boolean) {
   yield* noteProgress(() => ({ countsOnUnlocked: true }))

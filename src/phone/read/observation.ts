@@ -108,7 +108,7 @@ export const failShowing = Effect.fnUntraced(function* <E extends ToolError>(err
 
 /** An observation that is a picture alone. `wait` lets the screen stop first. */
 export const presentPicture = Effect.fnUntraced(function* (wait: boolean) {
-  // A screenshot can overtake a write that is still queued, so a request that cannot goes first.
+  // A screenshot bypasses the queue, so a queued request goes first, to wait for any write that is still pending.
   if ((yield* readJournal).unconfirmed !== undefined) yield* read(routes.locked)
   const { picture, settled } = wait ? yield* ScreenReader.picture : { picture: yield* capture(), settled: true }
   const blocked = yield* isBlocked

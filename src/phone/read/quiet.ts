@@ -4,12 +4,12 @@ import { hasTimeFor } from "../../core/call.ts"
 import { BETWEEN_LOOKS, phoneTime, restUntil } from "../../core/pace.ts"
 import { readJournal } from "../../wda/journal.ts"
 
-/** Two looks that agree can both be early: a half-loaded page has stood still for 450 ms. */
+/** How long the screen must stay unchanged to count as still. A half-loaded page can stand still for 450 ms. */
 export const QUIET_MILLIS = 500
 /** A flung list coasts for two seconds, and nothing else that a write sets off lasts as long. */
 export const SETTLE_MILLIS = 2500
 
-/** When the last write ended, if the screen may still be moving because of it. One that was never answered may end any time. */
+/** When the last write ended, if the screen may still be moving from it. An unanswered write counts as just ended. */
 export const stirredAt = Effect.gen(function* () {
   const now = yield* phoneTime
   const { unsettled, answered_at = now } = yield* readJournal
@@ -22,13 +22,13 @@ export interface Watch<A, E, R> {
   readonly quietMillis: number
   /** Whether one look shows movement by itself, so that the next need not wait for the quiet period. */
   readonly moving?: (seen: A) => boolean
-  /** For a look that needs no second, or whose second the caller will make. */
+  /** Whether to stop at this look, because it is proof enough or because the caller will check again itself. */
   readonly suffices?: (seen: A, nth: number) => boolean
 }
 
 export interface Watched<A> {
   readonly seen: A
-  /** When what was seen will have stood for the quiet period. `undefined` if it was still moving when time ran out. */
+  /** When the quiet period for `seen` ends. `undefined` if the screen was still moving when time ran out. */
   readonly quietAt: number | undefined
 }
 

@@ -7,16 +7,16 @@ import type { Screen } from "../../screen/screen.ts"
 export interface Known {
   /** The last whole read, and how many writes the phone had had by then. */
   readonly last?: { readonly screen: Screen; readonly writes: number }
-  /** The `phoneTime` at which the last read will have stood for the quiet period, if it has not yet. */
+  /** The `phoneTime` at which the last read's quiet period ends, if the screen has not yet been proved still. */
   readonly quietAt?: number
   readonly viewport?: { readonly size: Size; readonly at: number } | undefined
-  /** The number of writes after which the pictures agreed. */
+  /** The journal's write count when screenshots last showed a still screen. */
   readonly pictureSettledAt?: number
   /** The last tree did not fit the default depth. */
   readonly deep?: boolean
 }
 
-/** What a `ScreenReader` knows. Only the reader provides it, and only to its own workings. */
+/** The private state of a `ScreenReader`. */
 export class ReaderState extends Context.Tag("iphone-use/ReaderState")<ReaderState, Ref.Ref<Known>>() {}
 
 export const known: Effect.Effect<Known, never, ReaderState> = Effect.flatten(ReaderState)

@@ -6,16 +6,16 @@ import type { InCall } from "../../wda/wda.ts"
 import type { Picture } from "./capture.ts"
 
 export interface ReadOptions {
-  /** Ask for WebDriverAgent's verdict on every node, at one more call to the app for each. */
+  /** Ask WebDriverAgent whether each node is visible, which costs one more call to the app per node. */
   readonly visibility?: boolean | undefined
-  /** A read that these cut short is shown, but never acted on. */
+  /** Snapshot limits. A read with them may be incomplete, so it is shown but never acted on. */
   readonly limits?: Limits | undefined
 }
 
 export interface SettleOptions extends ReadOptions {
   /** The last write was a drag of this length, so content that has moved just that far is at rest. */
   readonly dragged?: number | undefined
-  /** The caller will ask the phone about its target after `untilQuiet`, which stands in for a second read. */
+  /** The caller will look its target up after `untilQuiet`, so no second read is needed to prove the screen still. */
   readonly confirms?: boolean
 }
 
@@ -37,18 +37,18 @@ export interface ScreenReaderService {
   readonly last: Effect.Effect<Screen | undefined>
   /** The last read, if no process has changed the phone since, apart from the latest `ownWrites`. The app itself may have. */
   readonly remembered: (ownWrites?: number) => Effect.Effect<Screen | undefined>
-  /** Waits until finding something where the last read had it shows that it is at rest. */
+  /** Waits out the last read's quiet period. An element that is then found in the same place is known to be still. */
   readonly untilQuiet: InCall<void, never>
   /** The size of the app's window, in points. A remembered size that `suits` rejects is read again: the phone may have turned. */
   readonly viewport: (suits: (size: Size) => boolean) => InCall<Size>
   readonly freshViewport: InCall<Size>
-  /** The size in points that a picture shows. With `spareQueue`, the phone is not asked if that can be helped. */
+  /** The size in points that a picture shows. With `spareQueue`, the saved display size is used if there is one. */
   readonly viewportOf: (picture: Size, spareQueue: boolean) => InCall<Size>
   readonly knownViewport: Effect.Effect<Size | undefined>
   readonly forgetViewport: Effect.Effect<void>
   /** The settings under which WebDriverAgent can reach an element of the last read again. */
   readonly depth: Effect.Effect<Tuning>
-  /** Says that an element lies deeper than a lookup goes by default. */
+  /** Records that an element lies below the default snapshot depth, so that later requests go deeper. */
   readonly noteDeep: Effect.Effect<void>
   readonly forget: Effect.Effect<void>
 }

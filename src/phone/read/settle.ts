@@ -17,7 +17,7 @@ import { readScreen } from "./source.ts"
 /** Some apps take 20 s to fail a screenshot. */
 const CLOCK_SECONDS = 3
 
-/** Where a read takes seconds, pictures tell when to make it, and that nothing moved meanwhile. */
+/** In an app that is slow to read, waits for stillness by screenshots. The picture can later prove that nothing moved. */
 const pictureAsClock = Effect.fnUntraced(function* (quietMillis: number) {
   const app = (yield* readJournal).opens || (yield* load(LAST_SCREEN))?.app
   const { heavy, screenshots_fail } = yield* lessonsOf(app)
@@ -41,7 +41,7 @@ export const readSettled = Effect.fnUntraced(function* (options: SettleOptions =
   const before = journal.unsettled && limits === undefined && last?.writes === journal.writes - 1 ? last.screen : undefined
   const stirred = yield* stirredAt
   const quietMillis = stirred === undefined || dragged !== undefined ? BETWEEN_LOOKS : QUIET_MILLIS
-  // An earlier read would mostly catch a transition. By then a page that has not reacted has been quiet for long enough.
+  // Reading sooner would mostly catch a transition. If the page is unchanged after this wait, one read is enough.
   if (stirred !== undefined)
     yield* restUntil(stirred + (dragged === undefined ? QUIET_MILLIS : 0) + (yield* Settings).pauseSeconds * 1000)
   const picture = stirred === undefined ? undefined : yield* pictureAsClock(quietMillis)

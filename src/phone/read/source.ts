@@ -42,7 +42,7 @@ export const failAsLocked = Effect.zipRight(
   Effect.suspend(() => new PhoneLocked("The phone is locked."))
 )
 
-/** A locked phone can fail its reads. */
+/** A locked phone can refuse a read, so this checks whether that was the cause. */
 const failIfLocked = Effect.flatMap(
   Effect.orElseSucceed(read(routes.lockedWithoutSession), () => false),
   (locked) => (locked === true ? failAsLocked : Effect.void)
@@ -51,7 +51,7 @@ const failIfLocked = Effect.flatMap(
 const readTree = Effect.fnUntraced(function* (tuning: Tuning, visibility: boolean) {
   const query = `format=xml&excluded_attributes=${visibility ? "" : "visible,"}accessible`
   const source = yield* read(routes.source, { query, tuning }).pipe(
-    // Only a read that was sent and ran out of time speaks against the page.
+    // Mark the page as slow only if an ordinary read timed out, not one with `visibility` or one behind a stuck queue.
     Effect.tapErrorTag("PuaTimeout", ({ runner_hung }) =>
       visibility || runner_hung !== undefined ? Effect.void : noteInJournal({ slow: true })
     ),
@@ -82,13 +82,13 @@ export const appTooSlow = Effect.gen(function* () {
     timeouts >= 2 && now - timed_out_at < UNREAD_MILLIS
   const { slow, stalls } = yield* readJournal
   const suspects = Object.values((yield* readLessons).apps)
-  // A timeout is put down to its app with the next request, which may make it the second.
+  // The latest timeout is recorded against its app only at the next request, and could be that app's second.
   if (!suspects.some(isTooSlow) && !(slow && stalls !== undefined)) return undefined
   const app = yield* foregroundApp
   return isTooSlow(yield* lessonsOf(app)) ? app : undefined
 })
 
-/** A read of this many nodes takes seconds. */
+/** An app counts as heavy once a read has this many nodes, or takes this long. */
 const HEAVY = { nodes: 1000, millis: 1500 }
 
 const readAnew = Effect.fnUntraced(function* ({ limits, visibility = false }: ReadOptions) {

@@ -29,7 +29,7 @@ export const viewportWhere = Effect.fnUntraced(function* (suits: (size: Size) =>
   return fresh && suits(viewport.size) ? viewport.size : yield* readViewport
 })
 
-/** The root's size is the viewport's, unless it has none or its windows lie across it, as some apps' do after a turn. */
+/** The root's size. The phone is asked if the root has none, or a window is at right angles to it, as after some rotations. */
 export const viewportOfTree = Effect.fnUntraced(function* ({ application }: Tree) {
   if (application === undefined || area(application.rect) <= 0) return yield* readViewport
   const { rect, children } = application
@@ -37,7 +37,7 @@ export const viewportOfTree = Effect.fnUntraced(function* ({ application }: Tree
   return yield* across ? readViewport : rememberViewport(rect)
 })
 
-/** Where the phone can give no size in points, the picture and the display's scale still do. */
+/** The size in points that a picture shows. If the phone reports none, it is the picture's size over the display's scale. */
 export const viewportOfPicture = Effect.fnUntraced(function* (picture: Size, spareQueue: boolean) {
   const glass = spareQueue ? (yield* load(DISPLAY))?.size : undefined
   if (glass !== undefined) return isWide(glass) === isWide(picture) ? glass : turned(glass)

@@ -10,7 +10,7 @@ import { ScreenReader } from "../read/reader.ts"
 import { depthFor } from "../read/source.ts"
 import { findByName, findElements, findOnScreen, type LiveElement, pairUp } from "./lookup.ts"
 
-/** What a lookup has to find, and what it must not, for a node of an earlier read to be the same thing still. */
+/** What a lookup must find, and must not find, to prove that a node from an earlier read is unchanged. */
 export interface Claim {
   readonly screen: Screen
   readonly node: ScreenNode
@@ -31,7 +31,7 @@ export interface Matched {
   readonly matches: ReadonlyArray<ScreenNode>
   /** The read is from an earlier call, so more has to be proved. */
   readonly reused: boolean
-  /** The rows beside the target may be changing all the time, as a timer's does, so they are not asked about again. */
+  /** This is a retry. Texts near the target may never stop changing, as a timer's does, so fewer are checked. */
   readonly restless: boolean
 }
 
@@ -51,7 +51,7 @@ const canReuse = ({ screen, selector, matches }: Matched, node: ScreenNode): boo
 export const claimOn = (matched: Matched, node: ScreenNode): Claim | undefined => {
   const { screen, selector, matches, reused, restless } = matched
   if (reused && !canReuse(matched, node)) return undefined
-  // A control that its own label picks out is the same one whatever a progress figure or a timer beside it says.
+  // A control that is chosen by its own label stays the same one when a timer or a progress figure beside it changes.
   const byItself = (selector.ref ?? selector.row ?? selector.index) === undefined && isControl(node) && node.label !== ""
   return {
     screen,
@@ -63,7 +63,7 @@ export const claimOn = (matched: Matched, node: ScreenNode): Claim | undefined =
       ...(selector.ref === undefined || restless ? [] : Predicates.newNeighbours(screen, node))
     ],
     byFrames: restless,
-    // Tools go by what the tree says of a control, and a selector may have chosen by it.
+    // An old read may have a stale value, and a selector may have chosen by `value` or `enabled`.
     stateMatters: reused || (selector.value ?? selector.enabled) !== undefined
   }
 }

@@ -66,7 +66,7 @@ export const findElements = Effect.fnUntraced(function* (screen: Screen, predica
   return yield* find("predicate string", predicate, { ...depthFor(screen), snapshotMaxChildren })
 })
 
-/** Finds the like of a node with no predicate: by its name, or else by its type. */
+/** Finds elements with a node's type, label and name without a predicate: by accessibility id, or else by class. */
 export const findByName = Effect.fnUntraced(function* (like: Omit<Shape, "rect">, tuning: Tuning) {
   const ofType = find("class name", TYPE_PREFIX + like.type, tuning)
   const named = like.name === "" ? [] : yield* find("accessibility id", like.name, tuning)
@@ -85,10 +85,10 @@ const asking =
 /** The phone's own hit test. `undefined` if the element is no longer there. */
 export const isHittable = asking(routes.hittable)
 
-/** It can rule a touch out, and never in. */
+/** Whether WebDriverAgent calls an element visible. True does not prove that a touch would reach it. */
 export const isVisible = asking(routes.visible)
 
-/** Looks among what is on screen, which spares the phone a long list's far rows; and everywhere if that misses a `wanted` node. */
+/** Looks up a predicate without a long list's far rows, which is faster. If a `wanted` node is missed, it searches them too. */
 export const findOnScreen = Effect.fnUntraced(function* (screen: Screen, predicate: string, wanted: ReadonlyArray<ScreenNode>) {
   const children = childrenInPlay(screen)
   const found = yield* findElements(screen, predicate, children)

@@ -14,7 +14,7 @@ export interface Resolved {
 /** What a step's arguments meant on the screen: a node, or the button of an alert. */
 export type Meaning = Resolved | { readonly button: string }
 
-/** The step that is running listens here, so that it can be recorded in words that will hold on another day. */
+/** Tells the running step what its selectors matched, so that it can be recorded with selectors that can be replayed. */
 export class OnMeaning extends Context.Reference<OnMeaning>()("iphone-use/OnMeaning", {
   defaultValue: (): ((meaning: Meaning) => void) => () => {}
 }) {}

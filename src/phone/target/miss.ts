@@ -123,7 +123,7 @@ const errorFor = Effect.fnUntraced(function* (selector: Selector, found: Miss) {
   return withDetails(keptChanging("The screen kept changing around the target, so it was not touched."), shown)
 })
 
-/** Fails with the error for a miss. Where the caller's idea of the screen was wrong, it carries the outline. */
+/** Fails with the error for a miss. If the target is absent, covered or changing, the error carries the outline. */
 export const failForMiss = Effect.fnUntraced(function* (selector: Selector, found: Miss, context: CallContext = {}) {
   return yield* withDetails<Errors.TargetError>(yield* errorFor(selector, found), context)
 })

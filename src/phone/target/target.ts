@@ -33,7 +33,7 @@ export interface Target {
 }
 
 export interface Seeking {
-  /** Matches of this kind displace the others. */
+  /** If any matches pass this test, only those count. */
   readonly prefer?: (node: ScreenNode) => boolean
   /** Goes from the match to the node that is wanted, such as from a row to its slider. */
   readonly refine?: (screen: Screen, node: ScreenNode) => ScreenNode
@@ -41,7 +41,7 @@ export interface Seeking {
   readonly alongWith?: Target | undefined
 }
 
-/** How a read differs from the first that a call makes itself. */
+/** Whether the read is reused from an earlier call, or is a retry. */
 type Circumstances = Partial<Pick<Matched, "reused" | "restless">>
 
 /** Why the phone would not let a touch through. Without `coveredBy`, `Covered` is a failed hit test. */
@@ -64,7 +64,7 @@ const foreignCover = Effect.fnUntraced(function* (screen: Screen, { x, y }: Poin
   return objection({ _tag: "Covered", coveredBy: owner === SPRINGBOARD ? BANNER : owner })
 })
 
-/** Where iOS calls a text unhittable, its row or button answers for it, so long as the text is visible. */
+/** The hit test. If iOS calls a visible text unhittable, the result for its row or button is used instead. */
 const canBeHit = Effect.fnUntraced(function* (element: LiveElement, holder: LiveElement | undefined) {
   const hittable = yield* isHittable(element)
   return hittable === false && holder !== undefined ? (yield* isVisible(element)) && (yield* isHittable(holder)) : hittable

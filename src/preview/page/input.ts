@@ -46,7 +46,7 @@ const watchPointer = (send: Send): void => {
     if (down?.event.pointerId !== up.pointerId) return
     const { event, at: from, width } = down
     down = undefined
-    // The phone turned under the finger.
+    // The phone rotated during the press, so its coordinates are no longer valid.
     if (width !== screen.clientWidth) return
     const isClick = Math.hypot(up.clientX - event.clientX, up.clientY - event.clientY) < CLICK_PIXELS
     send(isClick ? { from } : { from, to: shareOf(up), seconds: (up.timeStamp - event.timeStamp) / 1000 })
@@ -79,7 +79,7 @@ const watchKeys = (send: Send): void => {
   let aim: Point = { x: 0.5, y: 0.5 }
   const showAim = (): unknown => Object.assign(part("aim").style, placeOf(aim, { width: 1, height: 1 }))
   showAim()
-  // After a click the screen has the focus and no sight, so Enter would tap where nobody aimed.
+  // A click focuses the screen without showing the aim marker, and Enter must not tap at a point that nobody can see.
   screen.addEventListener("focus", () => screen.classList.toggle("aiming", screen.matches(":focus-visible")))
   screen.addEventListener("pointerdown", () => screen.classList.remove("aiming"))
   screen.addEventListener("keydown", (event) => {

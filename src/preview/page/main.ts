@@ -62,7 +62,7 @@ const render = (cover: Cover | undefined): void => {
   setEnabled(part("pause"), state !== undefined)
   setEnabled(part("home"), state?.paused === false)
   setEnabled(part("save"), cover === undefined)
-  // Refresh would resume too, which is not what its name promises.
+  // Refresh also lifts a pause, which nobody would expect, so it is disabled during one.
   setEnabled(part("refresh"), state !== undefined && !paused)
   showHolds(state?.holds ?? [], state?.by_person ? answer : undefined)
   if (state === undefined) return

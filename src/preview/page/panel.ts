@@ -48,7 +48,7 @@ export const showSteps = ({ steps, running }: PageState): void => {
 
 type Answer = (action: "approve" | "decline", hold: WaitingTouch) => unknown
 
-/** A click that was meant for whatever was there a moment ago must not approve. */
+/** Allow is disabled for this long at first, so that a click meant for what was there before cannot approve. */
 const ARMING_MILLIS = 600
 
 const answerButtons = (hold: WaitingTouch, answer: Answer): HTMLElement => {
@@ -75,7 +75,7 @@ let shiftedAt = Number.NEGATIVE_INFINITY
 /** In a narrow window a card pushes the phone down, and a click just afterwards was aimed at something else. */
 export const hasJustShifted = (): boolean => performance.now() - shiftedAt < ARMING_MILLIS
 
-/** Without `answer`, the page cannot speak for the owner and says where they can. */
+/** Without `answer`, the cards have no buttons, and tell the owner to answer in a terminal. */
 export const showHolds = (holds: ReadonlyArray<WaitingTouch>, answer: Answer | undefined): void => {
   const wanted = JSON.stringify([holds, answer === undefined])
   if (wanted === shownHolds) return

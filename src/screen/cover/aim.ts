@@ -71,8 +71,8 @@ export const aimAt = (screen: Screen, node: ScreenNode): Aim => {
 }
 
 /**
- * The row or button whose hit test can stand for a text's, since iOS calls some texts unhittable that a finger gets to.
- * There is none if something else lies over `point` and leaves the row's middle free: that would explain both verdicts.
+ * The row or button to hit-test in place of a text, since iOS calls some texts unhittable that a finger can reach.
+ * `undefined` if something covers `point` but not the row's middle: then the text may really be unhittable.
  */
 export const holderOf = (screen: Screen, text: ScreenNode, point: Point): ScreenNode | undefined => {
   const holder = closest(text.parent, (each) => isControl(each) || each.type === "Cell")

@@ -30,11 +30,11 @@ export interface Cover {
   readonly node: ScreenNode
   readonly box: Rect
   readonly layer: number
-  /** Sheets that lie over a bar's own page. It covers nothing in them. */
+  /** Pages, such as sheets, that lie over this bar's own page. The bar covers nothing in them. */
   readonly behind?: ReadonlyArray<ScreenNode>
 }
 
-/** What can be told from geometry alone. It cannot see an app's own overlay, so it may refuse a touch but never permit one. */
+/** What covers what, by geometry alone. It misses an app's own overlays, so it can refuse a touch but never prove one safe. */
 export interface Layout {
   readonly viewport: Size
   readonly place: (node: ScreenNode) => Placement
@@ -53,7 +53,7 @@ const footprint = ({ type, rect }: ScreenNode, screen: Rect): Rect => {
   return docked ? { ...rect, height: screen.height - rect.y } : rect
 }
 
-/** The windows that hold a keyboard and no page: everything in them rides with the keyboard. */
+/** The windows that hold a keyboard and no page. Everything in them is on the keyboard's layer. */
 const keyboardWindows = (tree: Tree): ReadonlySet<ScreenNode | undefined> => {
   const page = tree.nodes.find((node) => node.type === "Window")
   const keyboards = tree.nodes.filter((node) => node.type === "Keyboard")
@@ -63,7 +63,7 @@ const keyboardWindows = (tree: Tree): ReadonlySet<ScreenNode | undefined> => {
 
 const COVERS_OF_A_TYPE = 8
 
-/** Every node is tested against every cover, so those past a few of one type count as one. That can only refuse more. */
+/** Each node is tested against each cover, so surplus covers of one type are merged. That can only refuse more touches. */
 const fewEnough = (covers: ReadonlyArray<Cover>): ReadonlyArray<Cover> => {
   const kept: Array<Cover> = []
   for (const cover of covers) {
@@ -75,8 +75,8 @@ const fewEnough = (covers: ReadonlyArray<Cover>): ReadonlyArray<Cover> => {
 }
 
 /**
- * The pages that come after a bar's own and take the same place, as a sheet does. Order alone proves nothing, since a bar
- * also comes before the list that it covers. So the bar has to have a page of its own, with content where the other lies.
+ * The pages, such as sheets, that are drawn over a bar's own page. Coming later in the tree is not enough, since a bar also
+ * comes before the list that it covers. So the later page must also overlap labelled content of the bar's page.
  */
 export const pagesOver = (
   bar: ScreenNode,
@@ -115,7 +115,7 @@ export const layOut = (tree: Tree, viewport: Size): Layout => {
     const scroller = parent !== undefined && isScroller(parent) ? parent : outer.scroller
     placements.push({ box, layer, scroller: isModal(node) ? undefined : scroller })
     // Other ancestors do not clip: the icons on the Home Screen have a parent with no area.
-    // A row that has been swiped aside holds its actions in the space that it has left.
+    // A row that has been swiped aside shows its action buttons outside its own rect, so it clips to the screen's width.
     const aside =
       node.type === "Cell" && box !== undefined && box.width < node.rect.width && node.rect.width >= viewport.width * 0.6
     clips.push(

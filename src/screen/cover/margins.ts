@@ -1,4 +1,4 @@
-// Bars take touches in places where they hide nothing, so these margins count for a finger and not for the outline.
+// Bars also take touches in a margin around them. That hides nothing, so it affects where to touch but not the outline.
 import { clearOf, intersect, isWide, padded, type Rect, union } from "../geometry.ts"
 import { type Cover, type Layout, pagesOver, uncoveredPart } from "./layout.ts"
 import { descendants, isControl, isWithin, type ScreenNode } from "../tree/node.ts"
@@ -18,7 +18,7 @@ const marginsAround = (layout: Layout, bar: ScreenNode): ReadonlyArray<Cover> =>
     .map((box) => padded(box, floats ? GLASS_MARGIN : TAB_BAR_MARGIN))
   const low = boxes.filter((box) => box.y > height / 2)
   const band = low.length === 0 ? undefined : low.reduce(union)
-  // Controls that make a bar between them take everything from there down.
+  // Controls that together span most of the width act as one bar, which takes every touch from there down.
   const isBar = band !== undefined && band.width > width * 0.6
   const areas = isBar ? [{ x: 0, y: band.y, width, height: height - band.y }] : floats ? boxes : []
   return areas.map((box) => ({ node: bar, box, layer: 1, behind: pagesOver(bar, layout) }))

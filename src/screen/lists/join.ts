@@ -1,6 +1,6 @@
 import { RowData } from "../../core/shapes.ts"
 
-/** A row of one read, at its place on the screen; or of the joined list, at its place from the list's first page. */
+/** A row. In one read, `y` is its place on the screen. In the joined list, `y` is where it would be on the first page. */
 export interface PageRow {
   readonly key: string
   readonly y: number
@@ -20,11 +20,11 @@ export interface Joining {
   readonly page: Page
   /** The positions in `rows` before which rows may be missing. */
   readonly gaps: ReadonlyArray<number>
-  /** The last drag went less far than the finger, which the end of a list does. */
+  /** The list moved less far than the finger in the last drag, as it does at its end. */
   readonly fellShort: boolean
-  /** `page` lies in a run of equal rows, and is not in `rows` yet. The next drag tells whether its own went the full way. */
+  /** Set while `page` is not in `rows`, as equal rows make its offset unsure. The next drag shows if the list had hit its end. */
   readonly doubt?: { readonly offset: number; readonly full: boolean; readonly reach: number } | undefined
-  /** The list ends in such a run. Each guess at the last page's offset is being tested by scrolling back. */
+  /** Set when the list ends in equal rows. Each guess at the last page's offset is tested by scrolling back. */
   readonly measuring?:
     { readonly last: Page; readonly guesses: ReadonlyArray<{ readonly end: number; readonly at: number }> } | undefined
   /** Dragging moves the list no further. */
@@ -99,10 +99,10 @@ export const startJoining = (page: Page): Joining => ({
   ended: false
 })
 
-/** The longest drag, up to `longest`, after which the next page can still be joined to this one and told from it. */
+/** The longest drag, up to `longest`, after which the next page still overlaps this one and does not look the same. */
 export const forwardDrag = (page: Page, top: number, longest: number): number => {
   const last = page.at(-1)
-  // Two rows stay in sight, and a row that differs from the last if one is near enough.
+  // Keep two rows on screen as overlap and, if it is near enough, a row that differs from the last one.
   const keep = [page.findLast((row) => row.key !== last?.key), page.at(-2), last].map((row) =>
     row === undefined ? 0 : row.y + row.height - 20 - top
   )
@@ -122,7 +122,7 @@ export const forwardDrag = (page: Page, top: number, longest: number): number =>
 export interface Drag {
   readonly direction: "up" | "down"
   readonly distance: number
-  /** The list did not keep to the finger, so the distance says nothing about where it is. */
+  /** The list did not follow the finger, so `distance` does not say how far it moved. */
   readonly loose?: boolean
 }
 
@@ -134,13 +134,13 @@ export const nextDrag = ({ page, fellShort, doubt, measuring }: Joining, top: nu
       distance: forwardDrag(page, top, fellShort && doubt === undefined ? Math.min(longest, SHORTEST_DRAG) : longest)
     }
   }
-  // Near the top, go just far enough for the lowest guess alone to run into it.
+  // Near the top, drag just far enough that the list hits its top only if the lowest guess is right.
   const [lowest = 0, next = lowest] = [...new Set(measuring.guesses.map(({ at }) => at))].toSorted((a, b) => a - b)
   const between = (lowest + next + SLOP) / 2
   return { direction: "down", distance: Math.max(2 * SLOP, between <= longest ? between : Math.min(longest, lowest)) }
 }
 
-/** Takes the page on screen as it stands, with a gap wherever its place is not certain. */
+/** Adds the page whose offset is still unsure, if there is one, at the best guess and marked with a gap. */
 export const stopJoining = (joining: Joining): Joining => {
   const { doubt, measuring, page } = joining
   if (measuring !== undefined)
@@ -177,7 +177,7 @@ const stoodStill = (joining: Joining, drag: number, knownShift: number | undefin
   )
 }
 
-/** A page that shares no row with the last goes below it, less the rows that are plainly ones we have. */
+/** Appends a page that fits nowhere, and marks a gap. Rows up to the last unique one that both pages show are skipped. */
 const afterGap = (joining: Joining, page: Page): Joining => {
   const once = (among: Page, { key }: PageRow): boolean => among.filter((row) => row.key === key).length === 1
   const repeated = page.findLast((row) => once(page, row) && once(joining.page, row))
@@ -204,7 +204,7 @@ const forward = (before: Joining, page: Page, drag: number, knownShift: number |
   return { ...joining, page, fellShort, doubt: { offset: best, full: full.length === 1, reach: drag } }
 }
 
-/** Adds the page that a drag brought. `knownShift` is how far the list moved, where the tree shows that by itself. */
+/** Adds the page that was read after a drag. `knownShift` is how far the list moved, if the tree alone shows that. */
 export const absorb = (joining: Joining, page: Page, { distance, loose }: Drag, knownShift?: number): Joining => {
   if (joining.measuring !== undefined && loose) return stopJoining(joining)
   if (joining.measuring !== undefined) return backward(joining, page, distance, joining.measuring)
@@ -212,7 +212,7 @@ export const absorb = (joining: Joining, page: Page, { distance, loose }: Drag, 
   return still ? stoodStill(joining, distance, knownShift) : forward(joining, page, distance, knownShift, loose)
 }
 
-/** Goes on with a list that had stopped and has since grown. `page` is what it shows now, where it stood. */
+/** Resumes a list that seemed to have ended and then loaded more rows. `page` is what it shows, with no further drag. */
 export const reopen = (joining: Joining, page: Page): Joining => {
   const stood = stopJoining(joining)
   return { ...(samePage(stood.page, page) ? stood : forward(stood, page, 0, 0)), ended: false, fellShort: false }

@@ -178,7 +178,7 @@ const SPARE_ROWS = 8
 const WORTH_LEAVING_OUT = 50
 
 /**
- * How many children of each node a snapshot needs in order to hold all that is on screen, if that leaves much out. Only
+ * The `snapshotMaxChildren` that still includes everything on screen, or `undefined` if it would save little. Only
  * the far rows of a list are ever left out: every other node keeps all of its children, with room for new ones.
  */
 export const childrenInPlay = ({ tree, layout }: Screen): number | undefined => {
@@ -199,6 +199,6 @@ const INSET = 6
 export const longestDrag = ({ open }: List, direction: Direction): number =>
   (HEADINGS[direction].x === 0 ? open.height : open.width) - 2 * INSET
 
-/** The drag up that brings the last of what the tree has of a list into sight. Any further and the list may bounce. */
+/** The length of the upward drag that shows the list's last row in the tree. Any further and the list may bounce. */
 export const dragToEnd = ({ scroller, frame }: List): number =>
   (scroller?.children ?? []).reduce((lowest, { rect }) => Math.max(lowest, bottom(rect)), 0) - bottom(frame) + SLOP

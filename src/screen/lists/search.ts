@@ -13,7 +13,7 @@ export interface SearchDrag {
 }
 
 const towards = (screen: Screen, match: ScreenNode): SearchDrag | undefined => {
-  // A text in a row that has left the screen keeps no true position; the row does.
+  // Off screen, iOS reports a wrong position for a row's texts, but the right one for the row.
   const node = lineAround(screen, match)?.row?.node ?? match
   for (let { scroller } = screen.layout.place(node); scroller !== undefined; { scroller } = screen.layout.place(scroller)) {
     const list = listIn(screen, scroller)
@@ -30,7 +30,7 @@ const towards = (screen: Screen, match: ScreenNode): SearchDrag | undefined => {
   return undefined
 }
 
-/** The next drag of a search: straight towards a match that the tree has, or else as far as still leaves an overlap. */
+/** The next drag of a search: towards `match` if the tree has one, or else the longest that leaves two pages overlapping. */
 export const searchDrag = (
   screen: Screen,
   match: ScreenNode | undefined,

@@ -14,7 +14,7 @@ export interface Stroke {
 
 export const lengthOfStroke = ({ from, to }: Stroke): number => Math.hypot(to.x - from.x, to.y - from.y)
 
-/** A stroke of `length` within `room` around the middle of `area`. It starts on none of `avoided`, if any start is free. */
+/** A stroke of `length` within `room`, a span centred in `area`. If possible, it starts outside every `avoided` rect. */
 const placed = (
   area: Rect,
   direction: Direction,
@@ -58,7 +58,7 @@ export const defaultRegion = ({ width, height }: Size): Rect => ({
   height: height * 0.5
 })
 
-/** Through the region's centre, 32% of its length to each side; or beside that, where a slider or a bar would take the finger. */
+/** A stroke over the middle 64% of the region. It is moved aside if it would start on a slider or a bar. */
 export const strokeAcross = (region: Rect, direction: Direction, screen: Screen | undefined): Stroke => {
   const room = HEADINGS[direction].x === 0 ? region.height : region.width
   const bars = screen?.layout.covers.filter(({ layer }) => layer === 1).map(({ box }) => box) ?? []
@@ -66,7 +66,7 @@ export const strokeAcross = (region: Rect, direction: Direction, screen: Screen 
   return placed(region, direction, room * 0.64, room, [0.5, 1, 0], [...bars, ...sliders])
 }
 
-/** A scroller that has content beside what it shows. */
+/** Whether a scroller has content off to its left or right. */
 const runsSideways = (scroller: ScreenNode): boolean =>
   descendants(scroller).some(
     ({ rect }) => rect.width > 0 && (rect.x >= right(scroller.rect) - 1 || right(rect) <= scroller.rect.x + 1)
@@ -74,7 +74,7 @@ const runsSideways = (scroller: ScreenNode): boolean =>
 
 const isOfHeight = ({ rect }: ScreenNode, y: number): boolean => rect.y <= y && y < bottom(rect)
 
-/** The row at a height, which a sideways swipe could delete. A carousel's item is none, unless it is as wide as a row. */
+/** The row at height `y`, which a sideways swipe could delete. `undefined` if a carousel lies at that height. */
 const rowAt = ({ tree, layout }: Screen, y: number): ScreenNode | undefined => {
   const { width, height } = layout.viewport
   const level = tree.nodes.filter(
@@ -99,13 +99,13 @@ export const hasPages = ({ tree, layout }: Screen, y: number): boolean =>
 /** Enough to show a row's actions. Past about half of its width, iOS carries out the first of them, which is often Delete. */
 const REVEALING_SHARE = 0.35
 
-/** Its contents have been pushed out at the side that the finger goes to. */
+/** Whether a row already shows its swipe actions: its contents stick out of the screen in the swipe's direction. */
 const isOpen = (row: ScreenNode, leftwards: boolean, width: number): boolean =>
   [row, ...descendants(row)].some(({ rect }) => rect.width > 0 && (leftwards ? rect.x < -16 : right(rect) > width + 16))
 
 /**
- * Makes a sideways stroke safe for what lies under it: short on a row, or where the tree cannot tell, and a flick
- * elsewhere. There is none for a row that shows its actions already, since the two swipes would add up.
+ * Makes a sideways stroke safe: short on a row or an unreadable screen, and a full flick anywhere else. `undefined` for
+ * a row that already shows its actions, since a second swipe could carry one out.
  */
 export const sideways = (screen: Screen, stroke: Stroke): (Stroke & { readonly onRow: boolean }) | undefined => {
   const { from, to } = stroke

@@ -9,14 +9,14 @@ import type { Screen } from "../screen.ts"
 /** A drag any shorter can end as a press of what it began on. */
 export const SHORTEST_STROKE = 60
 
-/** A rectangle's start and length, counted the way that the finger reveals a list. */
+/** A rectangle's start and length along the scroll axis, so that every direction can be treated as a drag upwards. */
 export const along = (rect: Rect, direction: Direction): { readonly y: number; readonly height: number } => {
   const { x: dx, y: dy } = HEADINGS[direction]
   const [start, height] = dx === 0 ? [rect.y, rect.height] : [rect.x, rect.width]
   return { y: dx + dy < 0 ? start : -(start + height), height }
 }
 
-/** A list's rows; or all of its lines where it has few rows. A section's header can stay put while the rows move. */
+/** The lines to measure by: a list's rows, and its other lines only if rows are few, since a header can stay put. */
 const partsOf = (screen: Screen, list: List): ReadonlyArray<Line> => {
   const lines = linesIn(screen, list)
   const isRow = ({ node, row, members }: Line): boolean => row !== undefined && (row.node === node || members.includes(row.node))
@@ -27,13 +27,13 @@ const partsOf = (screen: Screen, list: List): ReadonlyArray<Line> => {
 const drawnIn = (screen: Screen, list: List): ReadonlyArray<Line> =>
   partsOf(screen, list).filter(({ node }) => screen.layout.place(node).box !== undefined)
 
-/** What a list draws, as a page that runs that way. */
+/** The lines that a list draws, as a `Page` ordered along `direction`. */
 export const contentOf = (screen: Screen, list: List, direction: Direction): Page =>
   drawnIn(screen, list)
     .map(({ kind, node }) => ({ key: kind, ...along(node.rect, direction), data: { type: "", texts: [] } }))
     .toSorted((a, b) => a.y - b.y)
 
-/** Whether the tree shows that a list has more in the direction that a finger reveals. */
+/** Whether the tree shows more content for a drag in `direction` to reveal. */
 export const goesOn = (screen: Screen, list: List, direction: Direction): boolean => {
   const frame = along(list.frame, direction)
   return linesIn(screen, list).some(({ node }) => {
@@ -45,7 +45,7 @@ export const goesOn = (screen: Screen, list: List, direction: Direction): boolea
 export type Travel =
   /** The screen is no longer that list. */
   | { readonly _tag: "Left" }
-  /** `certain` is false where equal rows could have moved by a whole number of themselves. */
+  /** `certain` is false if the rows look alike, so that the list could have moved by whole rows unnoticed. */
   | { readonly _tag: "Still"; readonly certain: boolean }
   /** `shared` counts the different rows that both reads show. With none, `by` is known only if the tree holds far rows too. */
   | { readonly _tag: "Moved"; readonly list: List; readonly by: number | undefined; readonly shared: number }
@@ -73,7 +73,7 @@ export const travelOf = (before: Screen, list: List, after: Screen, direction: D
   const fit = offsets.find((by) => wentFullWay(distance, by)) ?? offsets.find((by) => by > 2) ?? offsets.at(-1)
   if (fit !== undefined && Math.abs(fit) > 2)
     return { _tag: "Moved", list: again, by: fit, shared: new Set(overlapAt(was, now, fit)?.map(({ key }) => key)).size }
-  // Rows whose text ticks, or whose height has changed, spoil every fit. The others still show the distance.
+  // No offset fits if a row's text or height has changed, but the other rows still show the distance.
   const [by, shared] = commonShift(drawnIn(before, list), drawnIn(after, again), direction)
   if (shared > 0) return by === 0 ? { _tag: "Still", certain: true } : { _tag: "Moved", list: again, by, shared }
   const [far, agreeing] = commonShift(partsOf(before, list), partsOf(after, again), direction)

@@ -30,7 +30,7 @@ const withoutWrappers = (matches: ReadonlyArray<ScreenNode>): ReadonlyArray<Scre
 const areNested = (bySize: ReadonlyArray<ScreenNode>): boolean =>
   bySize.every((node, at) => encloses(bySize[at + 1]?.rect ?? node.rect, node.rect, 1))
 
-/** Settles which match a selector means, or says why that cannot be done. Matches that are `preferred` displace the others. */
+/** Picks the match that a selector means, or says why it cannot. If any on screen are `preferred`, only those count. */
 export const chooseAmong = (
   screen: Screen,
   matches: ReadonlyArray<ScreenNode>,
@@ -49,7 +49,7 @@ export const chooseAmong = (
   const settled = matches.length > 1 && indexed === undefined
   const reason = among.length > 1 || considered.length < matches.length ? "innermost_of_nested_matches" : "only_match_on_screen"
   const chosen = (nodes: ReadonlyArray<ScreenNode>): Choice => ({ outcome: "chosen", among: nodes, ...(settled && { reason }) })
-  // A row, its text and its switch often share one label. They are one line, and the line is the control.
+  // A row, its text and its switch often share one label. They make one line of the outline, so its control is chosen.
   const line = screen.lineOf(innermost)
   const oneLine = line !== undefined && among.every((node) => screen.lineOf(node) === line)
   const mergedRow = line?.row !== undefined && line.node !== line.row.node && line.members.includes(line.row.node)

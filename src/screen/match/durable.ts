@@ -4,14 +4,14 @@ import { isControl, isField, isWithin, type ScreenNode } from "../tree/node.ts"
 import { isRowItself, isSteady, rowTexts, titleIn } from "./row-texts.ts"
 import { lineAround, type Screen } from "../screen.ts"
 
-/** A selector for another day. */
+/** A selector that should still find its node when a flow is replayed. */
 export interface Durable {
   readonly selector: Selector
-  /** Nothing that the node says tells it apart, so the selector goes by its place. */
+  /** No text tells the node apart, so the selector has an `index`. */
   readonly positional: boolean
 }
 
-/** What a selector can hold. */
+/** Whether a text is valid in a selector. */
 const isUsable = (text: string): boolean => text.trim() !== "" && text.length <= 1000
 
 /** The texts of a node's row, its title first. */
@@ -33,19 +33,19 @@ export const picksOnly = (screen: Screen, selector: Selector, node: ScreenNode):
   )
 }
 
-/** The title of the row, for a control that would mean something else in another one. */
+/** The title of a control's row, unless the control's own label already names that row. */
 export const owningRow = (screen: Screen, node: ScreenNode): string | undefined => {
   const [title] = isControl(node) && lineAround(screen, node)?.row !== undefined ? namesOfRow(screen, node) : []
   return title === undefined || title === node.label || node.label.includes(titleIn(title)) ? undefined : titleIn(title)
 }
 
-/** The ways in which a node names itself, the likeliest to last first. A value is never one: it is what a step changes. */
+/** Selectors made from a node's own texts, the most stable first. Its value is never used, since steps change that. */
 const ownNames = (screen: Screen, node: ScreenNode): ReadonlyArray<Selector> => {
   const shown = node.type === "Cell" ? namesOfRow(screen, node)[0] : node.label || node.placeholder
   const label = shown || (isField(node) ? undefined : screen.lineOf(node)?.texts[0]?.text) || ""
   const byName = isUsable(node.name) && node.name !== node.label && node.name !== node.value ? [{ name: node.name }] : []
   const byLabel = isUsable(label) ? [{ label }] : []
-  // A label also answers to a row's subtitle, so where rows have those it could come to mean another row.
+  // `label` also matches a row's subtitle, so in a list with subtitles it could later match another row.
   const subtitled = node.type === "Cell" && label !== "" && screen.lines.some(({ row }) => (row?.texts.length ?? 0) > 1)
   if (subtitled || (isRowItself(screen, node) && titleIn(label) !== label))
     return [{ row: titleIn(label) }, ...byLabel, ...byName]
@@ -64,11 +64,11 @@ export const durableSelector = (screen: Screen, node: ScreenNode): Durable => {
   const candidates = rows.flatMap((row) =>
     (names.length > 0 ? names : row === undefined ? [] : [{}]).map((name): Selector => ({ type, ...name, ...(row && { row }) }))
   )
-  // A wheel's neighbours are other wheels, and say nothing about it.
+  // The texts beside a picker wheel belong to other wheels, so they cannot identify it.
   const named =
     type === "PickerWheel" && names.length === 0 ? undefined : candidates.find((each) => picksOnly(screen, each, node))
   if (named !== undefined) return { selector: named, positional: false }
-  // Counting only among equal rows keeps the touch off any row that reads differently.
+  // The index counts within the narrowest selector, so that a replay cannot touch a row with different text.
   const narrowest = [...(type === "PickerWheel" ? [] : candidates.toReversed()), { type }].find((each) =>
     matchNodes(screen, each).includes(node)
   ) ?? { type }

@@ -63,8 +63,8 @@ const isInRow = (screen: Screen, node: ScreenNode, row: string | undefined): boo
 }
 
 /**
- * The nodes that a selector matches, in document order, on screen or not. Exact matches come alone. Only when there is
- * none are texts compared as a person sees them, with a row or nameless field answering to what its line shows.
+ * The nodes that a selector matches, in document order, on screen or not. If any match exactly, only those are returned.
+ * Otherwise invisible differences are ignored, and a label can match any text on the node's line of the outline.
  */
 export const matchNodes = (screen: Screen, selector: Selector): ReadonlyArray<ScreenNode> => {
   const { ref } = selector

@@ -6,7 +6,7 @@ import type { Line } from "../outline/refs.ts"
 import { lineAround, type Screen } from "../screen.ts"
 import { unicodeEscape } from "../text.ts"
 
-/** Text as an NSPredicate string, in which nothing has a meaning. */
+/** A text as a quoted NSPredicate string, with every special character escaped. */
 export const literal = (text: string): string =>
   `'${text.replace(/[\\']/g, "\\$&").replace(/[\p{Cc}\u2028\u2029]/gu, unicodeEscape)}'`
 
@@ -43,11 +43,11 @@ const placedAs = (node: ScreenNode): ReadonlyArray<string> => {
   )
 }
 
-/** Matches a node only while it is where, and what, the page source said. */
+/** A predicate for a node's type, its rect and its label or name, as the page source had them. */
 export const shapeOf = (node: ScreenNode): string =>
   all(`type == ${literal(TYPE_PREFIX + node.type)}`, ...placedAs(node), calledAs(node))
 
-/** Matches whatever of a node's type is in its place. Its label can hold characters that the page source has dropped. */
+/** A predicate for a node's type and rect only, since its real label can hold characters that the page source drops. */
 export const placeOf = (node: ScreenNode): string =>
   slackOf(node) === Infinity ? shapeOf(node) : all(`type == ${literal(TYPE_PREFIX + node.type)}`, ...placedAs(node))
 
@@ -67,7 +67,7 @@ const unknownTextIn = (screen: Screen, region: Rect): string => {
   )
 }
 
-/** Matches the like of a node where there was none, on the screen or within a screen's height of it. */
+/** Matches a new element with this node's type and label, on the screen or within a screen's height of it. */
 const newDouble = ({ layout: { viewport }, tree }: Screen, node: ScreenNode): string => {
   const near = { x: 0, y: -viewport.height, width: viewport.width, height: 3 * viewport.height }
   const known = tree.nodes.filter(
@@ -81,7 +81,7 @@ const newDouble = ({ layout: { viewport }, tree }: Screen, node: ScreenNode): st
   )
 }
 
-/** When one of a run of equal rows goes, the rest close up, and only the last one's place shows it. */
+/** The last of a run of equal rows. If one is removed the rest move up, and only the last one's place shows the change. */
 const lastTwinOf = (screen: Screen, line: Line | undefined): Line | undefined =>
   line?.twin ? screen.lines.findLast(({ kind }) => kind === line.kind) : undefined
 
@@ -111,15 +111,15 @@ export const signsOfChange = (screen: Screen, target: ScreenNode, textsMatter: b
   ]
 }
 
-/** Matches a new text in the rows on either side. Nothing else shows that a scroll has put a row's double just where it was. */
+/** Matches a new text in the rows above and below: the only sign that a scroll has put an equal row in the target's place. */
 export const newNeighbours = (screen: Screen, target: ScreenNode): ReadonlyArray<string> => {
   const row = lineAround(screen, target)?.row?.node.rect
   return row === undefined ? [] : [unknownTextIn(screen, { ...row, y: row.y - row.height, height: 3 * row.height })]
 }
 
 /**
- * No predicate matches what has gone, so these nodes have to be seen again, at a snapshot each. Only those are asked for
- * whose absence would make the target something else to this selector.
+ * The nodes that a lookup must find again, since no predicate can match something that has gone. Each costs a snapshot,
+ * so they are only those without which the selector would mean a different target.
  */
 export const landmarksFor = (
   screen: Screen,
@@ -132,7 +132,7 @@ export const landmarksFor = (
   const texts = reused || (ref ?? row) !== undefined ? (line?.row?.texts.slice(1) ?? []) : []
   const last = lastTwinOf(screen, line)
   const twin = last?.row?.texts.length ? last.row.texts : [last]
-  // A ref belongs to its page, and the next page may have no title to differ by.
+  // A ref is valid on one page only. The next page may have no title, so the navigation bar itself has to be found again.
   const bar = ref === undefined || screen.layout.place(target).layer > 0 ? undefined : navigationBar(screen.layout)
   return [...[...texts, ...twin].map((each) => each?.node), bar].filter((node) => node !== undefined)
 }

@@ -7,7 +7,7 @@ import { lineAround, type Screen } from "../screen.ts"
 import { countLeading } from "../sorted.ts"
 import { partsOf } from "../text.ts"
 
-/** Times, dates, counts and badges: what is likely to read otherwise tomorrow. */
+/** Times, dates, counts and badges: texts that are likely to change. */
 const VOLATILE = [
   /\d[:/]\d|\d{4}-\d\d-\d\d|\d\s?%|\(\d+\)|^\d{1,3}$|\d\s?(new|unread|items?|min|[mhd]\b)/i,
   /\bago$|^(now|today|yesterday|unread)\b|^(mon|tue|wed|thu|fri|sat|sun)((s|nes|rs|ur)?day)?$|[昨今]天|[钟时]前|未读/i,
@@ -27,7 +27,7 @@ export const isRowItself = ({ layout }: Screen, { type, rect }: ScreenNode): boo
   type === "Cell" || (type === "Button" && rect.width >= layout.viewport.width * 0.8)
 
 export interface RowTexts {
-  /** Its top line. A badge or a time can share that with the title, and comes after it here. */
+  /** The texts on the row's top line. A badge or a time there is listed after the title. */
   readonly titles: ReadonlyArray<string>
   /** Subtitles and previews, which could as well be another row's title. */
   readonly others: ReadonlyArray<string>
@@ -38,7 +38,7 @@ const sortOut = (all: ReadonlyArray<Text>, shown: boolean): RowTexts => {
   const texts = [...steady, ...all.filter((each) => !steady.has(each))]
   const words = texts.filter((each) => each.node.type !== "Image")
   const top = Math.min(...words.map((each) => bottom(each.node.rect)))
-  // The texts of a row that has left the screen keep no true position.
+  // Off screen, iOS reports wrong positions for a row's texts, so all of them count as titles.
   const titles = new Set(words.length === 0 ? texts : words.filter((each) => !shown || each.node.rect.y < top))
   return { titles: [...titles].map(({ text }) => text), others: texts.flatMap((each) => (titles.has(each) ? [] : [each.text])) }
 }
@@ -46,7 +46,7 @@ const sortOut = (all: ReadonlyArray<Text>, shown: boolean): RowTexts => {
 const isCaption = (node: ScreenNode): boolean => node.type === "StaticText"
 const kindOf = ({ type, label }: ScreenNode): string => `${type} ${label}`
 
-/** What the nodes in a group ask of it, worked out once, because thousands of them can share one. */
+/** An index of a group's texts. It is cached, because thousands of nodes can share one group. */
 const surveyOf = remembering((group: ScreenNode) => {
   const inside = descendants(group)
   const captions = inside.filter(isCaption)
@@ -67,7 +67,7 @@ const surveyOf = remembering((group: ScreenNode) => {
 
 const answersIn = remembering<ScreenNode, Map<string, RowTexts>>(() => new Map())
 
-/** Nodes that ask the same of one row or group share the answer. */
+/** Caches the result of `work` for a row or group, with `question` as the key. */
 const answer = (within: ScreenNode, question: ReadonlyArray<unknown>, work: () => RowTexts): RowTexts => {
   const answers = answersIn(within)
   const found = answers.get(question.join()) ?? work()

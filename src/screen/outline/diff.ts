@@ -3,7 +3,7 @@ import { startOf } from "../text.ts"
 
 const refOf = (line: string): string => line.slice(0, line.indexOf(" "))
 
-/** The longest run of values, not always adjacent, that rises. */
+/** The longest increasing subsequence. */
 const longestRising = (values: ReadonlyArray<number>): ReadonlySet<number> => {
   const tails: Array<number> = []
   const before = new Map<number, number | undefined>()

@@ -53,7 +53,7 @@ const isChevron = (node: ScreenNode): boolean =>
   (node.type === "Image" || (node.type === "Button" && !node.enabled)) &&
   /^chevron(\.(right|forward|left))?$/.test(node.name || node.label)
 
-/** What a node says for itself. An identifier stands in only where a person would otherwise miss something. */
+/** A node's own text. Its identifier is used only for a text or a standalone image that has nothing else to show. */
 const captionOf = (node: ScreenNode, enclosed: boolean): string => {
   // iOS labels these "Tab Bar" and "Toolbar", which nobody sees.
   if (node.type === "TabBar" || node.type === "Toolbar") return ""
@@ -89,7 +89,7 @@ const draft = (node: ScreenNode, texts: ReadonlyArray<Text>, absorbed: ReadonlyA
 const standalone = (entry: Draft | Text): Draft => (isDraft(entry) ? entry : draft(entry.node, [entry]))
 
 const saidBy = (entries: ReadonlyArray<Draft | Text>): ReadonlyArray<string> => {
-  // It runs over everything below each labelled wrapper, where `flatMap` takes ten times as long.
+  // A plain loop: this runs on everything below each labelled wrapper, and `flatMap` takes ten times as long.
   const said: Array<string> = []
   for (const entry of entries) {
     if (isDraft(entry)) for (const { text } of entry.texts) said.push(text)
@@ -123,7 +123,7 @@ const rowEntries = (node: ScreenNode, { entries, chevron }: Found): ReadonlyArra
   const [title] = texts
   if (title === undefined && only !== undefined) return controls
   const nameless = only !== undefined && only.node.label === "" && only.node.type !== "Button"
-  // A row that only names its one control is that control.
+  // A row whose only text names its only control is merged into that control's line.
   if (
     only !== undefined &&
     controls.length === 1 &&
@@ -160,7 +160,7 @@ const wrapperEntries = (
   const text = captionOf(node, enclosed)
   const said = isBlank(text) || (entries.length > 0 && repeating(saidBy(entries))(text))
   const own = said ? entries : [{ node, text }, ...entries]
-  // A row cannot take texts out of a list that scrolls inside it.
+  // The texts of a list nested in a row become items of their own, and not part of that row.
   return isScroller(node) && enclosed ? own.map(standalone) : own
 }
 
@@ -220,6 +220,6 @@ const ROLES: Readonly<Record<string, string>> = {
 /** The word for a node's type in the outline. */
 export const roleOf = (node: ScreenNode): string => ROLES[node.type] ?? node.type.toLowerCase()
 
-/** Its value is a state that changes while it stays the same thing. */
+/** Whether a node's value is state, such as a field's text, and so no part of its identity. */
 export const holdsState = (node: ScreenNode): boolean =>
   isField(node) || isSwitch(node) || ["Slider", "PickerWheel", "PageIndicator"].includes(node.type)

@@ -6,7 +6,7 @@ import { remembering } from "../remembering.ts"
 
 /** An item with its identity. */
 export interface Line extends Item {
-  /** A digest of what the item is and where it belongs. Twins share it. */
+  /** A digest of what the item is and where it belongs. Items that share it are called twins. */
   readonly kind: string
   /** Tells the item from every other, twins included. */
   readonly key: string
@@ -39,10 +39,10 @@ export const pageTitle = (layout: Layout): string =>
     .flatMap(({ node }) => (node.name === "" || CLASS_NAME.test(node.name) ? [node.name, ...textsBelow(node)] : [node.name]))
     .join("\n")
 
-// A row's children change order when it leaves the screen, so their order is no part of it.
+// Sorted, because a row's children change order when it leaves the screen, and its ref must not change.
 const sorted = (texts: Item["texts"] | undefined): ReadonlyArray<string> => (texts ?? []).map(({ text }) => text).toSorted()
 
-/** Goes into the digest of many items, so a long one is digested once first. */
+/** Replaces a long text with its digest, since the text goes into the digests of many items. */
 const brief = (text: string): string => (text.length > 200 ? digest(text) : text)
 
 const kindsOf = (items: ReadonlyArray<Item>, layout: Layout, app: string): ReadonlyArray<string> => {

@@ -13,7 +13,7 @@ export interface ScreenNode {
   readonly placeholder: string
   readonly enabled: boolean
   readonly selected: boolean
-  /** WebDriverAgent's own verdict, which the lean source leaves out. */
+  /** WebDriverAgent's `visible` attribute. It is slow to compute, so most reads leave it out. */
   readonly visible: boolean | undefined
   readonly rect: Rect
   readonly parent: ScreenNode | undefined
@@ -91,8 +91,8 @@ export const buttonsIn = (node: ScreenNode): ReadonlyArray<ScreenNode> =>
   descendants(node).filter(({ type }) => type === "Button")
 
 /**
- * How many points two reports of a node at rest can differ by. Glass controls wobble by one. A list must not move at all,
- * since a tap on one that creeps only stops it. The page source and a lookup can put a keyboard in different places.
+ * How many points a still node's position may differ between two reports. Glass controls wobble by one. A list gets none,
+ * since a tap on a moving list only stops it. A keyboard gets any, since the page source and a lookup can disagree on it.
  */
 export const slackOf = (node: ScreenNode): number => {
   const around = closest(

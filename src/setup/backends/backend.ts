@@ -43,7 +43,7 @@ export interface PhoneTraits {
 export interface Runner {
   /** Whether a build needs a signing team and a bundle id. */
   readonly signed: boolean
-  /** Whether the worker listens on this computer in the runner's place. If not, the runner's own ports are this computer's. */
+  /** Whether the worker forwards a local port to the runner. If not, the runner listens on this computer itself. */
   readonly forwarded: boolean
   /** What the owner has to do while it starts, if anything. */
   readonly whileStarting?: string

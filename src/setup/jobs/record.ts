@@ -17,7 +17,7 @@ export const isRunner = (job: Job): boolean => job.action === "start" || job.act
 /** A recovery is in this state until its own runner answers. The one that it replaces may answer meanwhile. */
 export const isRecovering = (job: Job): boolean => job.action === "recover" && isActive(job) && job.recovery_phase !== "serving"
 
-/** Until this ends, whatever answers may be an earlier runner. The Python plugin's jobs record no start, so they never count. */
+/** While a job is starting, an earlier runner may answer. The Python plugin's jobs record no start, so they never count. */
 export const isStarting = (job: Job): boolean =>
   isRecovering(job) ||
   (isRunner(job) && isActive(job) && job.config_fingerprint !== undefined && job.service_started_at === undefined)

@@ -47,7 +47,7 @@ const runOnce = Effect.fnUntraced(function* (config: RunnerConfig, log: Log, not
   const noteListening = listening.whenOpen(Effect.flatMap(timestamp, (now) => note({ listening_at: now })))
   const untilReady = Effect.repeat(probeService, { until: ({ ready }) => ready, schedule: Schedule.spaced("1 second") })
   const noteServing = Effect.gen(function* () {
-    // xcodebuild can hold back the runner's line, so that is waited for only if an answer could be an earlier runner's.
+    // xcodebuild can delay the "listening" line, so it is required only if an earlier runner could be the one answering.
     yield* Effect.zipRight(alone ? Effect.race(untilReady, listening.await) : listening.await, untilReady)
     started = true
     servingSince = yield* Clock.currentTimeMillis

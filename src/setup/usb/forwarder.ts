@@ -102,7 +102,7 @@ export const forward = Effect.fnUntraced(function* ({ udid, localPort, devicePor
       run
     )
   })
-  // Past its default count, Node drops headers unseen. Their total size stays limited.
+  // No limit on the count, or Node would drop the extra headers before they are checked. Their total size stays limited.
   server.maxHeadersCount = 0
 
   yield* Effect.acquireRelease(listen(server, localPort), () =>

@@ -59,7 +59,7 @@ type Done = Work<Acted<DeviceResult>, TouchError | TargetError | PostconditionFa
 const rotate = (orientation: string): Done =>
   Effect.gen(function* () {
     yield* ScreenReader.forgetViewport
-    // WebDriverAgent gives the app only its cool-off time to turn.
+    // WebDriverAgent waits for the rotation only as long as `animationCoolOffTimeout`, which is normally 0.
     yield* write(routes.rotate, { body: { orientation }, tuning: { animationCoolOffTimeout: 2 } }).pipe(
       Effect.catchIf(
         wouldNotRotate,

@@ -22,7 +22,7 @@ const SHEET = "A privacy notice of the system's lies over the app. Observe it, a
 
 export type Switched = Work<Acted<LaunchResult>, WriteError | PostconditionFailed | OccludedTarget>
 
-/** A look that cannot be made fails only a call that asked for proof. */
+/** If the app in front cannot be checked, the call fails only with `verify`. */
 const lookAtFront = (bundleId: string, verify: boolean): ReturnType<typeof awaitForeground> =>
   Effect.catchIf(
     awaitForeground(bundleId),

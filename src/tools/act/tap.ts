@@ -37,7 +37,7 @@ const tapSelector = (selector: Selector): Tapped =>
       const among = chosen === undefined ? {} : { target: { matches: matches.length, chosen, index } }
       return { result: { ...SENT, ...among, ...(!found.element.enabled && { target_disabled: true }) } }
     }
-    // A system alert's buttons are in no tree. Only their refs reach them, since a label could have meant the app's own.
+    // A system alert's buttons are not in the tree. They are pressed by ref only, since a label could mean the app's own.
     const alert =
       selector.ref !== undefined && found._tag === "Absent"
         ? (yield* withSystemAlert(found.screen, false)).systemAlert

@@ -39,7 +39,7 @@ export type TypeResult = typeof TypeResult.Type
 
 const NEWLINE = /\r\n?|\n/
 
-// No field has a default here, so that a continuation can be told to have nothing but its token.
+// No default is filled in here, so that the rule below can check that `continue_token` came alone.
 const Fields = struct(() => ({
   text: optional(boundedText(10_000)),
   selector: optional(BriefSelector, "Default: the focused field"),
@@ -90,7 +90,7 @@ const submitTyped = (
     yield* requireFocus(field.id, text)
     if (!verify) yield* requireArrived(field, oldText, text)
     const result = yield* act({ expect, observe }, Effect.as(pressReturn, { result: typed }))
-    // What was on screen already says nothing about the submission, unless there is more of it now.
+    // `expect` proves the submission only if it has more matches than before Return was pressed.
     if ((result.postcondition?.matches ?? 0) > (before?.length ?? Infinity)) return { ...result, submission_verified: true }
     return {
       ...result,
@@ -120,7 +120,7 @@ const unfinished = (characters: number, total: number, continue_token: string): 
   next_step: "Call pua_type_text with only continue_token."
 })
 
-/** Some composers send on a newline. So the first one is typed by itself, after a read-back, and has to stay in the field. */
+/** Some message fields send on a newline. So the text is checked, then the first newline is typed alone and must stay there. */
 const typeWithCare = Effect.fnUntraced(function* ({ field, oldText }: Typing, soFar: string, chunk: string) {
   const { index, 0: newline = "" } = NEWLINE.exec(chunk) ?? {}
   if (index === undefined) return yield* typeKeys(chunk)
@@ -186,7 +186,7 @@ const review = ({ continue_token, submission_verified, expect_held_before }: Typ
   if (continue_token !== undefined) return { stop: { reason: "input_continues", continue_token } }
   if (submission_verified !== false) return {}
   const stop: Stop = { reason: "submission_requires_verification", provableLater: expect_held_before === undefined }
-  // What was there before a submission proves nothing, and would stop every replay.
+  // An `expect` that held before the submission is not recorded: it proves nothing, and would stop every replay.
   return { stop, ...(expect && { recorded: { expect: undefined } }) }
 }
 

@@ -74,7 +74,7 @@ export const collectList = defineTool({
   review: ({ complete, row_count, rows, path, limitations, stop_reason: reason, continue_token }, args) => ({
     output: { complete, row_count, ...(rows === undefined ? { path } : { rows }), limitations },
     stop: reason === "time_budget" || reason === "scroll_context_changed" ? { reason, continue_token } : undefined,
-    // The list was wanted beyond its first pages, and a replay has nobody to ask for the rest.
+    // The caller asked for more pages. A replay cannot pass a token, so the step is recorded with the most pages allowed.
     recorded: args.continue_token === undefined ? {} : { max_pages: MAX_PAGES }
   }),
   run: (args) =>

@@ -25,7 +25,7 @@ export const CollectResult = struct(() => ({
   /** Both ends were seen, and there is no gap. */
   complete: Flag,
   coverage_verified: Flag,
-  /** Rows may be missing after so many rows. */
+  /** Each place where rows may be missing, as the number of rows before it. */
   gaps: maybe(List(Schema.Struct({ after_row: Count }))),
   limitations: Texts,
   continue_token: maybe(Text),
@@ -64,7 +64,7 @@ const limitationsOf = (args: Asked, { startSeen }: Collection, { joining, stop, 
 const mentions = ({ texts, section = "" }: RowData, wanted: string | undefined): boolean =>
   wanted === undefined || [section, ...texts].some((words) => caseless(words).includes(caseless(wanted)))
 
-/** What a walk has to show. `firstPage` holds the number of rows on the page that it began on, unless an earlier call told of that. */
+/** Builds the result. `firstPage` holds the row count of the starting page, or is empty if an earlier call reported it. */
 export const report = Effect.fnUntraced(function* (
   args: Asked,
   collection: Collection,
@@ -81,7 +81,7 @@ export const report = Effect.fnUntraced(function* (
   const soFar = { pages, lastPage, returned: rows.length }
   const resumable = stop === "page_budget" || stop === "time_budget"
   const result: CollectResult = {
-    // The verdict and the count come before the rows, where a host that cuts a long result short leaves them.
+    // `complete` and the count come before the rows, so that they survive if a host cuts a long result short.
     complete: limitations.length === 0,
     row_count: rows.length,
     ...(args.contains !== undefined && { rows_searched: joining.rows.length }),
@@ -103,7 +103,7 @@ export const report = Effect.fnUntraced(function* (
     })
   }
   if (stop !== "no_progress" && stop !== "scroll_context_changed") return result
-  // The rows are what was asked for, so a screenshot that fails does not cost them.
+  // If the screenshot fails, the rows are still returned.
   const observation = yield* Effect.orElse(present(walk.screen, { withPicture: savesPictures }), () => present(walk.screen))
   const advice =
     stop === "no_progress" ? { ...ADVICE.no_scroll_progress, end_of_list_proven: walk.endSeen } : ADVICE.scroll_context_changed

@@ -74,7 +74,7 @@ export const scrollFind = defineTool({
     max_swipes: optional(integer(0, 10))
   })),
   result: ScrollFindResult,
-  // A search that is sideways, or has a limit, is left as its author asked for it.
+  // A flow finds the target by its own vertical search, unless this one is sideways or has `max_swipes`.
   inFlow: ({ selector, direction, max_swipes }) =>
     direction === "left" || direction === "right" || max_swipes !== undefined
       ? { onlyScrolls: true }

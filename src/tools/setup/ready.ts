@@ -67,7 +67,7 @@ const requireNoMirroring = Effect.gen(function* () {
   }
 })
 
-/** An observation that was taken and then not returned has shown the caller nothing. */
+/** Forgets an outline that the caller never got, so that no diff is made against it. */
 const takeBackObservation = Conversation.show(undefined)
 
 const attempt = Effect.fnUntraced(
@@ -78,7 +78,7 @@ const attempt = Effect.fnUntraced(
     yield* requireUnlocked(false)
     const observation = yield* observeScreen({ withPicture: screenshot })
     if (observation.unreadable && !(yield* Settings).virtual) yield* requireNoMirroring
-    // The first touch needs this, and is better spared the wait.
+    // Cached here, so that the first touch does not have to wait for it.
     yield* displaySize
     const pause = pauseBefore && (yield* liftPause(({ reason, id }) => reason === "device_locked" && id === pauseBefore.id))
     const proven = {
@@ -171,7 +171,7 @@ type Readiness = Work<Ready | NotYetReady, AttemptError | RecoveryRequired>
 
 const afterFailure = (error: AttemptError, args: Arguments, retried: boolean): Readiness =>
   Effect.gen(function* () {
-    // A busy phone is no broken one, so a timeout never leads to a restart.
+    // A timeout may only mean that the phone is busy, so it never leads to a restart.
     if (error.code === "pua_timeout" || error.transport_error === "pua_timeout") {
       const recovery = error.recovery ?? { ...recoveryFor(error), next_tool: "pua_ready", next_arguments: args }
       return yield* Effect.fail(withDetails(error, { ready: false, initialization_required: false, recovery }))

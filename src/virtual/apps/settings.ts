@@ -14,7 +14,6 @@ const confirmErase: Handler = (ui) =>
     onAnswer: (answer, { state }) => void (state.erasures += answer === "Cancel" ? 0 : 1)
   })
 
-/** The switch's key is the app's id. */
 const appPage = (app: TitledItem): Page => ({
   title: app.title,
   rows: [

@@ -13,7 +13,7 @@ export const activeApps = ({ front, shownAlert, state }: Device): ReadonlyArray<
 export const mainApp = ({ front, shownAlert }: Device): string =>
   shownAlert?.system && shownAlert.inSource !== false ? springboard.bundleId : front.bundleId
 
-/** The app that WebDriverAgent addresses: the preferred one if it is active, or else the owner of the detection point. */
+/** The app that requests go to: the preferred one if it is active, or else the one at `activeAppDetectionPoint`. */
 export const chosenApp = (device: Device, preferred: string | undefined): string => {
   if (preferred !== undefined && activeApps(device).includes(preferred)) return preferred
   const { banner, settings } = device.state

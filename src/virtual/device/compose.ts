@@ -86,7 +86,7 @@ const modalWindow = (alert: Alert, device: Device, left: number): View => {
   return { ...window, children: window.children?.map((part) => (part.ghost ? part : shifted(part, drop))) }
 }
 
-/** Lays out everything on the screen at this instant, as the tree of one active app. What belongs to another is a ghost in it. */
+/** Lays out the whole screen as one active app's tree. Other apps' views are `ghost`: drawn, but not in the source. */
 export const compose = (device: Device, bundleId: string): Screen => {
   const { capture, cover, frame, front, shownAlert, state, transition, visit } = device
   const now = device.clock.now()

@@ -28,7 +28,7 @@ export interface Transition extends Span {
   readonly leaving?: Visit | undefined
 }
 
-/** A page's coming to the screen. */
+/** When the page on screen appeared, and whether the app changed with it. */
 export interface Arrival {
   readonly at: number
   readonly newApp: boolean

@@ -56,7 +56,7 @@ const describe = (element: Element | undefined): Touched | undefined => {
   return { type, label, name: name || label, value, rect: element.rect, key: nearest(element, (view) => view.key)?.view.key }
 }
 
-/** As opposed to on the keyboard, an alert or a banner. */
+/** Whether an element belongs to the page, and not to the keyboard, an alert or a banner. */
 const isOnPage = (element: Element): boolean => nearest(element, (view) => view.slot?.startsWith("page")) !== undefined
 
 /** Carries out gestures, and keeps a log of where each landed. */

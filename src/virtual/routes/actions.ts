@@ -31,7 +31,7 @@ const Actions = Schema.Struct({
   )
 })
 
-/** A finger's stay on the glass. */
+/** One finger's contact with the screen, from down to up. */
 export interface Stroke {
   readonly from: Point
   readonly start: number

@@ -7,7 +7,7 @@ import { Refusal } from "../server/errors.ts"
 
 const Answer = Schema.Struct({ name: Schema.optional(Schema.String) })
 
-/** Searching SpringBoard first finds even an alert that the page source lacks. */
+/** Finds even an alert that the page source lacks, as WebDriverAgent does by searching SpringBoard first. */
 const topAlert = (scene: Scene): Element => {
   const alert = scene.painted.findLast(({ view }) => isModal(view))
   if (alert === undefined)

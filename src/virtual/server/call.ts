@@ -63,7 +63,7 @@ export interface Snapshot {
 export const preferredApp = ({ device, inSession }: Call): string | undefined =>
   inSession ? String(device.state.settings.defaultActiveApplication) : undefined
 
-/** Costs nothing by itself: the caller knows which kind of snapshot to charge for. */
+/** Builds a snapshot without charging for it. The caller knows which kind to charge for. */
 export const look = (call: Call, preferred = preferredApp(call)): Snapshot => {
   const { agent, device } = call
   const [maxDepth, maxChildren] = [agent.number("snapshotMaxDepth"), agent.number("snapshotMaxChildren")]
@@ -122,7 +122,7 @@ export const coolOff = ({ agent, device, meter, quirks }: Call): Promise<void> =
   return meter.wait(Math.max(Math.min(device.unrest, cap), quirks.busyMs(cap)))
 }
 
-/** Puts fingers on the glass for `ms`. */
+/** Performs gestures that last `ms`. */
 export const touch = async (
   call: Call,
   through: "actions" | "xctest",

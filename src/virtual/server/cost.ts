@@ -27,7 +27,7 @@ export const COSTS = {
   pasteboard: figure(2000, "assumed, from a wait in WebDriverAgent's source")
 } as const
 
-/** The share of a snapshot that one point of `/actions` costs. A's glide of 1.1-1.3 s leaves 60 ms a point on an ordinary page. */
+/** The share of a snapshot that each point of `/actions` costs. Source A's glide of 1.1-1.3 s implies 60 ms a point. */
 export const POINT_SHARE = 0.4
 
 /** Nodes past this many cost the large tree's rate. */

@@ -78,7 +78,7 @@ export class WdaServer {
     this.listener.close()
   }
 
-  /** A connection cannot be refused once its request is known, so `refuse` starts at once for "*", and otherwise after the match. */
+  /** Adds a fault. `refuse` closes the port: at once for "*", and otherwise only after the matching request has arrived. */
   inject(fault: Fault): FaultHandle {
     const { kind, match } = fault
     if (typeof match === "string" && match !== "*" && match !== "write" && !(match in ROUTES)) {

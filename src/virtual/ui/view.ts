@@ -29,7 +29,7 @@ export interface Field {
   readonly onReturn?: Handler
   /** Puts a toolbar with Done above the keyboard. */
   readonly doneButton?: boolean
-  /** Is subject to the quirk of that name, as every SearchField is. */
+  /** Under the `swapOnFocus` quirk, a new element replaces it as it takes the focus. The default for a SearchField. */
   readonly swapOnFocus?: boolean
 }
 
@@ -69,7 +69,7 @@ export interface View {
   readonly placeholder?: string | undefined
   readonly enabled?: boolean | undefined
   readonly selected?: boolean | undefined
-  /** Overrules geometry, as a capture's verdict does. An invisible view takes no touches. */
+  /** Overrides the visibility worked out from geometry, as a captured source does. An invisible view takes no touches. */
   readonly visible?: boolean | undefined
   /** Names the model item that the view shows, wherever it moves and whatever it is called. */
   readonly key?: string | undefined
