@@ -40,7 +40,7 @@ export const noteProgress = (change: (before: Progress) => Partial<Progress>): E
 const HOST_LIMIT_SECONDS = 50
 
 /** When the MCP request arrived, if there is one. The budget starts then, so queueing and asking the owner count against it. */
-export class Arrival extends Context.Reference<Arrival>()("iphone-use/Arrival", {
+export class RequestedAt extends Context.Reference<RequestedAt>()("iphone-use/RequestedAt", {
   defaultValue: (): number | undefined => undefined
 }) {}
 
@@ -49,7 +49,7 @@ const WORKING_SHARE = 0.8
 
 /** A budget of `Infinity` lifts both limits. */
 export const beginCall = (tool: string, budgetSeconds: number): Effect.Effect<Call["Type"]> =>
-  Effect.zipWith(Clock.currentTimeMillis, Arrival, (now, arrival = now) => ({
+  Effect.zipWith(Clock.currentTimeMillis, RequestedAt, (now, arrival = now) => ({
     tool,
     byPerson: false,
     stopAt: arrival + budgetSeconds * 1000 * WORKING_SHARE,
@@ -74,13 +74,13 @@ export class Step extends Context.Reference<Step>()("iphone-use/Step", {
 }) {}
 
 /** Limits what a call reports or saves of the screen. Only `iphone-use run` sets them, since its flows can type secrets. */
-export interface DiscretionRules {
+export interface RedactionRules {
   /** Blanks the secrets in a text, or in every text of a JSON value. */
   readonly mask: <A>(value: A) => A
   /** Whether a screenshot may be saved to go with an error. */
   readonly savesPictures: boolean
 }
 
-export class Discretion extends Context.Reference<Discretion>()("iphone-use/Discretion", {
-  defaultValue: (): DiscretionRules => ({ mask: (value) => value, savesPictures: true })
+export class Redaction extends Context.Reference<Redaction>()("iphone-use/Redaction", {
+  defaultValue: (): RedactionRules => ({ mask: (value) => value, savesPictures: true })
 }) {}

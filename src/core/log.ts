@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import { Discretion } from "./call.ts"
+import { Redaction } from "./call.ts"
 import { ActionUncertain, WdaError } from "./errors.ts"
 import { messageOf } from "./failure.ts"
 
@@ -10,7 +10,7 @@ export const loggedOr =
     Effect.catchAll(effect, (error) => {
       // A message of WebDriverAgent's own can quote the screen. The line for its request has what is safe of it.
       const why = error instanceof WdaError || error instanceof ActionUncertain ? error.code : messageOf(error)
-      return Effect.flatMap(Discretion, ({ mask }) => Effect.as(Effect.logDebug(`Could not ${doing}: ${mask(why)}`), fallback))
+      return Effect.flatMap(Redaction, ({ mask }) => Effect.as(Effect.logDebug(`Could not ${doing}: ${mask(why)}`), fallback))
     })
 
 export const logged =

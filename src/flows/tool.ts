@@ -32,7 +32,7 @@ const TAKES = { save: ["steps"], run: ["params", "from_step"], list: [] }
 const problemWith = (args: Args): string | undefined =>
   fieldsProblem(args, args.action, VARIABLE, args.action === "list" ? [] : ["name"], TAKES[args.action])
 
-const workings: Effect.Effect<typeof import("./run/actions.ts")> = Effect.promise(() => import("./run/actions.ts"))
+const loadActions: Effect.Effect<typeof import("./run/actions.ts")> = Effect.promise(() => import("./run/actions.ts"))
 
 type Input<Action, Needs extends Variable, May extends Variable = never> = Taking<typeof Fields.Encoded, Variable, Needs, May> & {
   readonly action: Action
@@ -61,7 +61,7 @@ export const flow = defineCompoundTool(
     Either.right({
       // "reads" is enough for a run, because each step's own access is checked when it starts.
       access: action === "run" ? "reads" : "none",
-      run: Effect.flatMap(workings, (actions): Done => {
+      run: Effect.flatMap(loadActions, (actions): Done => {
         if (action === "run") return actions.runSaved(name, { params, from_step })
         const done: Work<SavedFlow | FlowList, InvalidArgument | StateUnavailable> =
           action === "save" ? actions.saveFlow(name, steps) : actions.listFlows
@@ -76,7 +76,7 @@ export const saveFlow = defineTool({
   access: "none",
   arguments: struct(() => ({ name: Name, steps: Fields.fields().steps })),
   result: SavedFlow,
-  run: ({ name, steps }) => Effect.flatMap(workings, (actions) => actions.saveFlow(name, steps))
+  run: ({ name, steps }) => Effect.flatMap(loadActions, (actions) => actions.saveFlow(name, steps))
 })
 
 /** Lists the saved flows, with the reason for any that cannot run. */
@@ -85,7 +85,7 @@ export const listFlows = defineTool({
   access: "none",
   arguments: Schema.Struct({}),
   result: FlowList,
-  run: () => Effect.flatMap(workings, (actions) => actions.listFlows)
+  run: () => Effect.flatMap(loadActions, (actions) => actions.listFlows)
 })
 
 /** Replays a flow, given by its path or its saved name, for as long as it takes. A step that fails is in the result's `error`. */
@@ -94,7 +94,7 @@ export const runFlow = (
   { params, from_step }: RunOptions = {}
 ): Effect.Effect<FlowResult, InvalidFlow | PipelineError, IPhone> =>
   Effect.gen(function* () {
-    const [phone, { planFlow }] = [yield* IPhone, yield* workings]
+    const [phone, { planFlow }] = [yield* IPhone, yield* loadActions]
     const plan = yield* Effect.mapError(planFlow(phone.config.stateDir, pathOrName, { params, from_step }), advised)
     return (yield* phone.run(plan, { budgetSeconds: Infinity })).result
   })

@@ -14,7 +14,7 @@ export const toResult = Effect.fnUntraced(function* ({ result, picture, error }:
   const bytes = picture && (yield* loggedOr("read a picture", undefined)(anywhere.readBytes(picture.path, true)))
   return {
     content: [
-      ...(preview.holdsFrame && !isError ? [] : [{ type: "text", text: JSON.stringify(result) } as const]),
+      ...(preview.carriesFrame && !isError ? [] : [{ type: "text", text: JSON.stringify(result) } as const]),
       ...(picture && bytes ? [{ type: "image", data: bytes.toString("base64"), mimeType: picture.mimeType } as const] : [])
     ],
     isError,

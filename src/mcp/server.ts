@@ -4,7 +4,7 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as FiberSet from "effect/FiberSet"
 import * as Runtime from "effect/Runtime"
-import { Arrival } from "../core/call.ts"
+import { RequestedAt } from "../core/call.ts"
 import { VERSION } from "../core/package.ts"
 import { toolNamed } from "../runtime/catalogue.ts"
 import { reply } from "../runtime/reply.ts"
@@ -47,7 +47,7 @@ export const serve: Effect.Effect<void, never, IPhone> = Effect.gen(function* ()
     const preview = toolNamed(params.name)?.preview
     const call = Effect.flatMap(withApproval(server, requestId, reply(params.name, params.arguments ?? {})), (finished) =>
       toResult(finished, preview)
-    ).pipe(Effect.provideServiceEffect(Arrival, Clock.currentTimeMillis))
+    ).pipe(Effect.provideServiceEffect(RequestedAt, Clock.currentTimeMillis))
     // Joining `calls` means that the call is awaited when stdin closes, and interrupted if the server is interrupted.
     return run(Effect.withFiberRuntime<void>((fiber) => FiberSet.add(calls, fiber)).pipe(Effect.zipRight(call)), {
       signal: requestId === 0 ? firstCancelled.signal : signal

@@ -1,6 +1,6 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import { Discretion } from "../core/call.ts"
+import { Redaction } from "../core/call.ts"
 import { ApprovalRequired, type StateUnavailable } from "../core/errors.ts"
 import { randomHex } from "../core/ids.ts"
 import { type Hold, HOLDS } from "../store/files.ts"
@@ -28,7 +28,7 @@ export const waitingHolds: Effect.Effect<ReadonlyArray<Hold>, never, Store> = Ef
 
 /** Uses up this control's approval, or else records that it waits for one and fails. */
 export const spendApproval = Effect.fnUntraced(function* ({ app, control, label: given }: HeldControl) {
-  const label = (yield* Discretion).mask(given)
+  const label = (yield* Redaction).mask(given)
   const now = yield* Clock.currentTimeMillis
   const { id, approved } = yield* update(HOLDS, (all) => {
     const holds = liveAt(now, all)

@@ -1,5 +1,5 @@
 import words from "../../data/hold-words.json" with { type: "json" }
-import { holds, padded, type Point, type Rect } from "../screen/geometry.ts"
+import { contains, padded, type Point, type Rect } from "../screen/geometry.ts"
 import { modalOver, uncoveredPart } from "../screen/cover/layout.ts"
 import { buttonsIn, closest, isControl, isField, isModal, type ScreenNode } from "../screen/tree/node.ts"
 import { digest, type Line } from "../screen/outline/refs.ts"
@@ -60,7 +60,7 @@ const heldLabelOf = (node: ScreenNode, line: Line | undefined, policy: PolicyRul
   return held ? texts.join(" ").slice(0, 200) : undefined
 }
 
-const judge = (screen: Screen, node: ScreenNode, policy: PolicyRules): HeldControl | undefined => {
+const heldControlOf = (screen: Screen, node: ScreenNode, policy: PolicyRules): HeldControl | undefined => {
   const line = screen.lineOf(node)
   const label = heldLabelOf(line?.node ?? node, line, policy)
   return label === undefined
@@ -82,7 +82,7 @@ export const heldAreas = (screen: Screen, policy: PolicyRules): ReadonlyArray<He
   return [...screen.lines.map((line) => line.node), ...keys].flatMap((node) => {
     const { box } = layout.place(node)
     if (box === undefined || modalOver(layout, node) !== undefined || uncoveredPart(layout, node) === undefined) return []
-    const held = judge(screen, node, policy)
+    const held = heldControlOf(screen, node, policy)
     return held === undefined ? [] : [{ ...held, box: node.type === "StaticText" ? padded(box, TEXT_PADDING) : box }]
   })
 }
@@ -90,6 +90,6 @@ export const heldAreas = (screen: Screen, policy: PolicyRules): ReadonlyArray<He
 /** The held control that a touch on `node` at `point` would press: the node itself, or the control that it is drawn in. */
 export const heldTarget = (screen: Screen, node: ScreenNode, point: Point, policy: PolicyRules): HeldControl | undefined => {
   const pressed = closest(node, (each) => isControl(each) || each.type === "Cell")
-  const own = judge(screen, node, policy) ?? (pressed && judge(screen, pressed, policy))
-  return own ?? (pressed === undefined ? heldAreas(screen, policy).find(({ box }) => holds(box, point)) : undefined)
+  const own = heldControlOf(screen, node, policy) ?? (pressed && heldControlOf(screen, pressed, policy))
+  return own ?? (pressed === undefined ? heldAreas(screen, policy).find(({ box }) => contains(box, point)) : undefined)
 }

@@ -13,7 +13,7 @@ import type { Touch } from "../phone/input/touch.ts"
 import { asPicture } from "../phone/read/capture.ts"
 import { requireUnlocked } from "../phone/read/lock-screen.ts"
 import { ScreenReader } from "../phone/read/reader.ts"
-import { frameOf, holds, sameSize, type Size } from "../screen/geometry.ts"
+import { frameOf, contains, sameSize, type Size } from "../screen/geometry.ts"
 import { SENT } from "../steps/act.ts"
 import type { Work } from "../steps/plan.ts"
 import { admit, listed } from "../steps/step.ts"
@@ -88,7 +88,7 @@ const copyScreenshot: Done = Effect.gen(function* () {
 /** Sends a touch only if the screen is still the size that the page aimed at. */
 const touchAimed = (touch: Touch, aimedAt: Size): Done =>
   Effect.gen(function* () {
-    if (![touch.at, ...("to" in touch ? [touch.to] : [])].every((point) => holds(frameOf(aimedAt), point)))
+    if (![touch.at, ...("to" in touch ? [touch.to] : [])].every((point) => contains(frameOf(aimedAt), point)))
       return yield* new Errors.InvalidArgument("The coordinates lie outside the width and height that came with them.")
     yield* admit("acts")
     const viewport = yield* ScreenReader.freshViewport

@@ -35,7 +35,7 @@ export const screenFrame = defineTool({
   name: "pua_screen_frame",
   description: "For the preview's page: the newest frame, and what the agent is doing.",
   character: "read_only",
-  preview: { pageOnly: true, readByPage: true, holdsFrame: true },
+  preview: { pageOnly: true, readByPage: true, carriesFrame: true },
   access: "none",
   arguments: struct(() => ({ after_seq: Serial, last_event_id: Serial, key })),
   result: PageState,

@@ -2,7 +2,7 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import { advised } from "../core/advice.ts"
-import { beginCall, Call, Discretion, writesSoFar } from "../core/call.ts"
+import { beginCall, Call, Redaction, writesSoFar } from "../core/call.ts"
 import { InternalError, type ToolError } from "../core/errors.ts"
 import { messageOf, toWire } from "../core/failure.ts"
 import { traced } from "../core/log.ts"
@@ -26,7 +26,7 @@ const measure = Effect.fnUntraced(function* (tool: string, startedAt: number, { 
 
 /** The caller gets the message, and the log the stack. */
 const asInternalError = Effect.fnUntraced(function* (defect: unknown) {
-  const { mask } = yield* Discretion
+  const { mask } = yield* Redaction
   yield* Effect.logError(mask(Cause.pretty(Cause.die(defect))))
   const details = { uncertain: true, action_executed: (yield* writesSoFar) > 0 }
   return yield* new InternalError(`Something unforeseen went wrong: ${messageOf(defect)}`, details)

@@ -22,7 +22,7 @@ export const sameSize = (a: Size, b: Size): boolean => a.width === b.width && a.
 export const sameRect = (a: Rect, b: Rect, tolerance = 0): boolean =>
   Math.max(Math.abs(a.x - b.x), Math.abs(a.y - b.y), Math.abs(a.width - b.width), Math.abs(a.height - b.height)) <= tolerance
 
-export const holds = (rect: Rect, point: Point): boolean =>
+export const contains = (rect: Rect, point: Point): boolean =>
   point.x >= rect.x && point.x < right(rect) && point.y >= rect.y && point.y < bottom(rect)
 
 export const encloses = (outer: Rect, inner: Rect, tolerance = 0): boolean =>

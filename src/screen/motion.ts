@@ -1,4 +1,4 @@
-import { bottom, centre, holds, type Point, type Rect, sameRect, sameSize } from "./geometry.ts"
+import { bottom, centre, contains, type Point, type Rect, sameRect, sameSize } from "./geometry.ts"
 import { isScroller, type ScreenNode, slackOf } from "./tree/node.ts"
 import type { Line } from "./outline/refs.ts"
 import { drawnLines, type Screen } from "./screen.ts"
@@ -84,7 +84,7 @@ const BELOW_STATUS_BAR = 45
 const anchorsIn = (screen: Screen, region: Rect): ReadonlyMap<string, ScreenNode | undefined> => {
   const anchors = new Map<string, ScreenNode | undefined>()
   for (const node of screen.tree.nodes) {
-    if (!ANCHOR_TYPES.has(node.type) || node.rect.y < BELOW_STATUS_BAR || !holds(region, centre(node.rect))) continue
+    if (!ANCHOR_TYPES.has(node.type) || node.rect.y < BELOW_STATUS_BAR || !contains(region, centre(node.rect))) continue
     const keys = [node.name && `name ${node.type} ${node.name}`, node.label && `label ${node.type} ${node.label}`]
     for (const key of keys) if (key !== "") anchors.set(key, anchors.has(key) ? undefined : node)
   }

@@ -22,7 +22,7 @@ export interface Skipped {
   readonly detail: string
 }
 
-export type Verdict = boolean | { readonly untried: string }
+export type TrialResult = boolean | { readonly untried: string }
 
 export interface Trial {
   readonly name: string
@@ -30,7 +30,7 @@ export interface Trial {
   readonly claim: string
   /** What a failure means for the user. It is shown when there is no fallback to name. */
   readonly otherwise?: string
-  readonly run: Work<Verdict, ToolError>
+  readonly run: Work<TrialResult, ToolError>
   /** It puts things back, so it runs even when time is short. */
   readonly tidies?: boolean
 }
@@ -62,7 +62,7 @@ export const runTrials = Effect.fnUntraced(function* (
     const startedAt = yield* Clock.currentTimeMillis
     const inTime = trial.tidies === true || (yield* hasTimeFor(0))
     const why = stoppedBy === undefined ? (inTime ? undefined : "Time ran out.") : "The phone could not be used."
-    const outcome: Either.Either<Verdict, ToolError> =
+    const outcome: Either.Either<TrialResult, ToolError> =
       why === undefined ? yield* Effect.either(trial.run) : Either.right({ untried: why })
     const verdict = Either.getOrElse(outcome, () => false)
     if (typeof verdict === "object") {

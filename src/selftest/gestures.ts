@@ -20,7 +20,7 @@ import { buttonsIn, contentOf } from "../screen/tree/node.ts"
 import { locate, seek } from "../steps/wait.ts"
 import { hasFailed, noteAssumption } from "../wda/lessons.ts"
 import { isRefusal } from "../wda/refusals.ts"
-import type { Trial, Verdict } from "./check.ts"
+import type { Trial, TrialResult } from "./check.ts"
 
 export const SETTINGS = "com.apple.Preferences"
 
@@ -76,12 +76,12 @@ const withList = <E, R>(trial: (direction: Direction) => Effect.Effect<boolean, 
     if (direction === undefined) return NO_LIST
     const held = yield* trial(direction)
     yield* scrollBack(start)
-    return held satisfies Verdict
+    return held satisfies TrialResult
   })
 
 const keptToFinger = (moved: number): boolean => moved > 0 && moved <= DISTANCE + SHORTEST_STROKE / 2
 
-const onRow = <E, R>(trial: (row: Line, screen: Screen) => Effect.Effect<Verdict, E, R>) =>
+const onRow = <E, R>(trial: (row: Line, screen: Screen) => Effect.Effect<TrialResult, E, R>) =>
   Effect.gen(function* () {
     const screen = yield* stillScreen
     const row = harmlessRow(screen)
@@ -111,11 +111,11 @@ export const SCROLL_TRIALS: ReadonlyArray<Trial> = [
       Effect.gen(function* () {
         yield* noteAssumption("shallow_gestures", "failed")
         const moved = yield* Effect.onExit(drag(direction, DISTANCE, false), (exit) =>
-          noteAssumption("actions", exit._tag === "Success" && exit.value > 0 ? "held" : "failed")
+          noteAssumption("actions", exit._tag === "Success" && exit.value > 0 ? "confirmed" : "failed")
         )
         return moved > 0
       })
-    ).pipe(Effect.ensuring(noteAssumption("shallow_gestures", "held")))
+    ).pipe(Effect.ensuring(noteAssumption("shallow_gestures", "confirmed")))
   },
   {
     name: "shallow_gestures",
@@ -123,7 +123,9 @@ export const SCROLL_TRIALS: ReadonlyArray<Trial> = [
     run: withList((direction) =>
       drag(direction, DISTANCE, false).pipe(
         Effect.map((moved) => moved > 0),
-        Effect.onExit((exit) => noteAssumption("shallow_gestures", exit._tag === "Success" && exit.value ? "held" : "failed"))
+        Effect.onExit((exit) =>
+          noteAssumption("shallow_gestures", exit._tag === "Success" && exit.value ? "confirmed" : "failed")
+        )
       )
     )
   },
@@ -132,7 +134,7 @@ export const SCROLL_TRIALS: ReadonlyArray<Trial> = [
     claim: "A list stops where a finger that slows down does",
     run: withList((direction) =>
       Effect.tap(Effect.map(drag(direction, DISTANCE, false), keptToFinger), (held) =>
-        noteAssumption("glide", held ? "held" : "failed")
+        noteAssumption("glide", held ? "confirmed" : "failed")
       )
     )
   },

@@ -34,7 +34,7 @@ export interface SelfTest {
 /** The time budget. Its last fifth is kept for putting things back. */
 export const SELFTEST_SECONDS = 110
 
-const held = (assumption: Assumption) => Effect.negate(hasFailed(assumption))
+const stillAssumed = (assumption: Assumption) => Effect.negate(hasFailed(assumption))
 
 /** Switches apps. A failure turns the fallback on, so it is tried once more. */
 const switchTo = (bundleId: string) => {
@@ -96,19 +96,19 @@ const trials = (): ReadonlyArray<Trial> => {
     {
       name: "launch",
       claim: "Settings opens without being waited for",
-      run: Effect.zipRight(switchTo(SETTINGS), held("launch"))
+      run: Effect.zipRight(switchTo(SETTINGS), stillAssumed("launch"))
     },
     {
       name: "source",
       claim: "Its page can be read",
       run: Effect.map(ScreenReader.settled(), ({ screen }) => !isUnreadable((settings = screen)) && screen.app === SETTINGS)
     },
-    { name: "active_app", claim: "No invisible overlay is taken for the app in front", run: held("active_app") },
+    { name: "active_app", claim: "No invisible overlay is taken for the app in front", run: stillAssumed("active_app") },
     {
       name: "app_list",
       claim: "The list of active apps holds the app in front",
       run: Effect.flatMap(ScreenReader.settled(), ({ screen }) =>
-        Effect.zipRight(Effect.repeatN(appsBeside(screen), 1), held("app_list"))
+        Effect.zipRight(Effect.repeatN(appsBeside(screen), 1), stillAssumed("app_list"))
       )
     },
     { name: "display_size", claim: "The display's size can be read", run: Effect.map(displaySize, (size) => size !== undefined) },
@@ -131,7 +131,12 @@ const trials = (): ReadonlyArray<Trial> => {
         ({ screen }) => screen.title === settings?.title && !screen.layout.keyboard === !settings.layout.keyboard
       )
     },
-    { name: "home", claim: "Home leaves the app", tidies: true, run: Effect.zipRight(switchTo(SPRINGBOARD), held("home")) },
+    {
+      name: "home",
+      claim: "Home leaves the app",
+      tidies: true,
+      run: Effect.zipRight(switchTo(SPRINGBOARD), stillAssumed("home"))
+    },
     {
       name: "app_restored",
       claim: "What was in front is in front again",

@@ -25,7 +25,7 @@ export const nextStepsOf = ({ next_steps = [] }: CallContext): ReadonlyArray<str
 export const runSetup = (action: string): string => `Run \`iphone-use setup\`, or pua_setup with action "${action}".`
 
 /** Repeats a check until it holds or the time is up, and says whether it held. */
-export const holdsWithin = <E, R>(
+export const isTrueWithin = <E, R>(
   seconds: number,
   check: Effect.Effect<boolean, E, R>,
   pauseMillis = 100

@@ -6,7 +6,7 @@ import { sameService } from "../store/config-file.ts"
 import type { Job } from "../store/files.ts"
 import { routes } from "../wda/routes.ts"
 import { peek } from "../wda/wda.ts"
-import { holdsWithin, type Setup } from "./context.ts"
+import { isTrueWithin, type Setup } from "./context.ts"
 import { activeJobs } from "./jobs/ownership.ts"
 import { isRunner, isStarting, millisOf } from "./jobs/record.ts"
 import type { Service } from "./results.ts"
@@ -31,7 +31,7 @@ export const probeService: Setup<Service, never> = peek(routes.status, 1.5).pipe
 const isSilent = Effect.map(probeService, ({ reachable }) => !reachable)
 
 /** A runner can answer for tens of seconds after its xcodebuild has gone. This gives it a minute, and says whether it stopped. */
-export const awaitSilence: Setup<boolean, never> = holdsWithin(60, isSilent, 500)
+export const awaitSilence: Setup<boolean, never> = isTrueWithin(60, isSilent, 500)
 
 export const isMirroringRunning: Effect.Effect<boolean, never, Processes> = Effect.isSuccess(
   Processes.run(["pgrep", "-f", "/iPhone Mirroring.app/Contents/MacOS/iPhone Mirroring"], 3)

@@ -24,7 +24,7 @@ export type Condition =
   | { readonly want: "alert"; readonly button: string; readonly selector?: undefined }
   | { readonly want: "focus"; readonly selector?: undefined }
 
-/** A condition that holds, and the matches that count. For `touchable`, it is a `Target`. */
+/** A condition that is met, and the matches that count. For `touchable`, it is a `Target`. */
 export interface Met {
   readonly _tag: "Met"
   readonly screen: Screen
@@ -76,17 +76,17 @@ const judgeMatches = (condition: Condition, selector: Selector, screen: Screen, 
   const choice = chooseAmong(screen, all, selector, (node) => isSettable(node) || isField(node))
   const [node] = choice.outcome === "chosen" ? choice.among : []
   if (node === undefined) return verdict(choice.outcome === "ambiguous" ? "Ambiguous" : "OutOfSight")
-  const { holds, shown } = readingOf(screen, node, condition.value)
-  return holds ? verdict("Met") : { _tag: "Differs", screen, matches: all, shown }
+  const { agrees, shown } = readingOf(screen, node, condition.value)
+  return agrees ? verdict("Met") : { _tag: "Differs", screen, matches: all, shown }
 }
 
-/** Whether a condition holds on one read. With `restless`, an earlier read has failed to confirm the target. */
-export const judge = Effect.fnUntraced(function* (condition: Condition, screen: Screen, restless: boolean) {
+/** Whether a condition holds on one read. With `isRetry`, an earlier read has failed to confirm the target. */
+export const judge = Effect.fnUntraced(function* (condition: Condition, screen: Screen, isRetry: boolean) {
   const plain = (_tag: Verdict["_tag"]): Verdict => ({ _tag, screen, matches: [] })
   if (condition.want === "focus") return plain((yield* focusedElement) === undefined ? "Differs" : "Met")
   if (condition.want === "alert") return plain((yield* readAlert)?.buttons.includes(condition.button) ? "Met" : "Absent")
   const { selector } = condition
-  if (condition.want === "touchable") return yield* seekOn(screen, selector, condition.seeking, { restless })
+  if (condition.want === "touchable") return yield* seekOn(screen, selector, condition.seeking, { isRetry })
   const matches = yield* matchesOn(screen, selector)
   return matches === undefined ? plain("Unproven") : judgeMatches(condition, selector, screen, matches)
 })

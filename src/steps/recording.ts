@@ -10,7 +10,7 @@ import type { Plan, Review } from "./plan.ts"
 export const MAX_FLOW_STEPS = 200
 
 /** Arguments that mean something only in the call that they were given to. */
-export const PASSING_FIELDS: ReadonlyArray<string> = ["observe", "observation_id", "continue_token", "max_attempts"]
+export const PER_CALL_FIELDS: ReadonlyArray<string> = ["observe", "observation_id", "continue_token", "max_attempts"]
 
 const SELECTOR_FIELDS = ["selector", "to", "expect", "end_selector"]
 
@@ -36,7 +36,7 @@ const meaningOf = (given: Args, resolved: ReadonlyArray<Resolved>, before: Scree
 }
 
 /** Whether the caller's selector can be recorded as it is. A ref cannot, nor one that hit its target only by position. */
-const holdsAsGiven = ({ selector, screen, node }: Resolved, touched: boolean): boolean => {
+const isDurable = ({ selector, screen, node }: Resolved, touched: boolean): boolean => {
   if (selector.ref !== undefined) return false
   if (!touched) return true
   if (selector.index !== undefined) return false
@@ -59,7 +59,7 @@ const toStep = (plan: Plan, input: Args, { meanings, before }: Happened): Record
   const answer = meanings.find((each) => "button" in each)
   const asked: Args = answer === undefined ? input : { ...answer, expect: input.expect }
   const args = Object.fromEntries(
-    Object.entries(asked).filter(([field, value]) => value !== undefined && !PASSING_FIELDS.includes(field))
+    Object.entries(asked).filter(([field, value]) => value !== undefined && !PER_CALL_FIELDS.includes(field))
   )
   const [resolved, warnings] = [resolvedAmong(meanings), new Array<string>()]
   for (const field of SELECTOR_FIELDS) {
@@ -68,7 +68,7 @@ const toStep = (plan: Plan, input: Args, { meanings, before }: Happened): Record
     const meant = meaningOf(given, field === "expect" ? resolved.toReversed() : resolved, before)
     if (
       meant !== undefined &&
-      !holdsAsGiven(meant, plan.inFlow?.onlyWaits === undefined && (field === "selector" || field === "to"))
+      !isDurable(meant, plan.inFlow?.onlyWaits === undefined && (field === "selector" || field === "to"))
     ) {
       const { selector, positional } = durableSelector(meant.screen, meant.node)
       args[field] = selector

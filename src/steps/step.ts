@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import { advised, channelFault, recoveryFor } from "../core/advice.ts"
-import { Discretion, writesSoFar } from "../core/call.ts"
+import { Redaction, writesSoFar } from "../core/call.ts"
 import type { ObservationRequired, ReadError, ToolError } from "../core/errors.ts"
 import { withDetails } from "../core/failure.ts"
 import { traced } from "../core/log.ts"
@@ -40,7 +40,7 @@ const explain = Effect.fnUntraced(function* <E extends ToolError>(error: E) {
   if (error.recovery !== undefined) return error
   if (channelFault(error) !== undefined) return withDetails(error, CHANNEL_FAULT)
   const recovery = recoveryFor(error)
-  if (recovery.use === undefined || !(yield* Discretion).savesPictures) return advised(error)
+  if (recovery.use === undefined || !(yield* Redaction).savesPictures) return advised(error)
   return yield* Effect.match(presentPicture(false), {
     onSuccess: (picture) =>
       withDetails(error, {
@@ -76,7 +76,7 @@ export const runStep = Effect.fnUntraced(function* <Result extends object, E ext
   plan: Plan<Result, E>,
   nested: boolean
 ) {
-  const [earlier, before, { mask }] = [yield* writesSoFar, yield* ScreenReader.last, yield* Discretion]
+  const [earlier, before, { mask }] = [yield* writesSoFar, yield* ScreenReader.last, yield* Redaction]
   const meanings: Array<Meaning> = []
   const failed = Effect.fnUntraced(function* (error: E | StepError) {
     const writes = yield* writesSoFar

@@ -18,7 +18,7 @@ import { isUnreadable } from "../screen/screen.ts"
 import { type Condition, type Criterion, judge, type Verdict } from "./condition.ts"
 import type { Work } from "./plan.ts"
 
-export interface Patience<E = never> {
+export interface WaitOptions<E = never> {
   readonly seconds: number
   /** Stands in for the first read. */
   readonly first?: SettledScreen | undefined
@@ -41,8 +41,8 @@ const millisToTouch = (verdict: Verdict, settled: boolean, looks: number, millis
 }
 
 /** Reads the screen until a condition holds or time runs out, and gives the last verdict. */
-export const waitFor = Effect.fnUntraced(function* <E = never>(condition: Condition, patience: Patience<E>) {
-  const { seconds, first, scrollsTo, pastBudget } = patience
+export const waitFor = Effect.fnUntraced(function* <E = never>(condition: Condition, options: WaitOptions<E>) {
+  const { seconds, first, scrollsTo, pastBudget } = options
   const [millis, toTouch] = [seconds * 1000, condition.want === "touchable"]
   const lookOnce = Effect.fnUntraced(function* (isFirst: boolean) {
     const { screen, settled } = (isFirst ? first : undefined) ?? (yield* ScreenReader.settled({ confirms: toTouch && isFirst }))
@@ -94,8 +94,8 @@ export const Postcondition = struct(() => ({
 export type Postcondition = typeof Postcondition.Type
 
 /** Waits for a selector to meet a criterion, and fails if it does not. */
-export const expectThat = Effect.fnUntraced(function* (selector: Selector, criterion: Criterion, patience: Patience) {
-  const { verdict, settled, polls } = yield* waitFor({ want: criterion, selector }, patience)
+export const expectThat = Effect.fnUntraced(function* (selector: Selector, criterion: Criterion, options: WaitOptions) {
+  const { verdict, settled, polls } = yield* waitFor({ want: criterion, selector }, options)
   if (verdict._tag === "Met") {
     const { screen, matches } = verdict
     // An index counts matches that are not seen too, so it says nothing about these.

@@ -56,8 +56,11 @@ const json = <A, I, const Empty extends A | undefined>(
 })
 
 /** A file that holds one object, and counts as `undefined` when it is missing or damaged. */
-const record = <Fields extends Schema.Struct.Fields>(name: string, traits: Omit<Traits<never>, "empty">, fields: () => Fields) =>
-  json(name, struct(fields), { ...traits, empty: undefined })
+const objectFile = <Fields extends Schema.Struct.Fields>(
+  name: string,
+  traits: Omit<Traits<never>, "empty">,
+  fields: () => Fields
+) => json(name, struct(fields), { ...traits, empty: undefined })
 
 export const DAY_MILLIS = 86_400_000
 const inCall = { lock: OPERATION_LOCK }
@@ -94,7 +97,7 @@ export const SnapshotLimits = struct(() => {
 })
 
 /** WebDriverAgent's one session, which every process shares, and the settings to put back if they have been changed. */
-export const SESSION = record("session.json", inCall, () => ({
+export const SESSION = objectFile("session.json", inCall, () => ({
   url: Text,
   session_id: SessionId,
   settings_restore: maybe(SnapshotLimits)
@@ -143,17 +146,17 @@ export type AppLessons = typeof AppLessons.Type
 
 const Lessons = struct(() => ({
   runner: maybe(Text),
-  assumptions: Schema.Record({ key: Text, value: OneOf("held", "doubted", "failed") }),
+  assumptions: Schema.Record({ key: Text, value: OneOf("confirmed", "doubted", "failed") }),
   apps: Schema.Record({ key: Text, value: AppLessons })
 }))
 export type Lessons = typeof Lessons.Type
 
 export const LESSONS = json("lessons.json", Lessons, { ...inCall, empty: { assumptions: {}, apps: {} } })
 
-export const DISPLAY = record("display.json", inCall, () => ({ session_id: Text, size: maybe(Size) }))
+export const DISPLAY = objectFile("display.json", inCall, () => ({ session_id: Text, size: maybe(Size) }))
 
 /** What every process needs from the last screen that any of them read. It keeps no text but the labels of held controls. */
-export const LAST_SCREEN = record("last-screen.json", forADay, () => ({
+export const LAST_SCREEN = objectFile("last-screen.json", forADay, () => ({
   writes: Count,
   nodes: Count,
   app: maybe(Text),
@@ -205,7 +208,7 @@ export const HOLDS = json("holds.json", List(Hold), { empty: [], lock: ".holds.l
 
 const anything = maybe(Schema.Unknown)
 
-export const PAUSE = record("screen-state.json", { lock: ".screen-state.lock" }, () => ({
+export const PAUSE = objectFile("screen-state.json", { lock: ".screen-state.lock" }, () => ({
   paused: Flag,
   pause_reason: anything,
   pause_id: anything,
@@ -225,7 +228,7 @@ export type TypedField = typeof TypedField.Type
 const Typing = struct(() => ({ input: Schema.Unknown, chunks: Count, oldText: Text, field: TypedField }))
 export type Typing = typeof Typing.Type
 
-export const PENDING_TEXT = record("pending-text.json", unfinished, () => ({
+export const PENDING_TEXT = objectFile("pending-text.json", unfinished, () => ({
   typing: Typing,
   session: Schema.Unknown,
   app: Text,
@@ -263,15 +266,15 @@ const Collection = struct(() => {
 /** A list export as far as it has got. */
 export type Collection = typeof Collection.Type
 
-export const PENDING_LIST = record("pending-list.json", unfinished, () => ({ collection: Collection, ...ticket() }))
+export const PENDING_LIST = objectFile("pending-list.json", unfinished, () => ({ collection: Collection, ...ticket() }))
 
 export const EXPIRING: ReadonlyArray<StateFile<unknown>> = [LAST_SCREEN, ACTIVITY, HOLDS, PENDING_TEXT, PENDING_LIST]
 
 // Set-up and apps
 
-export const BUILD = record("build.json", {}, () => ({ ...texts("config_fingerprint", "commit"), built_at: anything }))
+export const BUILD = objectFile("build.json", {}, () => ({ ...texts("config_fingerprint", "commit"), built_at: anything }))
 
-export const MODEL = record("device.json", {}, () => texts("udid", "model"))
+export const MODEL = objectFile("device.json", {}, () => texts("udid", "model"))
 
 export const JobRecord = struct(() => {
   const orNull = <A, I>(schema: Schema.Schema<A, I>) => Schema.optionalWith(schema, { nullable: true })
@@ -300,7 +303,7 @@ export type Job = typeof JobRecord.Type
 export const jobFile = (id: string): StateFile<Job | undefined> =>
   json(`${PATHS.jobs}/${id}.json`, JobRecord, { empty: undefined })
 
-export const INSTALLED_APPS = record("apps-installed-cache.json", {}, () => ({
+export const INSTALLED_APPS = objectFile("apps-installed-cache.json", {}, () => ({
   device_key: Text,
   fetched_at: Count,
   apps: List(Schema.Struct(texts("name", "bundle_id")))

@@ -22,7 +22,7 @@ export interface PreviewTraits {
   /** Only the page calls it. */
   readonly pageOnly?: true
   /** Its result holds a frame, which no model may be given. */
-  readonly holdsFrame?: true
+  readonly carriesFrame?: true
 }
 
 interface Traits {

@@ -37,7 +37,7 @@ const listedApps = Effect.gen(function* () {
 
 /** A faulty list holds only SpringBoard, so that answer is trusted only once the list has been seen to hold another app. */
 const isTrusted = (listed: ReadonlyArray<string>, { assumptions }: Lessons): boolean =>
-  listed.some((app) => app !== SPRINGBOARD) || (listed.length > 0 && assumptions.app_list === "held")
+  listed.some((app) => app !== SPRINGBOARD) || (listed.length > 0 && assumptions.app_list === "confirmed")
 
 /** The bundle id of the app in front. Only when several are active does that cost the phone a snapshot. */
 export const foregroundApp = Effect.gen(function* () {
@@ -55,7 +55,7 @@ export const foregroundApp = Effect.gen(function* () {
 export const appsBeside = Effect.fnUntraced(function* ({ app }: Screen) {
   const listed = yield* listedApps
   if (listed?.includes(app)) {
-    if (app !== SPRINGBOARD) yield* noteAssumption("app_list", "held")
+    if (app !== SPRINGBOARD) yield* noteAssumption("app_list", "confirmed")
     return listed.filter((each) => each !== app)
   }
   if ((yield* addressedApp()) !== app) return undefined
@@ -102,6 +102,6 @@ export const steerPastOverlay = Effect.fnUntraced(function* (session: Session, f
   // Change nothing: an overlay that is known only from an earlier error message may still be among the active apps.
   if (app === undefined && (failure !== undefined || (all.length > 1 && all.includes(session.preferredApp)))) return false
   session.prefer(app ?? "auto")
-  yield* noteAssumption("active_app", app === undefined ? "held" : "failed")
+  yield* noteAssumption("active_app", app === undefined ? "confirmed" : "failed")
   return app !== undefined
 })

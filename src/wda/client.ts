@@ -17,7 +17,7 @@ import { exchange } from "./exchange.ts"
 import { noteAnswer, noteInJournal, noteWrite, readJournal } from "./journal.ts"
 import { hasFailed } from "./lessons.ts"
 import { awaitQueue, isQueueBlocked, stalled } from "./queue.ts"
-import { isSessionGone, isStale, judge } from "./refusals.ts"
+import { isSessionGone, isStale, writeErrorFor } from "./refusals.ts"
 import { endpointOf, type Route, routes } from "./routes.ts"
 import { Session, sharedSession } from "./session.ts"
 import { type Request, Wda, type WdaService } from "./wda.ts"
@@ -101,7 +101,7 @@ const write = Effect.fnUntraced(function* <Reply>(session: Session, route: Route
   yield* noteProgress(() => ({ showsScreen: false }))
   const reply = yield* Effect.catchAll(session.send(route, request), (failed) =>
     Effect.gen(function* () {
-      const error = judge(route, failed)
+      const error = writeErrorFor(route, failed)
       if (isSessionGone(failed.error)) yield* session.drop
       if (!error.uncertain) yield* noteAnswer(false)
       if (error.uncertain && failed.error._tag === "PuaTimeout") yield* noteInJournal({ stalls: 0 })

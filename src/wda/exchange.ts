@@ -26,7 +26,7 @@ export interface Message {
 const Envelope = Schema.parseJson(
   Schema.Struct({ value: Schema.Unknown }).pipe(Schema.filter(({ value }) => value !== undefined))
 )
-const isRefusal = Schema.is(Schema.Struct({ error: Schema.NonEmptyString, message: Schema.optional(Schema.Unknown) }))
+const isErrorReply = Schema.is(Schema.Struct({ error: Schema.NonEmptyString, message: Schema.optional(Schema.Unknown) }))
 
 const fromFault = ({ kind, message }: TransportFault, endpoint: string, url: string): Errors.ChannelError => {
   switch (kind) {
@@ -50,7 +50,7 @@ const fromReply = <Reply>(
   { status, body }: HttpReply
 ): Either.Either<Reply, Errors.ChannelError> => {
   const value = Option.getOrUndefined(Schema.decodeOption(Envelope)(body.toString()))?.value
-  if (isRefusal(value)) {
+  if (isErrorReply(value)) {
     const message = typeof value.message === "string" && value.message !== "" ? value.message : value.error
     return Either.left(new Errors.WdaError(value.error.slice(0, 100), message.slice(0, 1500)))
   }
@@ -63,7 +63,7 @@ const fromReply = <Reply>(
 }
 
 /** Where a request goes, its call's deadline, and where its metrics are reported. */
-export interface Line {
+export interface Destination {
   readonly url: string
   readonly sessionId?: string | undefined
   /** When its call must have ended, in epoch milliseconds. */
@@ -103,7 +103,7 @@ const describe = (route: Route, { body }: Message, outcome: Either.Either<unknow
 
 /** One request and its decoded reply, within both the request's deadline and the call's. */
 export const exchange = <Reply>(
-  { url, sessionId = "", endAt = Infinity, onSample }: Line,
+  { url, sessionId = "", endAt = Infinity, onSample }: Destination,
   route: Route<RouteKind, Reply>,
   message: Message = {}
 ): Effect.Effect<Reply, FailedExchange> =>

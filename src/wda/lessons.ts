@@ -34,11 +34,11 @@ export const hasFailed = (assumption: Assumption): Effect.Effect<boolean, never,
 export const setAssumptions = (assumptions: Lessons["assumptions"]): Noted =>
   note(LESSONS, (known) => ({ ...known, assumptions }))
 
-/** `doubted` is for weak evidence. Two doubts make `failed`, and a doubt is ignored once the assumption has `held`. */
+/** `doubted` is for weak evidence. Two doubts make `failed`, and a doubt is ignored once the assumption is `confirmed`. */
 export const noteAssumption = Effect.fnUntraced(function* (assumption: Assumption, seen: Lessons["assumptions"][string]) {
   const { assumptions } = yield* readLessons
   const before = assumptions[assumption]
-  const verdict = seen !== "doubted" || before === undefined ? seen : before === "held" ? before : "failed"
+  const verdict = seen !== "doubted" || before === undefined ? seen : before === "confirmed" ? before : "failed"
   if (verdict === before) return
   yield* Effect.logDebug(`Assumption ${assumption}: ${verdict}${verdict === "failed" ? `, so ${WAYS_OUT[assumption]}` : ""}`)
   yield* setAssumptions({ ...assumptions, [assumption]: verdict })
@@ -46,7 +46,7 @@ export const noteAssumption = Effect.fnUntraced(function* (assumption: Assumptio
 
 export const clearDoubt = (assumption: Assumption): Noted =>
   Effect.flatMap(readLessons, ({ assumptions }) =>
-    assumptions[assumption] === "doubted" ? noteAssumption(assumption, "held") : Effect.void
+    assumptions[assumption] === "doubted" ? noteAssumption(assumption, "confirmed") : Effect.void
   )
 
 export const lessonsOf = (app: string | undefined): Effect.Effect<AppLessons, never, Store> =>

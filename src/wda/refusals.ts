@@ -40,7 +40,7 @@ export const wouldNotLaunch = (error: ToolError): boolean =>
   error._tag === "WdaError" && /failed to launch|could not open/i.test(error.message)
 
 /** The error for a failed write: `ActionUncertain`, unless the request was never delivered or was refused outright. */
-export const judge = (route: Route, { error, delivered }: FailedExchange): WriteError => {
+export const writeErrorFor = (route: Route, { error, delivered }: FailedExchange): WriteError => {
   const refused =
     (route === routes.rotate && wouldNotRotate(error)) ||
     (route === routes.launch && wouldNotLaunch(error)) ||

@@ -6,7 +6,7 @@ import { type CallContext, withDetails } from "../core/failure.ts"
 import { logged } from "../core/log.ts"
 import { SESSION, type SnapshotLimits } from "../store/files.ts"
 import { load, note, save, type Store } from "../store/store.ts"
-import { exchange, type FailedExchange, type Line, type Message } from "./exchange.ts"
+import { exchange, type FailedExchange, type Destination, type Message } from "./exchange.ts"
 import { noteRunner } from "./lessons.ts"
 import { isSessionGone } from "./refusals.ts"
 import { type Route, type RouteKind, routes } from "./routes.ts"
@@ -66,9 +66,9 @@ export class Session {
   #restorePending = false
   #sent = 0
   readonly #typingFrequency: number
-  readonly #onSample: NonNullable<Line["onSample"]>
+  readonly #onSample: NonNullable<Destination["onSample"]>
 
-  constructor(typingFrequency: number, onSample: NonNullable<Line["onSample"]>) {
+  constructor(typingFrequency: number, onSample: NonNullable<Destination["onSample"]>) {
     this.#typingFrequency = typingFrequency
     this.#onSample = onSample
   }

@@ -1,7 +1,7 @@
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base"
 import { readdirSync, readFileSync } from "node:fs"
 import { join } from "node:path"
-import { centre, holds } from "../../src/screen/geometry.ts"
+import { centre, contains } from "../../src/screen/geometry.ts"
 import { closest, isControl, isSwitch, type Tree } from "../../src/screen/tree/node.ts"
 import { connect, LAUNCHER, mcp } from "./callers.ts"
 import { type Findings, fixed, type Row, sum } from "./figures.ts"
@@ -25,7 +25,7 @@ export const mobileMcpLines = ({ nodes }: Tree) =>
 /** The lines of text that WebDriverAgent calls visible, keyboard keys and chevrons aside. */
 export const visibleTexts = ({ nodes, application }: Tree) =>
   nodes
-    .filter((node) => node.visible && application && holds(application.rect, centre(node.rect)) && node.label !== "chevron")
+    .filter((node) => node.visible && application && contains(application.rect, centre(node.rect)) && node.label !== "chevron")
     .filter((node) => (node.type === "StaticText" || isControl(node)) && !closest(node, ({ type }) => type === "Keyboard"))
     .flatMap((node) => [node.label, isSwitch(node) ? "" : node.value].flatMap((text) => text.split("\n")))
     .flatMap((text) => text.trim() || [])

@@ -1,7 +1,7 @@
 // The Python plugin's side: the requests that each of its calls sends, with its sleeps. None of its own computing is charged.
 import { Either } from "effect"
 import { setTimeout as sleep } from "node:timers/promises"
-import { centre, frameOf, holds, intersect } from "../../src/screen/geometry.ts"
+import { centre, frameOf, contains, intersect } from "../../src/screen/geometry.ts"
 import { descendants, type Tree } from "../../src/screen/tree/node.ts"
 import { parseSource } from "../../src/screen/tree/parse.ts"
 import { literal } from "../../src/screen/match/predicate.ts"
@@ -50,7 +50,7 @@ export const startPlugin = async (url: string) => {
   const onScreen = async ({ label, type }: Target) => {
     const value = `label == ${literal(label)}${type === undefined ? "" : ` AND type == 'XCUIElementType${type}'`}`
     const found: Array<any> = await send("/elements", { using: "predicate string", value })
-    const element = found.find(({ rect }) => holds(viewport, centre(rect)))
+    const element = found.find(({ rect }) => contains(viewport, centre(rect)))
     return element && `/element/${element.ELEMENT}`
   }
   const hittable = async (element: string) => [true, 1, "true", "1"].includes(await send(`${element}/attribute/hittable`))

@@ -2,7 +2,7 @@ import type * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
 import { decodeArguments, optional, type Path, rule, text } from "../../core/arguments.ts"
 import type { ArgumentError } from "../../core/errors.ts"
-import { MAX_FLOW_STEPS, PASSING_FIELDS } from "../../steps/recording.ts"
+import { MAX_FLOW_STEPS, PER_CALL_FIELDS } from "../../steps/recording.ts"
 import { STEP_WAIT_SECONDS } from "../../steps/sequence.ts"
 import { toolsThatAre } from "../../tools/batch.ts"
 import { flag, FullSelector } from "../../tools/fields.ts"
@@ -34,7 +34,7 @@ export const decodeAssertion = (input: unknown, path: Path): Either.Either<Asser
   decodeArguments(Assertion, input, path)
 
 /** Fields that are valid for one call or one screen only, and so have no place in a file. */
-export const UNSTORABLE: ReadonlyArray<string> = [...PASSING_FIELDS, "ref"]
+export const UNSTORABLE: ReadonlyArray<string> = [...PER_CALL_FIELDS, "ref"]
 
 const storable = (schema: JsonSchema): JsonSchema => {
   const fields = Object.entries(schema.properties ?? {}).filter(([name]) => !UNSTORABLE.includes(name))

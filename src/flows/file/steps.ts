@@ -10,7 +10,7 @@ import { STEP_WAIT_SECONDS } from "../../steps/sequence.ts"
 import { FullSelector } from "../../tools/fields.ts"
 import { type Assertion, decodeAssertion, FLOW_TOOLS, KINDS, MAX_WAIT_SECONDS, STEP_SCHEMA } from "./format.ts"
 import { placeholder } from "./placeholders.ts"
-import { argumentsFrom, type Complain, knownFields, type Met, type Scope } from "./values.ts"
+import { argumentsFrom, type Complain, knownFields, type Noticed, type Scope } from "./values.ts"
 
 /** A step that has been checked, with its parameters filled in. */
 export interface FlowStep {
@@ -91,16 +91,19 @@ export const stepFrom = (entry: unknown, at: number, line: number, scope: Scope)
   if (kind === undefined)
     return Object.keys(fields).length < Object.keys(entry ?? {}).length ? undefined : refuse(`needs one of: ${KINDS.join(", ")}`)
 
-  const met: Met = { secret: false, flawed: false }
+  const noticed: Noticed = { secret: false, flawed: false }
   const read = (name: string, within = scope): unknown =>
-    name in fields ? argumentsFrom(fields[name], STEP_SCHEMA.properties?.[name] ?? {}, [...here, name], within, met) : undefined
+    name in fields
+      ? argumentsFrom(fields[name], STEP_SCHEMA.properties?.[name] ?? {}, [...here, name], within, noticed)
+      : undefined
   const [args, optional = false, timeout] = [read(kind), read("optional"), read("timeout")]
-  if (met.flawed || !Predicate.isRecord(args)) return undefined
+  if (noticed.flawed || !Predicate.isRecord(args)) return undefined
   const path = [...here, kind]
   if (typeof optional !== "boolean") refuse("must be true or false", "optional")
   if (timeout !== undefined && !(typeof timeout === "number" && timeout >= 0 && timeout <= MAX_WAIT_SECONDS))
     refuse(`must be a number from 0 to ${MAX_WAIT_SECONDS}`, "timeout")
-  if (met.secret && args.verify === true) refuse("would read a secret back, and tell its length if it differed", kind, "verify")
+  if (noticed.secret && args.verify === true)
+    refuse("would read a secret back, and tell its length if it differed", kind, "verify")
   const checked = check(kind, args, path)
   if (Either.isLeft(checked)) return complainOfAll(kind, args, path, scope.complain)
 
@@ -114,7 +117,7 @@ export const stepFrom = (entry: unknown, at: number, line: number, scope: Scope)
     summary: `${kind} ${inWords(read(kind, { ...scope, secrets }))}`.trim(),
     optional: optional === true,
     timeout: typeof timeout === "number" ? timeout : (traits.onlyWaits ?? STEP_WAIT_SECONDS),
-    secret: met.secret,
+    secret: noticed.secret,
     traits,
     plan,
     expect: traits.provesExpect ? undefined : selectorIn(args.expect)

@@ -16,7 +16,7 @@ export interface Scope {
 }
 
 /** What was found while a step's values were read. */
-export interface Met {
+export interface Noticed {
   secret: boolean
   /** A value is wrong or missing, so the tool's own verdict on the step would only repeat that. */
   flawed: boolean
@@ -47,16 +47,16 @@ export const knownFields = (
 
 const MAX_PLACEHOLDERS = 20
 
-const filledIn = (template: string, path: Path, { params, secrets, complain }: Scope, met: Met): string => {
+const filledIn = (template: string, path: Path, { params, secrets, complain }: Scope, noticed: Noticed): string => {
   const refuse = (problem?: string): string => {
     if (problem !== undefined) complain(formatPath(path), problem)
-    met.flawed = true
+    noticed.flawed = true
     return ""
   }
   const valueOf = (name: string): string => {
     if (params.has(name)) return params.get(name) ?? refuse()
     if (!secrets.has(name)) return refuse(`uses \${${name}}, which is not under params or secrets. Write $\${ for a literal \${`)
-    met.secret = true
+    noticed.secret = true
     const typed = path.at(-2) === "type_text" && path.at(-1) === "text"
     return typed ? (secrets.get(name) ?? refuse()) : refuse("uses a secret, which only the text of type_text may")
   }
@@ -70,25 +70,25 @@ const filledIn = (template: string, path: Path, { params, secrets, complain }: S
 }
 
 /** Fills in placeholders, and then gives each scalar the type that its argument has. */
-export const argumentsFrom = (value: unknown, schema: JsonSchema, path: Path, scope: Scope, met: Met): unknown => {
+export const argumentsFrom = (value: unknown, schema: JsonSchema, path: Path, scope: Scope, noticed: Noticed): unknown => {
   if (schema.properties !== undefined) {
     const given = value ?? {}
     const fields = knownFields(given, schema, path, scope.complain)
     // A misspelt field would be reported a second time, as a missing one.
-    if (fields === undefined || Object.keys(fields).length < Object.keys(given).length) met.flawed = true
+    if (fields === undefined || Object.keys(fields).length < Object.keys(given).length) noticed.flawed = true
     return Object.fromEntries(
       Object.entries(fields ?? {}).map(([name, each]) => [
         name,
-        argumentsFrom(each, schema.properties?.[name] ?? {}, [...path, name], scope, met)
+        argumentsFrom(each, schema.properties?.[name] ?? {}, [...path, name], scope, noticed)
       ])
     )
   }
   if (typeof value !== "string") {
     scope.complain(formatPath(path), value === null ? "is empty" : "must be one value. If it is a text, put it in quotes")
-    met.flawed = true
+    noticed.flawed = true
     return undefined
   }
-  const text = filledIn(value, path, scope, met)
+  const text = filledIn(value, path, scope, noticed)
   if (schema.type === "boolean") return parseSwitch(text) ?? text
   const numeric = (schema.type === "number" || schema.type === "integer") && /^[+-]?(\d+\.?\d*|\.\d+)$/.test(text.trim())
   return numeric ? Number(text) : text

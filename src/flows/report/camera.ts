@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import { Discretion } from "../../core/call.ts"
+import { Redaction } from "../../core/call.ts"
 import { capture } from "../../phone/read/capture.ts"
 import { toJpeg } from "../../phone/read/picture.ts"
 import { round, type Size } from "../../screen/geometry.ts"
@@ -36,7 +36,7 @@ const SHORT_SIDE = 480
 /** Takes a picture of a screen that has just been read, unless it could show a secret. */
 export const shoot = Effect.fnUntraced(
   function* (exposure: Exposure, screen: Screen | undefined) {
-    if (mayShowSecret(exposure, screen, (yield* Discretion).mask)) return HIDES_A_SECRET
+    if (mayShowSecret(exposure, screen, (yield* Redaction).mask)) return HIDES_A_SECRET
     const { png, width, height } = yield* capture()
     const scale = Math.min(1, SHORT_SIDE / Math.min(width, height))
     const size = { width: round(width * scale), height: round(height * scale) }

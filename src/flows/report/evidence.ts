@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import { Discretion } from "../../core/call.ts"
+import { Redaction } from "../../core/call.ts"
 import { loggedOr } from "../../core/log.ts"
 import { DEFAULT_LINES } from "../../phone/read/observation.ts"
 import { ScreenReader, stillScreen } from "../../phone/read/reader.ts"
@@ -29,7 +29,7 @@ export interface Evidence {
 const readIfAble = loggedOr("read the screen for a report", undefined)(stillScreen)
 
 const linesOf = (screen: Screen | undefined): Effect.Effect<ReadonlyArray<string> | undefined> =>
-  Effect.map(Discretion, ({ mask }) => screen && mask(outline(screen, { maxLines: DEFAULT_LINES, includeHidden: false }).lines))
+  Effect.map(Redaction, ({ mask }) => screen && mask(outline(screen, { maxLines: DEFAULT_LINES, includeHidden: false }).lines))
 
 /** Strips the refs and the `@` lines from a diff, since only a model needs them. */
 const forPeople = (diff: ReadonlyArray<string>): ReadonlyArray<string> =>

@@ -1,8 +1,8 @@
 /** A run in words, shared by the terminal and both reports. */
 import * as Predicate from "effect/Predicate"
-import { countOf, type FlowLog, type StepLog, type SuiteLog, type Verdict } from "../run/suite.ts"
+import { countOf, type FlowLog, type StepLog, type SuiteLog, type FlowVerdict } from "../run/suite.ts"
 
-export const VERDICTS: Readonly<Record<Verdict, string>> = {
+export const VERDICTS: Readonly<Record<FlowVerdict, string>> = {
   passed: "passed",
   failure: "failed",
   error: "could not run",

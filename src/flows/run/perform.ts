@@ -11,7 +11,7 @@ import { EXPECT_SECONDS } from "../../steps/act.ts"
 import type { Condition } from "../../steps/condition.ts"
 import type { Finished, Work } from "../../steps/plan.ts"
 import { makeScroller, type Scrolling } from "../../steps/scrolling.ts"
-import { type Patience, waitFor } from "../../steps/wait.ts"
+import { type WaitOptions, waitFor } from "../../steps/wait.ts"
 import type { FlowStep } from "../file/steps.ts"
 import { nearestTo, type NearLine } from "./nearest.ts"
 
@@ -52,13 +52,13 @@ const unmet = Effect.fnUntraced(function* (condition: Condition, { _tag, screen,
 /** Waits for what a step needs, makes its call, and waits for what it expects. */
 export const perform = Effect.fnUntraced(function* (step: FlowStep, isFirst: boolean, run: Run, progress: StepProgress) {
   const { traits, plan, optional, timeout } = step
-  const reach = Effect.fnUntraced(function* (condition: Condition, searches: Scrolling["searches"], patience: Patience) {
+  const reach = Effect.fnUntraced(function* (condition: Condition, searches: Scrolling["searches"], options: WaitOptions) {
     let candidates: ReadonlyArray<NearLine> = []
     const onPage = (screen: Screen): void => void (candidates = nearestTo(condition, screen, candidates))
     const scrollsTo =
       condition.selector &&
-      (yield* makeScroller(condition.selector, patience.seconds, { searches, previous: run.previous, onPage }))
-    const waited = yield* waitFor(condition, { ...patience, scrollsTo })
+      (yield* makeScroller(condition.selector, options.seconds, { searches, previous: run.previous, onPage }))
+    const waited = yield* waitFor(condition, { ...options, scrollsTo })
     const fail = (miss: Miss) => {
       progress.nearest = nearestTo(condition, miss.screen, candidates).map(({ described }) => described)
       return unmet(condition, miss)
@@ -94,8 +94,8 @@ export const perform = Effect.fnUntraced(function* (step: FlowStep, isFirst: boo
       collected: { ...finished.output }
     })
   if (step.expect !== undefined && stop?.reason !== "input_continues") {
-    const patience = { seconds: Math.max(timeout, EXPECT_SECONDS), pastBudget: true }
-    const { verdict, fail } = yield* reach({ want: "on_screen", selector: step.expect }, "once_still", patience)
+    const options = { seconds: Math.max(timeout, EXPECT_SECONDS), pastBudget: true }
+    const { verdict, fail } = yield* reach({ want: "on_screen", selector: step.expect }, "once_still", options)
     if (verdict._tag !== "Met") return yield* fail(verdict)
   }
   return { ...finished, stop: stop?.provableLater ? undefined : stop } satisfies Finished

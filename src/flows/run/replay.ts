@@ -1,6 +1,6 @@
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
-import { Discretion } from "../../core/call.ts"
+import { Redaction } from "../../core/call.ts"
 import type { Finished, Plan, Work } from "../../steps/plan.ts"
 import { type Outcome, runSequence } from "../../steps/sequence.ts"
 import type { Flow } from "../file/load.ts"
@@ -55,7 +55,7 @@ export const replay = Effect.fnUntraced(function* (flow: Flow, watcher: Watcher 
   const outputs = outcomes.flatMap(({ finished }, nth) =>
     finished?.output ? [{ step: flow.from + nth, ...finished.output }] : []
   )
-  const result: FlowResult = (yield* Discretion).mask({
+  const result: FlowResult = (yield* Redaction).mask({
     flow: flow.name,
     complete: stopped === undefined,
     completed_steps: outcomes.length - Number(stopped !== undefined),

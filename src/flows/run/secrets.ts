@@ -1,6 +1,6 @@
 import * as Predicate from "effect/Predicate"
 import { escape } from "effect/RegExp"
-import type { DiscretionRules } from "../../core/call.ts"
+import type { RedactionRules } from "../../core/call.ts"
 import { Failure, withDetails } from "../../core/failure.ts"
 
 export const MASK = "[secret]"
@@ -22,7 +22,7 @@ const patternFor = (secret: string): string => {
 const OWN_FIELDS = new Set(["code", "stop_reason", "status", "outcome", "path", "file", "id", "control", "key"])
 
 /** Blanks secrets as a screen may echo them: in either case, spaced out, quoted, cut short or in an address. */
-export const maskFor = (secrets: ReadonlyArray<string>): DiscretionRules["mask"] => {
+export const maskFor = (secrets: ReadonlyArray<string>): RedactionRules["mask"] => {
   if (secrets.length === 0) return (value) => value
   const spellings = secrets.flatMap((secret) => [
     secret.normalize("NFC"),

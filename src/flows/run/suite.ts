@@ -2,7 +2,7 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import { parse } from "node:path"
-import { Discretion } from "../../core/call.ts"
+import { Redaction } from "../../core/call.ts"
 import { InvalidFlow, type ToolError } from "../../core/errors.ts"
 import { IPhone } from "../../tools/iphone.ts"
 import { type Flow, loadFlow, type LoadOptions } from "../file/load.ts"
@@ -16,7 +16,7 @@ import { maskFor } from "./secrets.ts"
 import { isWrongScreen } from "./verdict.ts"
 
 /** `failure` is a wrong screen. `error` is a bad flow, or a phone that could not be used. */
-export type Verdict = "passed" | "failure" | "error" | "not_run"
+export type FlowVerdict = "passed" | "failure" | "error" | "not_run"
 
 export interface StepLog {
   readonly step: number
@@ -34,7 +34,7 @@ export interface FlowLog {
   readonly path: string
   readonly description?: string | undefined
   readonly steps: ReadonlyArray<StepLog>
-  verdict: Verdict
+  verdict: FlowVerdict
   millis: number
   result?: Partial<FlowResult>
 }
@@ -70,11 +70,11 @@ export const unstarted = (path: string, error?: ToolError): FlowLog => ({
   ...(error && { result: { stop_reason: error.code, error } })
 })
 
-const verdictOf = ({ complete, stop_reason = "", error }: Partial<FlowResult>): Verdict =>
+const verdictOf = ({ complete, stop_reason = "", error }: Partial<FlowResult>): FlowVerdict =>
   complete ? "passed" : isWrongScreen(error ?? { code: stop_reason }) ? "failure" : "error"
 
 const runOne = Effect.fnUntraced(function* (flow: Flow, log: FlowLog, exposure: Exposure, { evidence, progress }: SuiteOptions) {
-  const { mask } = yield* Discretion
+  const { mask } = yield* Redaction
   const gatherer = evidence ? makeGatherer(exposure) : undefined
   const withLog = <R>(at: number, use: (step: StepLog) => Effect.Effect<void, never, R>): Effect.Effect<void, never, R> =>
     Effect.forEach(log.steps.slice(at, at + 1), use, { discard: true })
@@ -135,12 +135,13 @@ export const runSuite = Effect.fnUntraced(function* (given: ReadonlyArray<string
   })
   suite.flows = runs.map(({ log }) => log)
   for (const { flow, log } of runs) {
-    yield* Effect.provideService(runOne(flow, log, exposure, options), Discretion, { mask, savesPictures: false })
+    yield* Effect.provideService(runOne(flow, log, exposure, options), Redaction, { mask, savesPictures: false })
     if (log.verdict === "error") return
   }
 })
 
-export const countOf = ({ flows }: SuiteLog, verdict: Verdict): number => flows.filter((flow) => flow.verdict === verdict).length
+export const countOf = ({ flows }: SuiteLog, verdict: FlowVerdict): number =>
+  flows.filter((flow) => flow.verdict === verdict).length
 
 export const exitCodeOf = (suite: SuiteLog): 0 | 1 | 2 => {
   if (countOf(suite, "error") + countOf(suite, "not_run") > 0) return 2

@@ -5,14 +5,14 @@ import { restUntil } from "../../core/pace.ts"
 import { spendApproval } from "../../owner/approvals.ts"
 import { heldAreas, heldTarget } from "../../owner/holds.ts"
 import { Policy } from "../../owner/policy.ts"
-import { area, encloses, frameOf, holds, padded, type Point, type Rect, type Size } from "../../screen/geometry.ts"
+import { area, encloses, frameOf, contains, padded, type Point, type Rect, type Size } from "../../screen/geometry.ts"
 import { isUnreadable } from "../../screen/screen.ts"
 import { LAST_SCREEN } from "../../store/files.ts"
 import { load } from "../../store/store.ts"
 import { readJournal } from "../../wda/journal.ts"
 import { rulesOf } from "../read/last-screen.ts"
 import { requireFresh } from "../read/observation.ts"
-import { stirredAt } from "../read/quiet.ts"
+import { lastWriteEndedAt } from "../read/quiet.ts"
 import { ScreenReader, stillScreen } from "../read/reader.ts"
 import type { Target } from "../target/target.ts"
 import { sendTouch, type Touch } from "./touch.ts"
@@ -22,10 +22,10 @@ const PRESS_REACH = 70
 
 /** Whether a touch could press what is drawn in `box`. A drag sideways could be a "slide to pay"; a long one upwards scrolls. */
 const couldPress = (touch: Touch, box: Rect): boolean => {
-  if (!holds(box, touch.at)) return false
+  if (!contains(box, touch.at)) return false
   if (touch.kind !== "drag") return true
   const sideways = Math.abs(touch.to.x - touch.at.x) > Math.abs(touch.to.y - touch.at.y)
-  return sideways || holds(padded(box, PRESS_REACH), touch.to)
+  return sideways || contains(padded(box, PRESS_REACH), touch.to)
 }
 
 /** Fails if pressing a target waits for the owner, and otherwise uses up any approval that it needs. */
@@ -58,10 +58,11 @@ const OPENING_MILLIS = 800
 
 /** Touches by coordinates, which need no tree. The last screen that any process read says whether the owner must approve. */
 export const touchPoint = Effect.fnUntraced(function* (touch: Touch, viewport: Size) {
-  const stirred = yield* stirredAt
-  if (stirred !== undefined && (yield* readJournal).opens !== undefined) yield* restUntil(stirred + OPENING_MILLIS)
+  const writeEnded = yield* lastWriteEndedAt
+  if (writeEnded !== undefined && (yield* readJournal).opens !== undefined) yield* restUntil(writeEnded + OPENING_MILLIS)
   // This call has just sent a write, with no pause for the model to think, so its animation may still be running.
-  if (stirred !== undefined && (yield* writesSoFar) > 0) yield* Effect.orElse(ScreenReader.picture, () => ScreenReader.settled())
+  if (writeEnded !== undefined && (yield* writesSoFar) > 0)
+    yield* Effect.orElse(ScreenReader.picture, () => ScreenReader.settled())
   const held = (yield* Call).byPerson ? undefined : yield* heldAt(touch)
   if (held !== undefined) yield* spendApproval(held)
   yield* sendTouch(touch, viewport)
@@ -73,7 +74,7 @@ export const viewportAround = Effect.fnUntraced(function* (
   observation?: { readonly id: string | undefined; readonly scope: "page" | "region" }
 ) {
   const fits = (size: Size): boolean =>
-    places.every((place) => ("width" in place ? encloses(frameOf(size), place) : holds(frameOf(size), place)))
+    places.every((place) => ("width" in place ? encloses(frameOf(size), place) : contains(frameOf(size), place)))
   const viewport =
     observation?.id === undefined ? yield* ScreenReader.viewport(fits) : yield* requireFresh(observation.id, observation.scope)
   // If the screen's size is unknown, any coordinates are accepted.

@@ -6,7 +6,7 @@ import { sameSize, type Size } from "../../screen/geometry.ts"
 import { readJournal } from "../../wda/journal.ts"
 import { routes } from "../../wda/routes.ts"
 import { read } from "../../wda/wda.ts"
-import { QUIET_MILLIS, stirredAt, untilQuiet } from "./quiet.ts"
+import { QUIET_MILLIS, lastWriteEndedAt, untilQuiet } from "./quiet.ts"
 import { known, remember } from "./reader-state.ts"
 
 export interface Picture extends Size {
@@ -71,9 +71,9 @@ export const stillPicture = Effect.fnUntraced(function* (quietMillis: number, se
 /** A picture of the screen once it has stopped after the last write. */
 export const settledPicture = Effect.gen(function* () {
   const { writes } = yield* readJournal
-  const stirred = (yield* known).pictureSettledAt === writes ? undefined : yield* stirredAt
-  if (stirred === undefined) return { picture: yield* capture(), settled: true }
-  yield* restUntil(stirred + QUIET_MILLIS)
+  const writeEnded = (yield* known).pictureSettledAt === writes ? undefined : yield* lastWriteEndedAt
+  if (writeEnded === undefined) return { picture: yield* capture(), settled: true }
+  yield* restUntil(writeEnded + QUIET_MILLIS)
   const still = yield* stillPicture(QUIET_MILLIS)
   if (still.settled) yield* remember({ pictureSettledAt: writes })
   return still

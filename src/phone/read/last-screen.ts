@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
-import { Discretion } from "../../core/call.ts"
+import { Redaction } from "../../core/call.ts"
 import { Count, List, Text } from "../../core/shapes.ts"
 import { heldAreas } from "../../owner/holds.ts"
 import { Policy, type PolicyRules } from "../../owner/policy.ts"
@@ -16,7 +16,7 @@ export const rulesOf = (policy: PolicyRules): string => digest(policy.hold_label
 /** Saves what other processes need. A failed save is safe: the journal then fails too, so no touch is sent on old data. */
 export const saveLastScreen = Effect.fnUntraced(function* (screen: Screen, writes: number) {
   const policy = yield* Policy
-  const held = (yield* Discretion).mask(heldAreas(screen, policy))
+  const held = (yield* Redaction).mask(heldAreas(screen, policy))
   const { app, unread, tree } = screen
   const locked = isLockScreen(screen) || undefined
   yield* note(LAST_SCREEN, (before) =>

@@ -1,6 +1,6 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import { Discretion, noteProgress } from "../../core/call.ts"
+import { Redaction, noteProgress } from "../../core/call.ts"
 import { StaleObservation, type ToolError } from "../../core/errors.ts"
 import { withDetails } from "../../core/failure.ts"
 import { Settings } from "../../core/settings.ts"
@@ -68,7 +68,7 @@ const outlineFields = Effect.fnUntraced(function* (
 /** Turns a read into what the caller is given. */
 export const present = Effect.fnUntraced(function* (screen: Screen, how: Presentation = {}) {
   const { format = (yield* Settings).format, maxLines = DEFAULT_LINES, includeHidden = false, extra } = how
-  const pictured = how.withPicture || (screen.unread && (yield* Discretion).savesPictures)
+  const pictured = how.withPicture || (screen.unread && (yield* Redaction).savesPictures)
   const saved = pictured ? yield* savePicture(yield* capture(), screen.unread) : undefined
   const nodes = (): ReadonlyArray<NodeView> =>
     listedNodes(screen, includeHidden)

@@ -10,7 +10,7 @@ export const QUIET_MILLIS = 500
 export const SETTLE_MILLIS = 2500
 
 /** When the last write ended, if the screen may still be moving from it. An unanswered write counts as just ended. */
-export const stirredAt = Effect.gen(function* () {
+export const lastWriteEndedAt = Effect.gen(function* () {
   const now = yield* phoneTime
   const { unsettled, answered_at = now } = yield* readJournal
   return unsettled && now - answered_at < SETTLE_MILLIS ? Math.min(answered_at, now) : undefined

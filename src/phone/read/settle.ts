@@ -9,7 +9,7 @@ import { load } from "../../store/store.ts"
 import { noteInJournal, readJournal } from "../../wda/journal.ts"
 import { lessonsOf, noteApp, noteAssumption } from "../../wda/lessons.ts"
 import { capture, lookAlike, stillPicture } from "./capture.ts"
-import { QUIET_MILLIS, stirredAt, untilQuiet } from "./quiet.ts"
+import { QUIET_MILLIS, lastWriteEndedAt, untilQuiet } from "./quiet.ts"
 import { known, remember } from "./reader-state.ts"
 import type { SettleOptions } from "./reader.ts"
 import { readScreen } from "./source.ts"
@@ -18,7 +18,7 @@ import { readScreen } from "./source.ts"
 const CLOCK_SECONDS = 3
 
 /** In an app that is slow to read, waits for stillness by screenshots. The picture can later prove that nothing moved. */
-const pictureAsClock = Effect.fnUntraced(function* (quietMillis: number) {
+const waitByPictures = Effect.fnUntraced(function* (quietMillis: number) {
   const app = (yield* readJournal).opens || (yield* load(LAST_SCREEN))?.app
   const { heavy, screenshots_fail } = yield* lessonsOf(app)
   if (app === undefined || !heavy || screenshots_fail) return undefined
@@ -39,12 +39,12 @@ export const readSettled = Effect.fnUntraced(function* (options: SettleOptions =
   const { last } = yield* known
   const journal = yield* readJournal
   const before = journal.unsettled && limits === undefined && last?.writes === journal.writes - 1 ? last.screen : undefined
-  const stirred = yield* stirredAt
-  const quietMillis = stirred === undefined || dragged !== undefined ? BETWEEN_LOOKS : QUIET_MILLIS
+  const writeEnded = yield* lastWriteEndedAt
+  const quietMillis = writeEnded === undefined || dragged !== undefined ? BETWEEN_LOOKS : QUIET_MILLIS
   // Reading sooner would mostly catch a transition. If the page is unchanged after this wait, one read is enough.
-  if (stirred !== undefined)
-    yield* restUntil(stirred + (dragged === undefined ? QUIET_MILLIS : 0) + (yield* Settings).pauseSeconds * 1000)
-  const picture = stirred === undefined ? undefined : yield* pictureAsClock(quietMillis)
+  if (writeEnded !== undefined)
+    yield* restUntil(writeEnded + (dragged === undefined ? QUIET_MILLIS : 0) + (yield* Settings).pauseSeconds * 1000)
+  const picture = writeEnded === undefined ? undefined : yield* waitByPictures(quietMillis)
   const look = Effect.gen(function* () {
     const screen = yield* readScreen(options)
     const now = picture && (yield* Effect.orElseSucceed(capture(CLOCK_SECONDS), () => undefined))
@@ -53,7 +53,7 @@ export const readSettled = Effect.fnUntraced(function* (options: SettleOptions =
   const isAtRest = ({ screen, pictured }: Effect.Effect.Success<typeof look>, nth: number): boolean => {
     if (pictured || screen.unread) return true
     if (nth > 1 || looksMidTransition(screen)) return false
-    if (stirred === undefined || before === undefined) return stirred === undefined
+    if (writeEnded === undefined || before === undefined) return writeEnded === undefined
     return dragged === undefined && before.title === screen.title && isStill(before, screen)
   }
   const wentAsDragged = (screen: Screen): boolean =>
@@ -77,7 +77,7 @@ export const readSettled = Effect.fnUntraced(function* (options: SettleOptions =
   })
   const { screen } = seen
   if (journal.shallow && before !== undefined && !isUnreadable(screen))
-    yield* noteAssumption("shallow_gestures", isUnchanged(before, screen) ? "doubted" : "held")
+    yield* noteAssumption("shallow_gestures", isUnchanged(before, screen) ? "doubted" : "confirmed")
   yield* remember({ quietAt: proven ? 0 : (quietAt ?? (yield* phoneTime)) })
   const settled = quietAt !== undefined && (proven || dragged !== undefined)
   if (settled && journal.unsettled && limits === undefined) yield* noteInJournal({ unsettled: undefined })

@@ -32,7 +32,7 @@ export interface Matched {
   /** The read is from an earlier call, so more has to be proved. */
   readonly reused: boolean
   /** This is a retry. Texts near the target may never stop changing, as a timer's does, so fewer are checked. */
-  readonly restless: boolean
+  readonly isRetry: boolean
 }
 
 const MAX_KNOWN_MATCHES = 8
@@ -49,7 +49,7 @@ const canReuse = ({ screen, selector, matches }: Matched, node: ScreenNode): boo
 
 /** What would prove that `node` is still what the selector means. `undefined` if only a new read could. */
 export const claimOn = (matched: Matched, node: ScreenNode): Claim | undefined => {
-  const { screen, selector, matches, reused, restless } = matched
+  const { screen, selector, matches, reused, isRetry } = matched
   if (reused && !canReuse(matched, node)) return undefined
   // A control that is chosen by its own label stays the same one when a timer or a progress figure beside it changes.
   const byItself = (selector.ref ?? selector.row ?? selector.index) === undefined && isControl(node) && node.label !== ""
@@ -58,11 +58,11 @@ export const claimOn = (matched: Matched, node: ScreenNode): Claim | undefined =
     node,
     landmarks: Predicates.landmarksFor(screen, node, selector, reused),
     signs: [
-      ...Predicates.signsOfChange(screen, node, !(restless && byItself)),
+      ...Predicates.signsOfChange(screen, node, !(isRetry && byItself)),
       ...(reused ? Predicates.newMatches(selector, matches) : []),
-      ...(selector.ref === undefined || restless ? [] : Predicates.newNeighbours(screen, node))
+      ...(selector.ref === undefined || isRetry ? [] : Predicates.newNeighbours(screen, node))
     ],
-    byFrames: restless,
+    byFrames: isRetry,
     // An old read may have a stale value, and a selector may have chosen by `value` or `enabled`.
     stateMatters: reused || (selector.value ?? selector.enabled) !== undefined
   }
@@ -131,12 +131,12 @@ const confirmAll = Effect.fnUntraced(function* (claims: ReadonlyArray<Claim>) {
 /** The element of each claim that still holds. */
 export const confirm = Effect.fnUntraced(function* (claims: ReadonlyArray<Claim>) {
   const elements = yield* confirmAll(claims)
-  const holds = (claim: Claim, element: LiveElement): boolean =>
+  const isUpheld = (claim: Claim, element: LiveElement): boolean =>
     claim.screen.app === claims[0]?.screen.app && (!claim.stateMatters || hasSameState(claim.node, element))
   return new Map(
     claims.flatMap((claim, at) => {
       const element = elements[at]
-      return element !== undefined && holds(claim, element) ? [[claim, element] as const] : []
+      return element !== undefined && isUpheld(claim, element) ? [[claim, element] as const] : []
     })
   )
 })

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import { InvalidResponse, type ReadError } from "../../core/errors.ts"
-import { childrenInPlay } from "../../screen/lists/list.ts"
+import { childLimitFor } from "../../screen/lists/list.ts"
 import { matchNodes, type Selector } from "../../screen/match/match.ts"
 import { sameNames, sameShape, type Shape } from "../../screen/match/predicate.ts"
 import { isSameThing } from "../../screen/match/sightings.ts"
@@ -90,7 +90,7 @@ export const isVisible = asking(routes.visible)
 
 /** Looks up a predicate without a long list's far rows, which is faster. If a `wanted` node is missed, it searches them too. */
 export const findOnScreen = Effect.fnUntraced(function* (screen: Screen, predicate: string, wanted: ReadonlyArray<ScreenNode>) {
-  const children = childrenInPlay(screen)
+  const children = childLimitFor(screen)
   const found = yield* findElements(screen, predicate, children)
   const enough = children === undefined || wanted.every((node) => found.some((element) => sameShape(node, element)))
   return enough ? found : yield* findElements(screen, predicate)

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
-import { aimAt, holderOf, touchedNode } from "../../screen/cover/aim.ts"
+import { aimAt, containerOf, touchedNode } from "../../screen/cover/aim.ts"
 import { isOnScreen } from "../../screen/cover/layout.ts"
 import { centre, type Point } from "../../screen/geometry.ts"
 import { type Choice, chooseAmong } from "../../screen/match/choose.ts"
@@ -42,7 +42,7 @@ export interface Seeking {
 }
 
 /** Whether the read is reused from an earlier call, or is a retry. */
-type Circumstances = Partial<Pick<Matched, "reused" | "restless">>
+type Circumstances = Partial<Pick<Matched, "reused" | "isRetry">>
 
 /** Why the phone would not let a touch through. Without `coveredBy`, `Covered` is a failed hit test. */
 type Objection = Pick<Miss, "_tag" | "coveredBy" | "reason"> & Partial<Pick<Miss, "screen">>
@@ -65,17 +65,17 @@ const foreignCover = Effect.fnUntraced(function* (screen: Screen, { x, y }: Poin
 })
 
 /** The hit test. If iOS calls a visible text unhittable, the result for its row or button is used instead. */
-const canBeHit = Effect.fnUntraced(function* (element: LiveElement, holder: LiveElement | undefined) {
+const canBeHit = Effect.fnUntraced(function* (element: LiveElement, container: LiveElement | undefined) {
   const hittable = yield* isHittable(element)
-  return hittable === false && holder !== undefined ? (yield* isVisible(element)) && (yield* isHittable(holder)) : hittable
+  return hittable === false && container !== undefined ? (yield* isVisible(element)) && (yield* isHittable(container)) : hittable
 })
 
 /** Asks the phone whether a touch at a point of a claim's node would reach it now, and whether an `earlier` claim still holds. */
 const probe = Effect.fnUntraced(
   function* (claim: Claim, point: Point, earlier: Claim | undefined) {
     yield* ScreenReader.untilQuiet
-    const holder = claim.node.type === "StaticText" ? holderOf(claim.screen, claim.node, point) : undefined
-    const around = holder && { ...claim, node: holder, landmarks: [], signs: [], stateMatters: false }
+    const container = claim.node.type === "StaticText" ? containerOf(claim.screen, claim.node, point) : undefined
+    const around = container && { ...claim, node: container, landmarks: [], signs: [], stateMatters: false }
     const found = yield* confirm([claim, around, earlier].filter((each) => each !== undefined))
     const element = found.get(claim)
     if (element === undefined || (earlier !== undefined && !found.has(earlier))) return CHANGED
@@ -95,7 +95,7 @@ export const seekOn = Effect.fnUntraced(function* (
   screen: Screen,
   selector: Selector,
   seeking: Seeking = {},
-  { reused = false, restless = false }: Circumstances = {}
+  { reused = false, isRetry = false }: Circumstances = {}
 ) {
   const matches = yield* matchesOn(screen, selector)
   const miss = (_tag: Miss["_tag"], more?: Partial<Miss>): Miss => ({ _tag, screen, matches: matches ?? [], ...more })
@@ -114,7 +114,7 @@ export const seekOn = Effect.fnUntraced(function* (
       coveredBy ??= aim.coveredBy
       continue
     }
-    const claim = claimOn({ screen, selector, matches, reused, restless }, node)
+    const claim = claimOn({ screen, selector, matches, reused, isRetry }, node)
     if (claim === undefined) return miss("Changed")
     const live: Probed = yield* probe(claim, aim.point, seeking.alongWith?.claim)
     if (Either.isLeft(live)) {

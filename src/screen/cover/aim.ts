@@ -1,4 +1,4 @@
-import { centre, clearOf, encloses, holds, intersect, type Point, type Rect, right } from "../geometry.ts"
+import { centre, clearOf, encloses, contains, intersect, type Point, type Rect, right } from "../geometry.ts"
 import { coversOver, modalOver } from "./layout.ts"
 import { marginsOver, touchablePart } from "./margins.ts"
 import { closest, descendants, isControl, isSwitch, isWithin, type ScreenNode } from "../tree/node.ts"
@@ -41,7 +41,7 @@ const isRoomy = (part: Rect | undefined, whole: Rect): part is Rect =>
 const wordsIn = ({ layout }: Screen, node: ScreenNode, middle: Point): Rect | undefined => {
   if ((node.type !== "Button" && node.type !== "Cell") || node.rect.width < layout.viewport.width * 0.8) return undefined
   const drawn = descendants(node).filter((each) => each.children.length === 0 && each.type !== "Other")
-  if (drawn.some((each) => holds(each.rect, middle))) return undefined
+  if (drawn.some((each) => contains(each.rect, middle))) return undefined
   return drawn.find((each) => each.type === "StaticText" && each.visible !== false && encloses(node.rect, each.rect))?.rect
 }
 
@@ -63,7 +63,7 @@ export const aimAt = (screen: Screen, node: ScreenNode): Aim => {
   const others = rivals(screen, node, open)
   const words = intersect(wordsIn(screen, node, point), open)
   const free = [...(isRoomy(words, whole) ? [centre(words)] : []), point].find(
-    (each) => !others.some((other) => holds(other, each))
+    (each) => !others.some((other) => contains(other, each))
   )
   if (free !== undefined) return { point: free }
   const clear = clearOf(open, others)
@@ -74,13 +74,13 @@ export const aimAt = (screen: Screen, node: ScreenNode): Aim => {
  * The row or button to hit-test in place of a text, since iOS calls some texts unhittable that a finger can reach.
  * `undefined` if something covers `point` but not the row's middle: then the text may really be unhittable.
  */
-export const holderOf = (screen: Screen, text: ScreenNode, point: Point): ScreenNode | undefined => {
+export const containerOf = (screen: Screen, text: ScreenNode, point: Point): ScreenNode | undefined => {
   const holder = closest(text.parent, (each) => isControl(each) || each.type === "Cell")
   if (holder === undefined) return undefined
   const covered = screen.tree.nodes.some((other) => {
     const { box } = screen.layout.place(other)
-    if (box === undefined || !holds(box, point) || isWithin(text, other) || isWithin(other, text)) return false
-    return isWithin(other, holder) ? isControl(other) && other.enabled : !holds(box, centre(holder.rect))
+    if (box === undefined || !contains(box, point) || isWithin(text, other) || isWithin(other, text)) return false
+    return isWithin(other, holder) ? isControl(other) && other.enabled : !contains(box, centre(holder.rect))
   })
   return covered ? undefined : holder
 }

@@ -1,4 +1,4 @@
-import { bottom, centre, clearOf, frameOf, holds, intersect, type Rect, type Size, union } from "../geometry.ts"
+import { bottom, centre, clearOf, frameOf, contains, intersect, type Rect, type Size, union } from "../geometry.ts"
 import { closest, descendants, isModal, isScroller, isWithin, type ScreenNode, type Tree } from "../tree/node.ts"
 
 /** What floats over content, from the lowest to the highest. Document order says nothing about that. */
@@ -169,7 +169,7 @@ export const modalOver = (layout: Layout, node: ScreenNode): ScreenNode | undefi
 
 /** Its centre is inside the viewport, and it has not been scrolled out of its row or list. */
 export const isOnScreen = (layout: Layout, node: ScreenNode): boolean =>
-  layout.place(node).box !== undefined && holds(frameOf(layout.viewport), centre(node.rect))
+  layout.place(node).box !== undefined && contains(frameOf(layout.viewport), centre(node.rect))
 
 export const navigationBar = (layout: Layout): ScreenNode | undefined =>
   layout.covers.find(({ node }) => node.type === "NavigationBar")?.node

@@ -181,7 +181,7 @@ const WORTH_LEAVING_OUT = 50
  * The `snapshotMaxChildren` that still includes everything on screen, or `undefined` if it would save little. Only
  * the far rows of a list are ever left out: every other node keeps all of its children, with room for new ones.
  */
-export const childrenInPlay = ({ tree, layout }: Screen): number | undefined => {
+export const childLimitFor = ({ tree, layout }: Screen): number | undefined => {
   const shows = new Set<ScreenNode | undefined>()
   let needed = 0
   for (const node of tree.nodes.toReversed()) {

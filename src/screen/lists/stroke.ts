@@ -1,5 +1,5 @@
 // Where a finger goes in order to scroll.
-import { bottom, centre, holds, type Point, type Rect, right, type Size } from "../geometry.ts"
+import { bottom, centre, contains, type Point, type Rect, right, type Size } from "../geometry.ts"
 import { type List, longestDrag } from "./list.ts"
 import { type Direction, HEADINGS } from "../motion.ts"
 import { descendants, isControl, isScroller, type ScreenNode } from "../tree/node.ts"
@@ -34,7 +34,7 @@ const placed = (
       }
     })
   )
-  const from = starts.find((start) => !avoided.some((box) => holds(box, start))) ?? starts[0] ?? { x, y }
+  const from = starts.find((start) => !avoided.some((box) => contains(box, start))) ?? starts[0] ?? { x, y }
   return { from, to: { x: from.x + heading.x * length, y: from.y + heading.y * length } }
 }
 

@@ -1,4 +1,4 @@
-import { bottom, holds, type Rect, right, sameRect } from "../geometry.ts"
+import { bottom, contains, type Rect, right, sameRect } from "../geometry.ts"
 import { COVER_TYPES, navigationBar } from "../cover/layout.ts"
 import type { Selector } from "./match.ts"
 import { closest, isField, isModal, type ScreenNode, slackOf, TYPE_PREFIX } from "../tree/node.ts"
@@ -59,7 +59,7 @@ export const wherever = (node: ScreenNode): ReadonlyArray<string> =>
   isField(node) ? [all(`type == ${literal(TYPE_PREFIX + node.type)}`, calledAs(node))] : []
 
 const unknownTextIn = (screen: Screen, region: Rect): string => {
-  const known = screen.tree.nodes.filter((node) => node.type === "StaticText" && holds(region, node.rect))
+  const known = screen.tree.nodes.filter((node) => node.type === "StaticText" && contains(region, node.rect))
   return all(
     `type == ${literal(`${TYPE_PREFIX}StaticText`)}`,
     startsIn(region),
@@ -71,7 +71,7 @@ const unknownTextIn = (screen: Screen, region: Rect): string => {
 const newDouble = ({ layout: { viewport }, tree }: Screen, node: ScreenNode): string => {
   const near = { x: 0, y: -viewport.height, width: viewport.width, height: 3 * viewport.height }
   const known = tree.nodes.filter(
-    (each) => each.type === node.type && holds(near, each.rect) && (calledAs(node) === false || each.label === node.label)
+    (each) => each.type === node.type && contains(near, each.rect) && (calledAs(node) === false || each.label === node.label)
   )
   return all(
     `type == ${literal(TYPE_PREFIX + node.type)}`,

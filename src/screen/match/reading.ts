@@ -6,14 +6,14 @@ import { isSettable, parseSwitch, segmentName, selectedSegment, settableFor, sli
 
 export interface Reading {
   readonly shown: string
-  readonly holds: boolean
+  readonly agrees: boolean
 }
 
 const readControl = (control: ScreenNode, wanted: string): Reading => {
   const segment = control.type === "SegmentedControl" ? selectedSegment(control) : undefined
   const shown = segment === undefined ? stateOf(control) : segmentName(segment)
-  if (isSwitch(control)) return { shown, holds: parseSwitch(shown) !== undefined && parseSwitch(shown) === parseSwitch(wanted) }
-  return { shown, holds: (control.type === "Slider" ? sliderShows : wheelShows)(shown, wanted) }
+  if (isSwitch(control)) return { shown, agrees: parseSwitch(shown) !== undefined && parseSwitch(shown) === parseSwitch(wanted) }
+  return { shown, agrees: (control.type === "Slider" ? sliderShows : wheelShows)(shown, wanted) }
 }
 
 /** What a control is set to, what a field holds, or what a row says beside its title. */
@@ -25,5 +25,5 @@ export const readingOf = (screen: Screen, node: ScreenNode, wanted: string): Rea
   const field = [node, ...descendants(line?.row?.node ?? node)].find(isField)
   const beside = line?.row?.texts.slice(1).map(({ text }) => text) ?? []
   const texts = field !== undefined ? [stateOf(field)] : beside.length > 0 ? beside : [node.value || node.label]
-  return { shown: texts.join(" | "), holds: texts.some((text) => asSeen(text) === asSeen(wanted)) }
+  return { shown: texts.join(" | "), agrees: texts.some((text) => asSeen(text) === asSeen(wanted)) }
 }

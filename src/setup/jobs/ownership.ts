@@ -8,7 +8,7 @@ import { Processes } from "../../core/processes.ts"
 import { type Job, jobFile, PATHS } from "../../store/files.ts"
 import { save, Store } from "../../store/store.ts"
 import { RunnerBackend } from "../backends/backend.ts"
-import { holdsWithin, type Setup } from "../context.ts"
+import { isTrueWithin, type Setup } from "../context.ts"
 import { realPath } from "../disk.ts"
 import { type RunnerConfig, urlOf } from "../runner-config.ts"
 import { commandOf, membersOf } from "./groups.ts"
@@ -67,7 +67,7 @@ export const activeJobs: Setup<ReadonlyArray<Job>, never> = Effect.map(verifiedJ
 /** Waits for a worker that was told to stop, and records its end if it died before it could do so itself. */
 export const awaitEnd = Effect.fnUntraced(function* (job: Job) {
   const gone = Effect.map(provenWorker(job), (pid) => pid === undefined)
-  const ended = yield* holdsWithin(8, gone)
+  const ended = yield* isTrueWithin(8, gone)
   const last = yield* readRecord(job.id)
   if (ended && last !== undefined && isActive(last)) {
     yield* save(jobFile(job.id), { ...last, state: "stopped", completed_at: yield* timestamp })
@@ -100,6 +100,6 @@ export const endOrphans: Setup<void, never> = Effect.gen(function* () {
     if (!(yield* isOurXcodebuild(orphan))) continue
     yield* Processes.signal(orphan.pid, "SIGTERM")
     // A simulator's port is not free until its xcodebuild has gone.
-    yield* holdsWithin(2, Effect.negate(isOurXcodebuild(orphan)))
+    yield* isTrueWithin(2, Effect.negate(isOurXcodebuild(orphan)))
   }
 })

@@ -7,7 +7,7 @@ import { Processes } from "../../core/processes.ts"
 import type { Job } from "../../store/files.ts"
 import { Store } from "../../store/store.ts"
 import { RunnerBackend } from "../backends/backend.ts"
-import { holdsWithin, type Setup, setupFailed } from "../context.ts"
+import { isTrueWithin, type Setup, setupFailed } from "../context.ts"
 import { awaitSilence, probeService } from "../health.ts"
 import { listenersOn, requirePortFree } from "../ports.ts"
 import type { RunnerConfig } from "../runner-config.ts"
@@ -105,6 +105,6 @@ export const retire = Effect.fnUntraced(function* (old: Job, config: RunnerConfi
     }
     return members.length + listeners.length === 0
   })
-  const cleared = yield* Effect.mapError(holdsWithin(10, isClear, 200), ({ message }) => setupFailed(message, LEAVE_IT))
+  const cleared = yield* Effect.mapError(isTrueWithin(10, isClear, 200), ({ message }) => setupFailed(message, LEAVE_IT))
   if (!cleared) yield* setupFailed("The old runner did not stop in 10 s.", LEAVE_IT)
 })

@@ -31,7 +31,7 @@ const lookAtFront = (bundleId: string, verify: boolean): ReturnType<typeof await
   )
 
 /** The phone reports success even where nothing has happened, so the app in front is always looked at. */
-export const arrival = (bundleId: string, verify: boolean): Switched =>
+export const confirmInFront = (bundleId: string, verify: boolean): Switched =>
   Effect.map(lookAtFront(bundleId, verify), (app): Acted<LaunchResult> => {
     if (app !== bundleId) return { result: { ...SENT, foreground_verified: false, foreground_app: app, next_step: SHEET } }
     const seen = { ...VERIFIED, foreground_verified: true, foreground_app: app, verification_scope: "the app is in front" }
@@ -45,5 +45,5 @@ export const launchApp = defineTool({
   description: "Bring an app to the front, where it was left. pua_apps finds bundle ids.",
   arguments: struct(() => ({ bundle_id: BundleId, verify: flag(), ...followUpFields })),
   result: LaunchResult,
-  run: (args) => act(args, Effect.zipRight(launch(args.bundle_id), arrival(args.bundle_id, args.verify)))
+  run: (args) => act(args, Effect.zipRight(launch(args.bundle_id), confirmInFront(args.bundle_id, args.verify)))
 })

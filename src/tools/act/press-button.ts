@@ -9,12 +9,12 @@ import { routes } from "../../wda/routes.ts"
 import { write } from "../../wda/wda.ts"
 import { flag, followUpFields } from "../fields.ts"
 import { ACTION, defineTool } from "../tool.ts"
-import { arrival, LaunchResult, type Switched } from "./launch-app.ts"
+import { confirmInFront, LaunchResult, type Switched } from "./launch-app.ts"
 
 const pressHome = (verify: boolean): Switched =>
   Effect.zipRight(
     goHome,
-    Effect.mapError(arrival(SPRINGBOARD, verify), (error) => withDetails(error, { home_foreground_verified: false }))
+    Effect.mapError(confirmInFront(SPRINGBOARD, verify), (error) => withDetails(error, { home_foreground_verified: false }))
   )
 
 const pressVolume = (name: string): Switched => Effect.as(write(routes.pressButton, { body: { name } }), { result: SENT })

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { ADVICE } from "../../core/advice.ts"
-import { Discretion } from "../../core/call.ts"
+import { Redaction } from "../../core/call.ts"
 import { Count, Flag, List, maybe, Observation, OneOf, Recovery, RowData, struct, Text, Texts } from "../../core/shapes.ts"
 import { suspendCollection } from "../../phone/continuation.ts"
 import { StopReason, type Walk } from "../../phone/lists/walk-list.ts"
@@ -72,7 +72,7 @@ export const report = Effect.fnUntraced(function* (
   firstPage: ReadonlyArray<number>
 ) {
   const { joining, stop } = walk
-  const { mask, savesPictures } = yield* Discretion
+  const { mask, savesPictures } = yield* Redaction
   const rows = mask(joining.rows.map((row) => row.data)).filter((row) => mentions(row, args.contains))
   const pages = collection.pages + walk.rowsSeen.length
   const seen = [...firstPage, ...walk.rowsSeen]

@@ -5,7 +5,7 @@ import { defaulted, integer, matching, optional, rule, text } from "../../core/a
 import { struct } from "../../core/shapes.ts"
 import { defineTool } from "../tool.ts"
 
-const workings = Effect.promise(() => import("../../apps/lookup.ts"))
+const loadActions = Effect.promise(() => import("../../apps/lookup.ts"))
 
 /** Finds an app's bundle id by its name. */
 export const apps = defineTool({
@@ -20,5 +20,5 @@ export const apps = defineTool({
     limit: defaulted(integer(1, 30), 10)
   })),
   result: AppsFound,
-  run: (args) => Effect.flatMap(workings, ({ lookUpApps }) => lookUpApps(args))
+  run: (args) => Effect.flatMap(loadActions, ({ lookUpApps }) => lookUpApps(args))
 })

@@ -3,7 +3,7 @@ import * as Schema from "effect/Schema"
 import { Diagnosis } from "../../setup/results.ts"
 import { defineTool } from "../tool.ts"
 
-const workings = Effect.promise(() => import("../../setup/doctor.ts"))
+const loadActions = Effect.promise(() => import("../../setup/doctor.ts"))
 
 /** Says what set-up lacks on this Mac. */
 export const doctor = defineTool({
@@ -14,5 +14,5 @@ export const doctor = defineTool({
   arguments: Schema.Struct({}),
   result: Diagnosis,
   review: ({ ok }) => ({ ok }),
-  run: () => Effect.flatMap(workings, ({ diagnose }) => diagnose)
+  run: () => Effect.flatMap(loadActions, ({ diagnose }) => diagnose)
 })

@@ -41,7 +41,7 @@ const perform = (actions: typeof Actions, args: Arguments): Setup<SetupResult> =
   }
 }
 
-const workings = Effect.promise(() => import("../../setup/actions.ts"))
+const loadActions = Effect.promise(() => import("../../setup/actions.ts"))
 
 /** Fetches, builds, starts and stops WebDriverAgent. */
 export const setup = defineTool({
@@ -51,5 +51,5 @@ export const setup = defineTool({
   access: "none",
   arguments: Arguments,
   result: SetupResult,
-  run: (args) => Effect.flatMap(workings, (actions) => perform(actions, args))
+  run: (args) => Effect.flatMap(loadActions, (actions) => perform(actions, args))
 })

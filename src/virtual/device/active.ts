@@ -1,4 +1,4 @@
-import { holds } from "../../screen/geometry.ts"
+import { contains } from "../../screen/geometry.ts"
 import { springboard } from "../apps/springboard.ts"
 import { bannerRect } from "../ui/banner.ts"
 import type { Device } from "./device.ts"
@@ -18,5 +18,5 @@ export const chosenApp = (device: Device, preferred: string | undefined): string
   if (preferred !== undefined && activeApps(device).includes(preferred)) return preferred
   const { banner, settings } = device.state
   const [x = 0, y = 0] = String(settings.activeAppDetectionPoint).split(",").map(Number)
-  return banner !== undefined && holds(bannerRect(device.frame), { x, y }) ? springboard.bundleId : mainApp(device)
+  return banner !== undefined && contains(bannerRect(device.frame), { x, y }) ? springboard.bundleId : mainApp(device)
 }

@@ -1,4 +1,4 @@
-import { bottom, centre, frameOf, holds, intersect, type Point, type Rect, right } from "../../screen/geometry.ts"
+import { bottom, centre, frameOf, contains, intersect, type Point, type Rect, right } from "../../screen/geometry.ts"
 import { isControl } from "../../screen/tree/node.ts"
 import { COLOR } from "../ui/theme.ts"
 import { box, type View } from "../ui/view.ts"
@@ -95,7 +95,9 @@ export class Scene {
 
   /** What a finger at this point lands on. */
   hit(point: Point): Element | undefined {
-    return this.painted.findLast((element) => element.shown !== undefined && holds(element.shown, point) && takesTouches(element))
+    return this.painted.findLast(
+      (element) => element.shown !== undefined && contains(element.shown, point) && takesTouches(element)
+    )
   }
 
   /** Where XCTest would tap the element, if it believes it can. It overlooks floating bars. */
@@ -129,6 +131,6 @@ export class Scene {
       { x: shown.x + 1, y },
       { x: right(shown) - 1, y }
     ]
-    return probes.find((probe) => holds(shown, probe) && !covers.some((cover) => cover.shown && holds(cover.shown, probe)))
+    return probes.find((probe) => contains(shown, probe) && !covers.some((cover) => cover.shown && contains(cover.shown, probe)))
   }
 }
