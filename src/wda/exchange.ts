@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
+import { Redaction } from "../core/call.ts"
 import * as Errors from "../core/errors.ts"
 import { traced } from "../core/log.ts"
 import type { RequestSample } from "../core/metrics.ts"
@@ -135,7 +136,10 @@ export const exchange = <Reply>(
     const endpoint = `${route.method} ${pathFor(":id", ":id")}`
     onSample?.({ endpoint, seconds: millis / 1000, bytes, failed: Either.isLeft(outcome) })
 
-    const line = () => Effect.logDebug(`${endpoint} ${millis} ms, ${bytes} bytes: ${describe(route, message, outcome)}`)
-    yield* Effect.whenLogLevel(Effect.suspend(line), "Debug")
+    const line = Effect.map(
+      Redaction,
+      ({ mask }) => `${endpoint} ${millis} ms, ${bytes} bytes: ${mask(describe(route, message, outcome))}`
+    )
+    yield* Effect.whenLogLevel(Effect.flatMap(line, Effect.logDebug), "Debug")
     return yield* outcome
   }).pipe(traced(`request ${endpointOf(route)}`))
