@@ -20,7 +20,9 @@ export interface Folder {
     full: { readonly bytes: number; readonly becomes: string }
   ) => Effect.Effect<void, StateUnavailable>
   readonly remove: (name: string) => Effect.Effect<void, StateUnavailable>
-  /** The names in a folder, sorted; none if it is missing. */
+  /** The names in a folder, sorted. */
+  readonly names: (folder: string) => Effect.Effect<ReadonlyArray<string>, StateUnavailable>
+  /** The same, but none if the folder is missing or cannot be read. */
   readonly list: (folder: string) => Effect.Effect<ReadonlyArray<string>>
   readonly stat: (name: string) => Effect.Effect<Pick<Fs.Stats, "size" | "mtimeMs" | "isFile"> | undefined>
   /** Takes an exclusive lock on a file until the scope closes. It never waits. */
@@ -82,6 +84,7 @@ const tryLock = Effect.fnUntraced(function* (path: string) {
 /** The files under a directory, without creating it. */
 export const folderAt = (directory: string): Folder => {
   const path = (name = ""): string => join(directory, name)
+  const names: Folder["names"] = (folder) => attempt(`list ${path(folder)}`, () => Fs.readdirSync(path(folder)).toSorted())
   return {
     path,
     readBytes: (name, known = false) =>
@@ -90,7 +93,8 @@ export const folderAt = (directory: string): Folder => {
     append: (name, line, full) =>
       attempt(`write ${path(name)}`, () => appendLine(path(name), line, full.bytes, path(full.becomes))),
     remove: (name) => attempt(`remove ${path(name)}`, () => Fs.rmSync(path(name), { force: true })),
-    list: (folder) => Effect.try(() => Fs.readdirSync(path(folder)).toSorted()).pipe(Effect.orElseSucceed(() => [])),
+    names,
+    list: (folder) => Effect.orElseSucceed(names(folder), () => []),
     stat: (name) =>
       Effect.try(() => Fs.statSync(path(name), { throwIfNoEntry: false })).pipe(Effect.orElseSucceed(() => undefined)),
     tryLock: (name) => tryLock(path(name))

@@ -97,7 +97,7 @@ export const makeStore = (directory: string): StoreService => {
   })
 
   const begin = Effect.gen(function* () {
-    const names = yield* Effect.filter(yield* folder.list(""), (name) => {
+    const names = yield* Effect.filter(yield* folder.names(""), (name) => {
       const lifetime = EXPIRING.find((file) => file.name === name)?.lifetimeMillis
       return lifetime === undefined ? Effect.succeed(true) : Effect.negate(outlived(name, lifetime))
     })

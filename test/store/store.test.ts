@@ -108,3 +108,21 @@ it("leaves a journal alone that cannot be read, and says why", async () => {
   mkdirSync(join(stateDir, JOURNAL.name))
   expect([(await call("pua_tap", { x: 9, y: 400 })).error.code, writes()]).toEqual(["state_unavailable", []])
 })
+
+it("sends nothing when the state directory cannot be listed, since a write in doubt could be on record there", async () => {
+  const { call, stateDir, where, writes } = await rig()
+  await call("pua_observe")
+  writeFileSync(join(stateDir, JOURNAL.name), JSON.stringify({ writes: 1, unconfirmed: "a tap" }))
+  // File modes do not stop root, so the failure is injected. Only a call's own listing asks for bare names.
+  const failing = join(scratch(), "failing.cjs")
+  writeFileSync(
+    failing,
+    `const fs = require("node:fs"), own = fs.readdirSync
+    fs.readdirSync = (path, options) => {
+      if (path === ${JSON.stringify(stateDir)} && options === undefined) throw new Error("EMFILE: too many open files")
+      return own(path, options)
+    }`
+  )
+  const { json } = await runCli(["pua_tap", '{"x":9,"y":400}', ...where], { env: { NODE_OPTIONS: `-r ${failing}` } })
+  expect([json.error?.code, writes()]).toEqual(["state_unavailable", []])
+})
