@@ -9,7 +9,7 @@ import { Processes } from "../core/processes.ts"
 import { Settings } from "../core/settings.ts"
 import { APPLE_REQUEST_TIMES, APPLE_SEARCHES, StoreApp } from "../store/files.ts"
 import { load, save, update } from "../store/store.ts"
-import { isWithin, nowSeconds } from "./installed.ts"
+import { isRecent, nowSeconds } from "./installed.ts"
 import { type Inventory, isoDate } from "./match.ts"
 import type { Candidate } from "./results.ts"
 
@@ -60,7 +60,7 @@ const download = async (url: URL, signal: AbortSignal, redirects = 0): Promise<s
 /** Apple allows about twenty requests a minute, and every process on this state directory shares them. */
 const spendRequest = update(APPLE_REQUEST_TIMES, (times) =>
   Effect.flatMap(nowSeconds, (now) => {
-    const recent = times.filter((at) => isWithin(60, at, now))
+    const recent = times.filter((at) => isRecent(60, at, now))
     if (recent.length < REQUESTS_PER_MINUTE) return Effect.succeed([undefined, [...recent, now]] as const)
     const retry_after_seconds = Math.ceil(Math.min(...recent) + 60 - now)
     return new AppLookupUnavailable(`It has been asked ${REQUESTS_PER_MINUTE} times in the last minute.`, { retry_after_seconds })
@@ -72,7 +72,7 @@ const searchStore = Effect.fnUntraced(
     const url = new URL("/search", yield* StoreOrigin)
     url.search = String(new URLSearchParams({ term, country, media: "software", entity: "software", limit: String(limit) }))
     const now = yield* nowSeconds
-    const recent = (yield* load(APPLE_SEARCHES)).filter((each) => isWithin(CACHE_SECONDS, each.fetched_at, now))
+    const recent = (yield* load(APPLE_SEARCHES)).filter((each) => isRecent(CACHE_SECONDS, each.fetched_at, now))
     const cached = recent.find((each) => each.url === url.href)
     if (cached !== undefined) return cached
 

@@ -18,7 +18,7 @@ const CACHE_SECONDS = 300
 export const nowSeconds: Effect.Effect<number> = Effect.map(Clock.currentTimeMillis, (now) => now / 1000)
 
 /** Whether `then` is less than `seconds` ago. A time in the future is not: it means that the clock was put back. */
-export const isWithin = (seconds: number, then: number, now: number): boolean => then <= now && now - then < seconds
+export const isRecent = (seconds: number, then: number, now: number): boolean => then <= now && now - then < seconds
 
 /** The phone's apps. A recent list is reused only if it `suffices`, since the app that is wanted may be newly installed. */
 export const installedApps = Effect.fnUntraced(
@@ -39,7 +39,7 @@ export const installedApps = Effect.fnUntraced(
 
     const device_key = hash("sha256", phone.udid)
     const cached = yield* load(INSTALLED_APPS)
-    if (cached?.device_key === device_key && isWithin(CACHE_SECONDS, cached.fetched_at, now) && suffices(cached)) {
+    if (cached?.device_key === device_key && isRecent(CACHE_SECONDS, cached.fetched_at, now) && suffices(cached)) {
       return { ...cached, hasAppStore, warnings }
     }
     const inventory = { fetched_at: now, apps: yield* (yield* RunnerBackend.runnerFor(phone)).listApps(phone.udid) }

@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import type * as ChildProcess from "node:child_process"
 import type { Readable } from "node:stream"
-import { logged } from "./log.ts"
+import { logged, traced } from "./log.ts"
 import { scrub } from "./scrub.ts"
 import { Settings } from "./settings.ts"
 
@@ -79,7 +79,7 @@ const child = <A, E>(
   )
 
 /** Adds a tracing span and a debug line for a child process. Arguments and output can hold secrets, so both are left out. */
-const traced = Effect.fnUntraced(function* <A, E>(running: Effect.Effect<A, E>, program: string, success: string) {
+const reported = Effect.fnUntraced(function* <A, E>(running: Effect.Effect<A, E>, program: string, success: string) {
   const startedAt = yield* Clock.currentTimeMillis
   const report = Effect.fnUntraced(function* (outcome: Exit.Exit<A, E>) {
     const error = Exit.isFailure(outcome) && outcome.cause._tag === "Fail" ? outcome.cause.error : undefined
@@ -87,7 +87,7 @@ const traced = Effect.fnUntraced(function* <A, E>(running: Effect.Effect<A, E>, 
     const millis = (yield* Clock.currentTimeMillis) - startedAt
     yield* Effect.logDebug(`${program}: exit ${Exit.isSuccess(outcome) ? success : failure}, ${millis} ms`)
   })
-  return yield* Effect.withSpan(Effect.onExit(running, report), "process", { attributes: { program }, captureStackTrace: false })
+  return yield* traced("process", { program })(Effect.onExit(running, report))
 })
 
 export const makeProcesses: Effect.Effect<ProcessesService, never, Settings> = Effect.map(Settings, ({ env: base }) => ({
@@ -111,7 +111,7 @@ export const makeProcesses: Effect.Effect<ProcessesService, never, Settings> = E
       })
     })
     const onTimeout = () => new CommandFailed({ reason: "timeout", message: `${program} did not finish in ${seconds} s.` })
-    return traced(Effect.timeoutFail(running, { duration: seconds * 1000, onTimeout }), program, "0")
+    return reported(Effect.timeoutFail(running, { duration: seconds * 1000, onTimeout }), program, "0")
   },
   follow: <E>({ command: [program, ...words], directory, env }: Invocation, onLine: (line: string) => E | undefined) => {
     const running = child<void, CommandFailed | E>(({ spawn }, resume) => {
@@ -129,7 +129,7 @@ export const makeProcesses: Effect.Effect<ProcessesService, never, Settings> = E
       // A grandchild can keep the pipes open, and so hold `close` back, long after the program has gone.
       started.on("exit", (status, signal) => setTimeout(finish, LAST_OUTPUT_MILLIS, status, signal))
     })
-    return traced(running, program, "0")
+    return reported(running, program, "0")
   },
   detach: ({ command: [program, ...words], directory, env }) => {
     const starting = child<number, CommandFailed>(({ spawn }, resume) => {
@@ -139,7 +139,7 @@ export const makeProcesses: Effect.Effect<ProcessesService, never, Settings> = E
     })
     // `spawn` throws for some causes, and emits an error for others.
     const refused = () => new CommandFailed({ reason: "exit", message: `${program} could not be started.` })
-    return traced(Effect.catchAllDefect(starting, refused), program, "not awaited")
+    return reported(Effect.catchAllDefect(starting, refused), program, "not awaited")
   },
   signal: (id, name) =>
     Effect.try(() => process.kill(id, name)).pipe(

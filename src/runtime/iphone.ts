@@ -75,11 +75,7 @@ const onVirtualTime = <A, E, R>(work: Effect.Effect<A, E, R>, advance: Skipping[
     return Effect.provideService(waits ? Effect.withClock(work, Clock.make()) : work, FastForward, advance && { advance, waits })
   })
 
-export const makePhone = Effect.fnUntraced(function* (
-  settings: SettingsValues,
-  replace?: Replacements,
-  advance?: Skipping["advance"]
-) {
+const makePhone = Effect.fnUntraced(function* (settings: SettingsValues, replace?: Replacements, advance?: Skipping["advance"]) {
   const [scope, shared] = [yield* Effect.scope, yield* makeServices(settings, replace)]
   const [store, lock] = [Context.get(shared, Store), Context.get(shared, Lock)]
   const newConversation: Effect.Effect<IPhoneService> = Effect.map(makeConversation, (conversation) => {

@@ -55,17 +55,17 @@ const judgeMatches = (condition: Condition, selector: Selector, screen: Screen, 
     if (!provesAbsence(screen)) return verdict("Unproven")
     return verdict(left[selector.index ?? 0] !== undefined ? "Differs" : hidden ? "Unproven" : "Met", left)
   }
-  const absent = verdict(provesAbsence(screen) ? "Absent" : "Unproven")
+  const absent = (): Verdict => verdict(provesAbsence(screen) ? "Absent" : "Unproven")
   if (want === "in_reach") {
     // Several matches are fine here: the tool reports an ambiguous selector itself.
     const choice = chooseAmong(screen, all, selector, () => false)
-    if (choice.outcome === "none") return absent
+    if (choice.outcome === "none") return absent()
     const nodes = choice.among.map(touchedNode)
     return verdict(
       nodes.some((node) => isOnScreen(screen.layout, node) && "point" in aimAt(screen, node)) ? "Met" : whyUnseen(screen, nodes)
     )
   }
-  if (meant.length === 0) return absent
+  if (meant.length === 0) return absent()
   if (want === "in_tree") return verdict("Met")
   if (!meant.some((node) => isSeen(screen, node))) return verdict(whyUnseen(screen, meant))
   if (condition.want !== "value")

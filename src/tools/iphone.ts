@@ -34,7 +34,7 @@ export interface IPhoneService {
 /** The service that every tool needs. `layer` and `layerVirtual` provide it. */
 export class IPhone extends Context.Tag("iphone-use/IPhone")<IPhone, IPhoneService>() {}
 
-/** Keeps the phone for the calls in an effect. Other callers in this program wait, and other processes get `Errors.DeviceBusy`. */
+/** Keeps the phone for the calls in an effect. Other callers in this program wait, and other processes get `DeviceBusy`. */
 export const exclusively = <A, E, R>(
   effect: Effect.Effect<A, E, R>
 ): Effect.Effect<A, E | Errors.DeviceBusy | Errors.InvalidConfiguration | Errors.StateUnavailable, R | IPhone> =>

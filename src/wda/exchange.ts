@@ -135,7 +135,6 @@ export const exchange = <Reply>(
     const [millis, bytes] = [(yield* Clock.currentTimeMillis) - startedAt, Either.isRight(sent) ? sent.right.body.length : 0]
     const endpoint = `${route.method} ${pathFor(":id", ":id")}`
     onSample?.({ endpoint, seconds: millis / 1000, bytes, failed: Either.isLeft(outcome) })
-
     const line = Effect.map(
       Redaction,
       ({ mask }) => `${endpoint} ${millis} ms, ${bytes} bytes: ${mask(describe(route, message, outcome))}`

@@ -39,7 +39,7 @@ export interface Drag {
 const TAP_MILLIS = 50
 const DOUBLE_TAP_GAP_MILLIS = 100
 const PINCH_MILLIS = 400
-export const FLICK_MILLIS = 120
+const FLICK_MILLIS = 120
 
 /** Each move of a glide: the share of the distance covered by its end, and its milliseconds. A faster start loses distance. */
 const GLIDE = [

@@ -21,7 +21,8 @@ const marginsAround = (layout: Layout, bar: ScreenNode): ReadonlyArray<Cover> =>
   // Controls that together span most of the width act as one bar, which takes every touch from there down.
   const isBar = band !== undefined && band.width > width * 0.6
   const areas = isBar ? [{ x: 0, y: band.y, width, height: height - band.y }] : floats ? boxes : []
-  return areas.map((box) => ({ node: bar, box, layer: 1, behind: pagesOver(bar, layout) }))
+  const behind = areas.length === 0 ? [] : pagesOver(bar, layout)
+  return areas.map((box) => ({ node: bar, box, layer: 1, behind }))
 }
 
 const marginsOf = remembering((layout: Layout) => layout.bars.flatMap((bar) => marginsAround(layout, bar)))

@@ -56,11 +56,11 @@ const swipeOnce = Effect.fnUntraced(function* (args: typeof Arguments.Type) {
   const screen = yield* withSystemAlert(after.screen, !moved)
   const reasons = contextChanges(before, screen).filter((reason) => reason !== "page_changed")
   const unverified = { verified: false, changed: false }
-  const failure =
+  const failure = (): ScrollError =>
     reasons.length > 0
       ? new ScrollContextChanged("The screen changed under the swipe.", { reasons, ...unverified })
       : new NoScrollProgress("Nothing in the region was seen to move.", { region, ...unverified })
-  if (reasons.length > 0 || !moved) return yield* stop(failure, screen, observe)
+  if (reasons.length > 0 || !moved) return yield* stop(failure(), screen, observe)
   const result: SwipeResult = {
     ...sent,
     ...VERIFIED,
