@@ -7,11 +7,25 @@ export const startOf = (text: string, units: number): string =>
 
 export const isRightToLeft = (text: string): boolean => /[\p{Script=Arabic}\p{Script=Hebrew}]/u.test(text)
 
-/** Takes out the differences that nobody can see: kinds of space, direction marks, and how an accent is encoded. */
+/** Characters that draw nothing: direction marks, joiners, soft hyphens, emoji selectors, and the stand-in for a picture. */
+const INVISIBLE = /[\p{Default_Ignorable_Code_Point}\ufffc]|[^\P{Cc}\s]/gu
+
+export const withoutInvisible = (text: string): string => text.replace(INVISIBLE, "")
+
+/**
+ * Takes out the differences that a person would not notice, or could not type: invisible characters, kinds of space, quote
+ * and dash, wide and narrow forms, and how an accent is encoded.
+ */
 export const asSeen = (text: string): string =>
-  text
-    .normalize("NFC")
-    .replace(/[\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]/g, "")
+  (/^[ -~]*$/.test(text)
+    ? text
+    : withoutInvisible(text)
+        .replace(/[…\uff01-\uff9f]+/g, (wide) => wide.normalize("NFKC"))
+        .normalize("NFC")
+        .replace(/[‘’‚‛ʼ′]/g, "'")
+        .replace(/[“”„‟«»″]/g, '"')
+        .replace(/[\u2010-\u2014\u2212]/g, "-")
+  )
     .replace(/\s+/g, " ")
     .trim()
 
