@@ -4,19 +4,15 @@ import { Step } from "../../core/call.ts"
 import { InputMismatch, NoFocusedField, NotEditable, type StateUnavailable } from "../../core/errors.ts"
 import { phoneTime, poll, restUntil } from "../../core/pace.ts"
 import { Settings } from "../../core/settings.ts"
-import { spendApproval } from "../../owner/approvals.ts"
-import { heldTarget } from "../../owner/holds.ts"
 import { beginPause } from "../../owner/pause.ts"
-import { Policy } from "../../owner/policy.ts"
-import { centre } from "../../screen/geometry.ts"
 import { sameNames, sameShape } from "../../screen/match/predicate.ts"
 import type { Screen } from "../../screen/screen.ts"
 import { asSeen } from "../../screen/text.ts"
-import { buttonsIn, contentOf, descendants, isEditable, isField, type ScreenNode } from "../../screen/tree/node.ts"
+import { contentOf, descendants, isEditable, isField, type ScreenNode } from "../../screen/tree/node.ts"
 import type { Store } from "../../store/store.ts"
 import { routes } from "../../wda/routes.ts"
 import { read, write } from "../../wda/wda.ts"
-import { ScreenReader, stillScreen } from "../read/reader.ts"
+import { ScreenReader } from "../read/reader.ts"
 import { focusedElement, type LiveElement, textOf } from "../target/lookup.ts"
 import type { Seeking, Target } from "../target/target.ts"
 import { touchTarget } from "./guarded-touch.ts"
@@ -127,17 +123,3 @@ export const requireFocus = Effect.fnUntraced(function* (element: string, typed:
   if (focus !== undefined && tail !== "" && asSeen(yield* readValue(focus.id)).includes(tail)) return
   return yield* new NoFocusedField("The field lost the keyboard focus, so no more was typed and nothing was submitted.")
 })
-
-/** Return can be labelled "Send", which the owner may have asked to hold. */
-const approveReturn = Effect.gen(function* () {
-  const policy = yield* Policy
-  if (!policy.hold_labels?.length) return
-  const screen = yield* stillScreen
-  const { keyboard } = screen.layout
-  for (const key of keyboard === undefined ? [] : buttonsIn(keyboard.node)) {
-    const held = heldTarget(screen, key, centre(key.rect), policy)
-    if (held !== undefined) yield* spendApproval(held)
-  }
-})
-
-export const pressReturn = Effect.zipRight(approveReturn, typeKeys("\n"))
