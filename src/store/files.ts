@@ -108,6 +108,12 @@ const Journal = struct(() => ({
   writes: Count,
   /** A write whose outcome nobody has seen. It is set before the write is sent, so a kill leaves it behind. */
   unconfirmed: maybe(Text),
+  /** The conversation that made the last write. A write of the owner's has none. */
+  writer: maybe(Text),
+  /** Uncertain writes after which someone has seen the screen, but not yet the conversation that made them. */
+  unseen: maybe(List(Schema.Struct(texts("writer", "write")))),
+  /** The count of writes that commands at a shell know of. Other conversations keep theirs in memory. */
+  known_at_shell: maybe(Count),
   /** An accepted write whose call has not returned yet. If the call dies, the next one treats the write as unconfirmed. */
   unreported: maybe(Text),
   /** No read has waited for the screen to stop since the last write. */
