@@ -46,7 +46,7 @@ export const signIn: App = {
     rows: (ui) => [
       gap(),
       paragraph("Welcome back", ui, { size: 28, bold: true }),
-      fieldRow({ ...FORM, key: "email", label: "Email", placeholder: "name@example.com" }),
+      fieldRow({ ...FORM, key: "email", label: "Email", placeholder: "name@example.com", email: true }),
       fieldRow({ ...FORM, key: "password", label: "Password", placeholder: "Password", type: "SecureTextField" }),
       buttonRow("Sign In", submit, FILLED),
       buttonRow("Forgot Password?", forgot)

@@ -3,7 +3,7 @@ import { privacySheet } from "../apps/privacy-sheet.ts"
 import { APPS, lockScreen, notificationCentre, springboard } from "../apps/springboard.ts"
 import { characters } from "../ui/text.ts"
 import { COLOR } from "../ui/theme.ts"
-import type { Alert, App, Field, Frame, Page, Ui } from "../ui/view.ts"
+import type { Alert, App, Field, Frame, KeyPlane, Page, Ui } from "../ui/view.ts"
 import type { Capture } from "./capture.ts"
 import type { Clock } from "./clock.ts"
 import type { Orientation, PhoneState } from "./state.ts"
@@ -71,6 +71,7 @@ export class Device implements Ui {
   app: App = springboard
   visit: Visit
   focus: Field | undefined
+  keyPlane: KeyPlane = "letters"
   transition: Transition | undefined
   arrival: Arrival | undefined
   draggedAt: number | undefined
@@ -181,6 +182,7 @@ export class Device implements Ui {
   setFocus(field: Field | undefined): void {
     const raised = field !== undefined && this.capture === undefined
     if (raised !== this.state.keyboard) this.animate("keyboard")
+    if (field?.key !== this.focus?.key) this.keyPlane = "letters"
     this.focus = field
     this.state.keyboard = raised
   }

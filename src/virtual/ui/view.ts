@@ -27,6 +27,8 @@ export interface Field {
   readonly multiline?: boolean
   readonly returnKey?: string
   readonly onReturn?: Handler
+  /** Puts `@` and a full stop beside the space bar. */
+  readonly email?: boolean
   /** Puts a toolbar with Done above the keyboard. */
   readonly doneButton?: boolean
   /** Under the `swapOnFocus` quirk, a new element replaces it as it takes the focus. The default for a SearchField. */
@@ -174,11 +176,15 @@ export interface Frame extends Size {
   readonly inner: number
 }
 
+/** Which keys the keyboard shows. */
+export type KeyPlane = "letters" | "capitals" | "numbers" | "symbols"
+
 /** What a page may see of the phone and do to it. */
 export interface Ui {
   readonly state: PhoneState
   readonly frame: Frame
   readonly focus: Field | undefined
+  keyPlane: KeyPlane
   open(bundleId: string): void
   push(page: Page): void
   replace(page: Page): void
