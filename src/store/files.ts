@@ -190,12 +190,21 @@ export const TouchEvent = struct(() => ({
   duration_ms: maybe(Count)
 }))
 
-/** `outcome` is `ok` or an error code, and `target` the label of what was touched. */
-export const PastStep = struct(() => ({ tool: Text, at: Count, outcome: Text, target: maybe(Text) }))
+/**
+ * `outcome` is `ok` or an error code. `target` names the control or app that was acted on, `value` what it was set to, and
+ * `hold` the hold that stopped the step.
+ */
+export const PastStep = struct(() => ({ tool: Text, at: Count, outcome: Text, ...maybeTexts("target", "value", "hold") }))
 
-/** What the agent is doing, for the preview in any process. A killed process leaves `running` behind, so its age counts too. */
+/** The step of a batch or flow that is under way. */
+export const StepUnderWay = struct(() => ({ tool: Text, number: Count, of: Count }))
+
+/** What the agent is doing, for the preview in any process. */
 const Activity = struct(() => ({
-  running: maybe(Schema.Struct({ tool: Text, since: Count })),
+  /** A killed process leaves this behind, so a live one keeps renewing `alive_at`. */
+  running: maybe(
+    Schema.Struct({ tool: Text, since: Count, ...named(maybe(Count))("alive_at", "touches"), step: maybe(StepUnderWay) })
+  ),
   finished_at: maybe(Count),
   last_event_id: Count,
   events: List(TouchEvent),
