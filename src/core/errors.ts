@@ -80,7 +80,7 @@ export class ObservationRequired extends failure("ObservationRequired", "observa
 /** The phone is paused, so nothing is read or touched. */
 export class PreviewPaused extends failure("PreviewPaused", "preview_paused", "pause_reason", "paused_by?") {}
 /** The touch waits for the owner, and was not sent. */
-export class ApprovalRequired extends failure("ApprovalRequired", "approval_required", "hold?") {}
+export class ApprovalRequired extends failure("ApprovalRequired", "approval_required", "hold?", "approved?") {}
 /** The owner's policy forbids it. */
 export class PolicyDenied extends failure("PolicyDenied", "policy_denied", "reason", "app?") {}
 /** `policy.json` cannot be used, so the phone is left alone. */

@@ -24,7 +24,7 @@ const contextFields = () => ({
 
 const ownFields = () => ({
   ...flags("ok", "runner_hung", "unreadable", "candidates_truncated", "foreground_verified", "secure_field"),
-  ...flags("verified", "changed"),
+  ...flags("verified", "changed", "approved"),
   ...counts("status", "matches", "polls", "recorded_steps", "retry_after_seconds"),
   ...counts("expected_length", "actual_length", "first_difference"),
   ...texts("argument_path", "restart_command", "app", "covered_by", "requested_app", "value", "reason"),

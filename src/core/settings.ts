@@ -80,6 +80,10 @@ export const commandFor = ({ root, device, env }: SettingsValues, words: string)
   return ["iphone-use", words, ...options.map(quoted)].join(" ")
 }
 
+/** The command with which the owner answers about this phone at a terminal. */
+export const approveCommand = (settings: SettingsValues): string =>
+  commandFor(settings, settings.virtual ? "approve --virtual" : "approve")
+
 /** Parses a numeric environment variable. A missing or bad value gives `fallback`. */
 const tuning = (text: string | undefined, min: number, max: number, fallback: number): number => {
   const value = text?.trim() ? Number(text) : Number.NaN

@@ -1,67 +1,184 @@
+// The life of a hold: it waits, the owner answers, and the agent's next try uses the answer up.
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
+import { join } from "node:path"
 import { Redaction } from "../core/call.ts"
 import { ApprovalRequired, type StateUnavailable } from "../core/errors.ts"
 import { randomHex } from "../core/ids.ts"
-import { type Hold, HOLDS } from "../store/files.ts"
-import { load, type Store, update } from "../store/store.ts"
-import { audit } from "./audit.ts"
+import { logged, loggedOr } from "../core/log.ts"
+import { approveCommand, Settings } from "../core/settings.ts"
+import { contains, type Point, sameRect } from "../screen/geometry.ts"
+import { type Hold, HOLD_MILLIS, HOLDS, PATHS } from "../store/files.ts"
+import { load, Store, update } from "../store/store.ts"
+import { audit, type HoldEvent } from "./audit.ts"
 
-const WAITING_SECONDS = 600
 export const APPROVED_SECONDS = 120
 const MAX_HOLDS = 8
 
-export type HeldControl = Pick<Hold, "app" | "label" | "control">
+/** A control that waits for the owner, with what they are shown of its page. */
+export type HeldControl = Omit<Hold, "id" | "approved" | "ended" | "expires_at">
 
-const liveAt = (now: number, holds: ReadonlyArray<Hold>): ReadonlyArray<Hold> => holds.filter((hold) => hold.expires_at > now)
+/** The places where a person answers. No tool argument leads to any of them. */
+export type AnsweredVia = "elicitation" | "preview" | "terminal"
 
-export const liveHolds: Effect.Effect<ReadonlyArray<Hold>, never, Store> = Effect.zipWith(
-  Clock.currentTimeMillis,
-  load(HOLDS),
-  liveAt
-)
+type Holds = ReadonlyArray<Hold>
 
-/** The touches that wait for a person, oldest first. */
-export const waitingHolds: Effect.Effect<ReadonlyArray<Hold>, never, Store> = Effect.map(liveHolds, (holds) =>
+const unexpired = (all: Holds): Effect.Effect<Holds> =>
+  Effect.map(Clock.currentTimeMillis, (now) => all.filter((hold) => hold.expires_at > now))
+
+const isLive = ({ ended }: Hold): boolean => ended === undefined
+
+const keptHolds: Effect.Effect<Holds, never, Store> = Effect.flatMap(load(HOLDS), unexpired)
+
+/** The touches that wait for a person, or are approved and not yet made, oldest first. */
+export const liveHolds: Effect.Effect<Holds, never, Store> = Effect.map(keptHolds, (holds) => holds.filter(isLive))
+
+export const waitingHolds: Effect.Effect<Holds, never, Store> = Effect.map(liveHolds, (holds) =>
   holds.filter((hold) => !hold.approved)
 )
 
-/** Uses up this control's approval, or else records that it waits for one and fails. */
-export const spendApproval = Effect.fnUntraced(function* ({ app, control, label: given }: HeldControl) {
-  const label = (yield* Redaction).mask(given)
-  const now = yield* Clock.currentTimeMillis
-  const { id, approved } = yield* update(HOLDS, (all) => {
-    const holds = liveAt(now, all)
-    const known = holds.find((hold) => hold.app === app && hold.label === label && hold.control === control)
-    const others = holds.filter((hold) => hold !== known)
-    const expires_at = now + WAITING_SECONDS * 1000
-    const waiting = { id: known?.id ?? randomHex(12), app, label, control, approved: false, expires_at }
-    return Effect.succeed(known?.approved ? [known, others] : [waiting, [...others, waiting].slice(-MAX_HOLDS)])
-  })
-  yield* audit({ event: approved ? "approval_used" : "held", hold: id, app, label })
-  const message = `A touch on ${JSON.stringify(label)} may not be undone, so it waits for the owner. It was not sent.`
-  if (!approved) return yield* new ApprovalRequired(message, { hold: { id, app, label } })
+const pictureFile = ({ id }: Hold): string => join(PATHS.holdPictures, `${encodeURIComponent(id)}.jpg`)
+
+/** The screen as it was when a live hold was made, as a JPEG, if one could be taken. */
+export const pictureOfHold = Effect.fnUntraced(function* (id: string) {
+  const hold = (yield* liveHolds).find((each) => each.id === id)
+  return hold && (yield* loggedOr("read a hold's picture", undefined)((yield* Store).readBytes(pictureFile(hold))))
 })
 
-/**
- * Records a person's answer, and says whether the hold was still waiting. Only the places where a person answers may
- * call this: no tool argument leads here.
- */
-export const answerHold = (
-  id: string,
-  approved: boolean,
-  via: "elicitation" | "preview" | "terminal"
-): Effect.Effect<boolean, StateUnavailable, Store> =>
+/** Changes the holds under their lock, and deletes the pictures of those that are over. */
+const changeHolds = <A, E, R>(change: (holds: Holds, now: number) => Effect.Effect<readonly [A, Holds], E, R>) =>
   update(HOLDS, (all) =>
     Effect.gen(function* () {
-      const now = yield* Clock.currentTimeMillis
-      const answered = liveAt(now, all).find((hold) => hold.id === id && !hold.approved)
-      if (answered === undefined) return [false, all] as const
-      const others = liveAt(now, all).filter((hold) => hold !== answered)
-      yield* audit({ event: approved ? "approved" : "declined", hold: id, app: answered.app, label: answered.label, via })
-      return [
-        true,
-        approved ? [...others, { ...answered, approved, expires_at: now + APPROVED_SECONDS * 1000 }] : others
-      ] as const
+      const [answer, holds] = yield* change(yield* unexpired(all), yield* Clock.currentTimeMillis)
+      const store = yield* Store
+      for (const before of all.filter(({ id }) => !holds.some((hold) => hold.id === id && isLive(hold))))
+        yield* logged("delete a hold's picture")(store.remove(pictureFile(before)))
+      return [answer, holds] as const
     })
   )
+
+const record = (event: HoldEvent, { id, app, label }: Hold, via?: AnsweredVia) => audit({ event, hold: id, app, label, via })
+
+/** What is kept of a hold that is over: enough to know the agent's next try, and nothing that the page said. */
+const endedAs = (ended: Hold["ended"], { id, app, label, control, page }: Hold, now: number): Hold => ({
+  ...{ id, app, label, control, page },
+  approved: false,
+  ended,
+  expires_at: now + HOLD_MILLIS
+})
+
+/** The advice for an agent whose touch the owner has said no to. */
+export const REFUSED = {
+  next_step: "Do not try it again, by any means, unless the owner asks you to.",
+  replay_action: false
+} as const
+
+const isRefusal = ({ ended }: Hold): boolean => ended === "refused" || ended === "withdrawn"
+
+const refusal = ({ id, app, label, ended }: Hold): ApprovalRequired =>
+  new ApprovalRequired(
+    `The owner ${ended === "refused" ? "refused" : "withdrew their approval of"} the touch on ${JSON.stringify(label)}. It was not sent.`,
+    { hold: { id, app, label }, approved: false, recovery: REFUSED }
+  )
+
+const whyAskedAgain = (earlier: Hold | undefined): string =>
+  earlier?.ended === "taken_over"
+    ? " The owner has used the phone since they were asked, and may have done it themselves. Observe first."
+    : earlier?.approved
+      ? " Their approval has lapsed, because the page is no longer the one that they saw."
+      : ""
+
+const waitingError = ({ id, app, label }: Hold, earlier: Hold | undefined, command: string): ApprovalRequired =>
+  new ApprovalRequired(
+    `A touch on ${JSON.stringify(label)} may not be undone, so it waits for the owner. It was not sent.${whyAskedAgain(earlier)}`,
+    {
+      hold: { id, app, label },
+      recovery: {
+        next_step: `Ask the owner to approve it in the preview or with \`${command}\`, then make the same touch again.`,
+        replay_action: false
+      }
+    }
+  )
+
+/** Only an unchanged question keeps its id, so that an answer to the old one cannot approve the new. */
+const asksTheSame = (hold: Hold, { page, place }: HeldControl): boolean =>
+  isLive(hold) &&
+  hold.page === page &&
+  (hold.place === undefined || place === undefined || sameRect(hold.place.box, place.box, 1))
+
+/** Uses up the owner's answer about this control on this page, and fails unless it was yes. Without one, it asks them. */
+export const spendApproval = Effect.fnUntraced(function* <R = never>(
+  given: HeldControl,
+  takePicture: Effect.Effect<Uint8Array | undefined, never, R> = Effect.succeed(undefined)
+) {
+  const [{ mask }, store] = [yield* Redaction, yield* Store]
+  const held: HeldControl = { ...mask(given), app: given.app, control: given.control, page: given.page }
+  const isSame = (hold: Hold): boolean => hold.app === held.app && hold.label === held.label && hold.control === held.control
+  const answers = (hold: Hold): boolean => isSame(hold) && hold.page === held.page && (hold.approved || isRefusal(hold))
+  // Taken before the holds are locked, since it can take seconds.
+  const picture = (yield* keptHolds).some(answers) ? undefined : yield* takePicture
+  const command = approveCommand(yield* Settings)
+  const error = yield* changeHolds((holds, now) =>
+    Effect.gen(function* () {
+      const earlier = holds.find(isSame)
+      const others = holds.filter((hold) => hold !== earlier)
+      if (earlier !== undefined && answers(earlier))
+        return [
+          earlier.approved ? yield* Effect.as(record("approval_used", earlier), undefined) : refusal(earlier),
+          others
+        ] as const
+      if (earlier?.approved) yield* record("lapsed", earlier)
+      const id = earlier !== undefined && asksTheSame(earlier, held) ? earlier.id : randomHex(12)
+      const waiting: Hold = { id, ...held, approved: false, expires_at: now + HOLD_MILLIS }
+      yield* record("held", waiting)
+      if (picture !== undefined) yield* logged("save a hold's picture")(store.writeBytes(pictureFile(waiting), picture))
+      return [waitingError(waiting, earlier, command), [...others, waiting].slice(-MAX_HOLDS)] as const
+    })
+  )
+  if (error !== undefined) return yield* error
+})
+
+type Answered = Effect.Effect<boolean, StateUnavailable, Store>
+
+/** Replaces each live hold that `chosen` picks, logs that, and says whether there was any. */
+const settle = (
+  chosen: (hold: Hold) => boolean,
+  next: (hold: Hold, now: number) => Hold,
+  event: HoldEvent,
+  via?: AnsweredVia
+): Answered =>
+  changeHolds((holds, now) => {
+    const picked = holds.filter((hold) => isLive(hold) && chosen(hold))
+    return Effect.as(
+      Effect.forEach(picked, (hold) => record(event, hold, via)),
+      [picked.length > 0, holds.map((hold) => (picked.includes(hold) ? next(hold, now) : hold))] as const
+    )
+  })
+
+/** Records a person's answer, and says whether the hold was still waiting. */
+export const answerHold = (id: string, approved: boolean, via: AnsweredVia): Answered =>
+  settle(
+    (hold) => hold.id === id && !hold.approved,
+    (hold, now) => (approved ? { ...hold, approved, expires_at: now + APPROVED_SECONDS * 1000 } : endedAs("refused", hold, now)),
+    approved ? "approved" : "declined",
+    via
+  )
+
+/** Takes an approval back, and says whether that was in time. */
+export const withdrawApproval = (id: string, via: AnsweredVia): Answered =>
+  settle(
+    (hold) => hold.id === id && hold.approved,
+    (hold, now) => endedAs("withdrawn", hold, now),
+    "withdrawn",
+    via
+  )
+
+/**
+ * For whatever the owner does to the phone. They may be making the touch themselves, so every approval lapses. A hold that
+ * still waits ends only if they touch `at` its control, since they may be scrolling to see what they are asked about.
+ */
+export const noteOwnerActed = Effect.fnUntraced(function* (at?: Point) {
+  const lapses = ({ approved, place }: Hold): boolean =>
+    approved || (at !== undefined && place !== undefined && contains(place.box, at))
+  if ((yield* liveHolds).some(lapses)) yield* settle(lapses, (hold, now) => endedAs("taken_over", hold, now), "lapsed")
+})

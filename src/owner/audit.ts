@@ -9,7 +9,9 @@ export const AUDIT_FILE_BYTES = 512 * 1024
 export type AuditEntry =
   | (Write & { readonly event: "write"; readonly by: "agent" | "person"; readonly subject?: WriteSubject | undefined })
   | (Write & { readonly event: "write_failed"; readonly code: string; readonly uncertain: boolean })
-  | (Held & { readonly event: "held" | "approved" | "declined" | "approval_used"; readonly via?: string })
+  | (Held & { readonly event: HoldEvent; readonly via?: string | undefined })
+
+export type HoldEvent = "held" | "approved" | "declined" | "withdrawn" | "lapsed" | "approval_used"
 
 type Write = Readonly<Record<"tool" | "request", string>>
 type Held = Readonly<Record<"hold" | "app" | "label", string>>

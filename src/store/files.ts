@@ -62,7 +62,7 @@ const objectFile = <Fields extends Schema.Struct.Fields>(
   fields: () => Fields
 ) => json(name, struct(fields), { ...traits, empty: undefined })
 
-export const DAY_MILLIS = 86_400_000
+const DAY_MILLIS = 86_400_000
 const inCall = { lock: OPERATION_LOCK }
 const forADay = { ...inCall, lifetimeMillis: DAY_MILLIS }
 
@@ -74,6 +74,8 @@ export const PATHS = {
   exports: "exports",
   /** Screenshots: the newest 100 of each kind, for a day. */
   artifacts: "artifacts",
+  /** The screen as it was when each waiting touch was held. */
+  holdPictures: "holds",
   /** The owner's log, and the one older part that is kept. */
   audit: "audit.jsonl",
   olderAudit: "audit.1.jsonl",
@@ -213,13 +215,30 @@ const Activity = struct(() => ({
 
 export const ACTIVITY = json("activity.json", Activity, { ...forADay, empty: { last_event_id: 0, events: [], steps: [] } })
 
-/** `control` is the control's identity, as its ref has it: its page, its row, its type and its words. */
-const Hold = struct(() => ({ id: Text, app: Text, label: Text, control: Text, approved: Flag, expires_at: Count }))
+const Hold = struct(() => ({
+  ...texts("id", "app", "label"),
+  /** The control's identity, as its ref has it: its page's title, its row, its type and its words. */
+  control: Text,
+  /** A digest of the page's texts and fields. An approval is good only while it stays the same. */
+  page: maybe(Text),
+  /** For the owner to decide by: the app's own name, and the page's lines that say how much and to whom. */
+  app_name: maybe(Text),
+  ...named(maybe(List(Text)))("amounts", "payee"),
+  /** Where the control was, in points. A system alert does not say. */
+  place: maybe(Schema.Struct({ box: Rect, viewport: Size })),
+  approved: Flag,
+  /** Why it is over. It is kept only until the agent has been told. */
+  ended: maybe(OneOf("refused", "withdrawn", "taken_over")),
+  expires_at: Count
+}))
 
-/** A touch that waits for a person, or that one has approved. */
+/** A touch that waits for a person, or that one has answered. */
 export type Hold = typeof Hold.Type
 
-export const HOLDS = json("holds.json", List(Hold), { empty: [], lock: ".holds.lock", lifetimeMillis: DAY_MILLIS })
+/** How long a hold waits for an answer. */
+export const HOLD_MILLIS = 600_000
+
+export const HOLDS = json("holds.json", List(Hold), { empty: [], lock: ".holds.lock", lifetimeMillis: HOLD_MILLIS })
 
 const anything = maybe(Schema.Unknown)
 
@@ -282,6 +301,12 @@ const Collection = struct(() => {
 export type Collection = typeof Collection.Type
 
 export const PENDING_LIST = objectFile("pending-list.json", unfinished, () => ({ collection: Collection, ...ticket() }))
+
+/** The folders of pictures, and how long each picture is kept. */
+export const PICTURE_FOLDERS = [
+  [PATHS.artifacts, DAY_MILLIS],
+  [PATHS.holdPictures, HOLD_MILLIS]
+] as const
 
 export const EXPIRING: ReadonlyArray<StateFile<unknown>> = [LAST_SCREEN, ACTIVITY, HOLDS, PENDING_TEXT, PENDING_LIST]
 

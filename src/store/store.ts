@@ -6,7 +6,7 @@ import { join } from "node:path"
 import { type InvalidConfiguration, StateUnavailable } from "../core/errors.ts"
 import { logged } from "../core/log.ts"
 import { abandonedScratch, type Folder, folderAt, prepareDirectory } from "./disk.ts"
-import { DAY_MILLIS, EXPIRING, JOURNAL, OPERATION_LOCK, PATHS, type StateFile } from "./files.ts"
+import { EXPIRING, JOURNAL, OPERATION_LOCK, PICTURE_FOLDERS, type StateFile } from "./files.ts"
 
 /** One phone's state directory. Its files are declared in `files.ts`. */
 export interface StoreService extends Folder {
@@ -101,8 +101,8 @@ export const makeStore = (directory: string): StoreService => {
       const lifetime = EXPIRING.find((file) => file.name === name)?.lifetimeMillis
       return lifetime === undefined ? Effect.succeed(true) : Effect.negate(outlived(name, lifetime))
     })
-    const pictures = names.includes(PATHS.artifacts) ? yield* folder.list(PATHS.artifacts) : []
-    yield* Effect.forEach(pictures, (name) => outlived(join(PATHS.artifacts, name), DAY_MILLIS))
+    for (const [pictures, lifetime] of PICTURE_FOLDERS.filter(([name]) => names.includes(name)))
+      yield* Effect.forEach(yield* folder.list(pictures), (name) => outlived(join(pictures, name), lifetime))
     // A journal that cannot be read must not be taken for a damaged one, and written over.
     const text = names.includes(JOURNAL.name) ? String(yield* folder.readBytes(JOURNAL.name, true)) : undefined
     call = {

@@ -1,6 +1,7 @@
 import { expect, it } from "@effect/vitest"
 import { Effect, TestClock } from "effect"
 import { answerHold, spendApproval, waitingHolds } from "../../src/owner/approvals.ts"
+import { resolveSettings, Settings } from "../../src/core/settings.ts"
 import { makeStore, Store } from "../../src/store/store.ts"
 import { scratch } from "../support/rig.ts"
 
@@ -11,10 +12,10 @@ const hold = Effect.zipRight(
   touch,
   Effect.map(waitingHolds, ([first]) => first!.id)
 )
-const inScratch = Effect.provideServiceEffect(
-  Store,
-  Effect.sync(() => makeStore(scratch()))
-)
+const inScratch = <A, E>(work: Effect.Effect<A, E, Store | Settings>) =>
+  Effect.flatMap(resolveSettings({ stateDir: scratch(), env: {} }), (settings) =>
+    work.pipe(Effect.provideService(Store, makeStore(settings.stateDir)), Effect.provideService(Settings, settings))
+  )
 
 it.effect.each([
   { seconds: 119, outcome: "sent" },

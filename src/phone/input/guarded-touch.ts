@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import { Call, writesSoFar } from "../../core/call.ts"
 import { InvalidArgument } from "../../core/errors.ts"
 import { restUntil } from "../../core/pace.ts"
-import { spendApproval } from "../../owner/approvals.ts"
+import { noteOwnerActed, spendApproval } from "../../owner/approvals.ts"
 import { heldAreas, heldTarget } from "../../owner/holds.ts"
 import { Policy } from "../../owner/policy.ts"
 import { area, encloses, frameOf, contains, padded, type Point, type Rect, type Size } from "../../screen/geometry.ts"
@@ -63,6 +63,7 @@ export const touchPoint = Effect.fnUntraced(function* (touch: Touch, viewport: S
   // This call has just sent a write, with no pause for the model to think, so its animation may still be running.
   if (writeEnded !== undefined && (yield* writesSoFar) > 0)
     yield* Effect.orElse(ScreenReader.picture, () => ScreenReader.settled())
+  if ((yield* Call).byPerson) yield* noteOwnerActed(touch.at)
   const held = (yield* Call).byPerson ? undefined : yield* heldAt(touch)
   if (held !== undefined) yield* spendApproval(held)
   yield* sendTouch(touch, viewport)
