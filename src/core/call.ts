@@ -9,6 +9,8 @@ export interface Progress {
   readonly writes: number
   /** Whether the screen has been shown as it was after the last write. */
   readonly showsScreen: boolean
+  /** Another conversation, or the owner, has acted since the caller last saw the screen. */
+  readonly isBehind: boolean
   /** The call needs an unlocked phone. WebDriverAgent's lock flag can be wrong, so any read of the lock screen fails the call. */
   readonly countsOnUnlocked: boolean
   /** The total length of the pauses that this call skipped on a virtual phone. */
@@ -20,6 +22,8 @@ export class Call extends Context.Tag("iphone-use/Call")<
   Call,
   {
     readonly tool: string
+    /** The id of the conversation that it belongs to. */
+    readonly conversation: string
     /** A person at the preview needs no approval for a touch that they make themselves. */
     readonly byPerson: boolean
     /** When long work stops taking further steps, and when the last request must have ended, in epoch milliseconds. */
@@ -48,13 +52,20 @@ export class RequestedAt extends Context.Reference<RequestedAt>()("iphone-use/Re
 const WORKING_SHARE = 0.8
 
 /** A budget of `Infinity` lifts both limits. */
-export const beginCall = (tool: string, budgetSeconds: number): Effect.Effect<Call["Type"]> =>
+export const beginCall = (tool: string, budgetSeconds: number, conversation: string): Effect.Effect<Call["Type"]> =>
   Effect.zipWith(Clock.currentTimeMillis, RequestedAt, (now, arrival = now) => ({
     tool,
+    conversation,
     byPerson: false,
     stopAt: arrival + budgetSeconds * 1000 * WORKING_SHARE,
     endAt: arrival + Math.max(budgetSeconds, HOST_LIMIT_SECONDS) * 1000,
-    progress: Ref.unsafeMake<Progress>({ writes: 0, showsScreen: false, countsOnUnlocked: false, skippedMillis: 0 })
+    progress: Ref.unsafeMake<Progress>({
+      writes: 0,
+      showsScreen: false,
+      isBehind: false,
+      countsOnUnlocked: false,
+      skippedMillis: 0
+    })
   }))
 
 /** Whether work that takes this long can still be done within the call's budget. */

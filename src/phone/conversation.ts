@@ -2,6 +2,8 @@ import * as Effect from "effect/Effect"
 import * as Ref from "effect/Ref"
 import { randomHex } from "../core/ids.ts"
 import type { Size } from "../screen/geometry.ts"
+import type { Store } from "../store/store.ts"
+import { noteInJournal, readJournal } from "../wda/journal.ts"
 
 /** A call that succeeded, with selectors that can be replayed. It is plain data, and keeps no screen in memory. */
 export interface RecordedStep {
@@ -34,6 +36,10 @@ interface Observed {
 
 /** What one client has seen and done. Another client of the same phone has its own. */
 export interface ConversationService {
+  readonly id: Effect.Effect<string>
+  /** How many of the phone's writes it has made or seen the outcome of. `undefined` until it first uses the phone. */
+  readonly knownWrites: Effect.Effect<number | undefined, never, Store>
+  readonly knowWrites: (count: number) => Effect.Effect<void, never, Store>
   /** Sets the outline that the client has, which a diff is made against, and gives the one before. */
   readonly show: (outline: Shown | undefined) => Effect.Effect<Shown | undefined>
   /** Gives an observation its id. */
@@ -53,7 +59,11 @@ export const makeConversation: Effect.Effect<ConversationService> = Effect.gen(f
   const shown = yield* Ref.make<Shown | undefined>(undefined)
   const observations = yield* Ref.make<ReadonlyArray<readonly [string, Observed]>>([])
   const recording = yield* Ref.make<Recording>({ steps: [], unsaved: 0 })
+  const knownWrites = yield* Ref.make<number | undefined>(undefined)
   return {
+    id: yield* Effect.cached(Effect.sync(() => randomHex(12))),
+    knownWrites: Ref.get(knownWrites),
+    knowWrites: (count) => Ref.set(knownWrites, count),
     show: (outline) => Ref.getAndSet(shown, outline),
     noteObservation: (observed) =>
       Ref.modify(observations, (all) => {
@@ -66,3 +76,11 @@ export const makeConversation: Effect.Effect<ConversationService> = Effect.gen(f
     record: (change) => Ref.update(recording, change)
   }
 })
+
+/** Commands at a shell are one conversation, although each is a process of its own. */
+export const makeShellConversation: Effect.Effect<ConversationService> = Effect.map(makeConversation, (conversation) => ({
+  ...conversation,
+  id: Effect.succeed("shell"),
+  knownWrites: Effect.map(readJournal, ({ known_at_shell }) => known_at_shell),
+  knowWrites: (known_at_shell) => noteInJournal({ known_at_shell })
+}))

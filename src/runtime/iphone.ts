@@ -12,7 +12,7 @@ import { makeProcesses, Processes, type ProcessesService } from "../core/process
 import { type Options, Settings, type SettingsValues } from "../core/settings.ts"
 import type * as Scope from "effect/Scope"
 import { LiveView, makeLiveView } from "../owner/live-view.ts"
-import { Conversation, makeConversation } from "../phone/conversation.ts"
+import { Conversation, type ConversationService, makeConversation, makeShellConversation } from "../phone/conversation.ts"
 import { makeScreenReader } from "../phone/read/make-reader.ts"
 import { ScreenReader, type ScreenReaderService } from "../phone/read/reader.ts"
 import { backend, RunnerBackend, type RunnerBackendService } from "../setup/backends/backend.ts"
@@ -75,10 +75,20 @@ const onVirtualTime = <A, E, R>(work: Effect.Effect<A, E, R>, advance: Skipping[
     return Effect.provideService(waits ? Effect.withClock(work, Clock.make()) : work, FastForward, advance && { advance, waits })
   })
 
-const makePhone = Effect.fnUntraced(function* (settings: SettingsValues, replace?: Replacements, advance?: Skipping["advance"]) {
+interface LayerOptions extends PhoneOptions {
+  readonly virtual?: boolean
+  /** Its calls go on with the conversation of earlier commands. */
+  readonly atShell?: boolean
+}
+
+const makePhone = Effect.fnUntraced(function* (
+  settings: SettingsValues,
+  { replace, atShell }: LayerOptions,
+  advance?: Skipping["advance"]
+) {
   const [scope, shared] = [yield* Effect.scope, yield* makeServices(settings, replace)]
   const [store, lock] = [Context.get(shared, Store), Context.get(shared, Lock)]
-  const newConversation: Effect.Effect<IPhoneService> = Effect.map(makeConversation, (conversation) => {
+  const phoneFor = (conversation: ConversationService): IPhoneService => {
     const services: Context.Context<PhoneServices> = Context.add(shared, Conversation, conversation)
     const provide: IPhoneService["provide"] = (effect) => {
       const work = Effect.zipRight(Effect.mapError(store.open, advised), Effect.provide(effect, services))
@@ -88,18 +98,15 @@ const makePhone = Effect.fnUntraced(function* (settings: SettingsValues, replace
       const running = provide(runPlan(plan, options))
       return whileOpen(scope, plan.access === "none" ? running : lock.inTurn(running))
     }
-    return { config: settings, provide, run, newConversation }
-  })
-  return yield* newConversation
+    return { config: settings, provide, run, newConversation: Effect.map(makeConversation, phoneFor) }
+  }
+  return phoneFor(yield* atShell ? makeShellConversation : makeConversation)
 })
 
-export const layerWith = (
-  options: PhoneOptions & { readonly virtual?: boolean },
-  advance?: Skipping["advance"]
-): Layer.Layer<IPhone, InvalidConfiguration> =>
+export const layerWith = (options: LayerOptions, advance?: Skipping["advance"]): Layer.Layer<IPhone, InvalidConfiguration> =>
   Layer.scoped(
     IPhone,
-    Effect.flatMap(settingsFor(options), (settings) => makePhone(settings, options.replace, advance))
+    Effect.flatMap(settingsFor(options), (settings) => makePhone(settings, options, advance))
   )
 
 /** A real phone. It refuses a URL that is not on loopback, and opens nothing until the first call. */
@@ -116,7 +123,7 @@ export const layerVirtual = (options: Omit<PhoneOptions, "url" | "device"> = {})
 
 /** The phone that a command line chooses. */
 export const layerFor = (options: Options & { readonly virtual: boolean }): Layer.Layer<IPhone, InvalidConfiguration> => {
-  if (!options.virtual) return layer(options)
+  if (!options.virtual) return layerWith({ ...options, atShell: true })
   return (options.url ?? options.device) === undefined
     ? layerVirtual(options)
     : Layer.fail(new InvalidConfiguration("--virtual starts a phone of its own, so it takes neither --url nor --device."))

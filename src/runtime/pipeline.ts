@@ -9,6 +9,7 @@ import { traced } from "../core/log.ts"
 import { Metrics } from "../core/metrics.ts"
 import { Settings } from "../core/settings.ts"
 import { Policy } from "../owner/policy.ts"
+import { Conversation } from "../phone/conversation.ts"
 import * as Cause from "effect/Cause"
 import type { Finished, PhoneServices, Plan } from "../steps/plan.ts"
 import { runStep } from "../steps/step.ts"
@@ -36,12 +37,13 @@ const asInternalError = Effect.fnUntraced(function* (defect: unknown) {
 export const runPlan = Effect.fnUntraced(
   function* <Result extends object, E extends ToolError>(plan: Plan<Result, E>, options: CallOptions | undefined) {
     const startedAt = yield* Clock.currentTimeMillis
+    const budgetSeconds = options?.budgetSeconds ?? (yield* Settings).budgetSeconds
     const run: Effect.Effect<Finished<Result>, E | PipelineError, PhoneServices | Call> = plan.access === "none"
       ? Effect.provideService(plan.run, Policy, {})
       : takeTurn(runStep(plan, false))
     const outcome = yield* run.pipe(
       Effect.catchAllDefect(asInternalError),
-      Effect.provideServiceEffect(Call, beginCall(plan.tool, options?.budgetSeconds ?? (yield* Settings).budgetSeconds)),
+      Effect.provideServiceEffect(Call, beginCall(plan.tool, budgetSeconds, yield* Conversation.id)),
       Effect.mapError(advised),
       Effect.either
     )

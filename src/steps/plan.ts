@@ -27,10 +27,11 @@ export type Work<A, E = never> = Effect.Effect<A, E, PhoneServices | Call | Poli
  * What a call does with the phone, and so what is checked first.
  * - `none`: leaves it alone, or takes the lock by itself. No lock, no policy.
  * - `reads`: takes the lock, and keeps to the policy and the pause.
- * - `acts`: besides, needs writes to be allowed and the phone to be unlocked.
- * - `goes_home`: as `acts`, without a session.
+ * - `acts_anywhere`: besides, needs writes to be allowed and the phone to be unlocked.
+ * - `acts`: besides, depends on the screen, so nobody else may have acted since the caller saw it.
+ * - `goes_home`: as `acts_anywhere`, without a session.
  */
-export type Access = "none" | "reads" | "acts" | "goes_home"
+export type Access = "none" | "reads" | "acts_anywhere" | "acts" | "goes_home"
 
 /** Why a batch or a flow goes no further, although no step has failed. */
 export interface Stop {
@@ -72,6 +73,8 @@ export interface InFlow {
   readonly onlyScrolls?: boolean
   /** The tool proves `expect` itself, by comparing the screens before and after. */
   readonly provesExpect?: boolean | undefined
+  /** The step opens an app, a link or the Home Screen, or quits an app. */
+  readonly opens?: boolean
   /** The step touches the screen, so a report marks where. */
   readonly touches?: boolean
 }

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import { advised, channelFault, recoveryFor } from "../core/advice.ts"
 import { Redaction, writesSoFar } from "../core/call.ts"
-import type { ObservationRequired, ReadError, ToolError } from "../core/errors.ts"
+import type { ObservationRequired, ReadError, StaleObservation, ToolError } from "../core/errors.ts"
 import { withDetails } from "../core/failure.ts"
 import { traced } from "../core/log.ts"
 import { noteStep } from "../owner/activity.ts"
@@ -13,16 +13,19 @@ import { type Meaning, OnMeaning, type Resolved } from "../phone/target/meaning.
 import { isControl } from "../screen/tree/node.ts"
 import { PastStep } from "../store/files.ts"
 import { requireWritesAllowed } from "../wda/client.ts"
+import { requireUpToDate } from "./keep-up.ts"
 import type { Access, Plan, Work } from "./plan.ts"
 import { record, recordGap, resolvedAmong } from "./recording.ts"
 
 /** What any call that uses the phone can fail with before its tool has begun. */
-export type StepError = ReadError | ObservationRequired
+export type StepError = ReadError | ObservationRequired | StaleObservation
 
 export const admit = (access: Access): Work<void, StepError> =>
-  access === "acts" || access === "goes_home"
-    ? Effect.zipRight(requireWritesAllowed, requireUnlocked(access === "acts"))
-    : Effect.void
+  Effect.gen(function* () {
+    if (access === "none" || access === "reads") return
+    yield* Effect.zipRight(requireWritesAllowed, requireUnlocked(access !== "goes_home"))
+    if (access === "acts") yield* requireUpToDate
+  })
 
 /** The target's text, if it is a control or a row that navigates. Any other line could be typed text, which is never kept. */
 const controlName = ({ screen, node }: Resolved): string | undefined => {

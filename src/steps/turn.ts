@@ -13,6 +13,7 @@ import { Lock } from "../store/lock.ts"
 import { Store } from "../store/store.ts"
 import { doubtUnreported, noteReturn, readJournal } from "../wda/journal.ts"
 import { restoreSettings, Wda } from "../wda/wda.ts"
+import { noteKnownWrites, noteWhetherBehind } from "./keep-up.ts"
 import type { Finished, Work } from "./plan.ts"
 
 /** Failures after which the phone is in no state to be asked for more. The next call puts the settings back instead. */
@@ -29,7 +30,9 @@ const tidyUp = Effect.fnUntraced(function* (exit: Exit.Exit<Finished, ToolError>
   // After an interruption or a defect the caller is not told what was done.
   const told = Exit.isSuccess(exit) ? exit.value : Cause.isFailType(exit.cause) ? exit.cause.error : undefined
   // An observation can be made and then dropped, as when a later request of the same step fails.
-  if (told !== undefined) yield* noteReturn(showsScreen && told.observation !== undefined)
+  if (told === undefined) return
+  const sawScreen = showsScreen && told.observation !== undefined
+  yield* Effect.zipRight(noteReturn(sawScreen), noteKnownWrites(sawScreen))
 })
 
 /**
@@ -41,7 +44,7 @@ export const takeTurn = Effect.fnUntraced(function* <Result extends object, E ex
 ) {
   const [policy, { tool }, store, wda] = [yield* loadPolicy, yield* Call, yield* Store, yield* Wda]
   yield* requireNotPaused
-  return yield* Effect.all([doubtUnreported, wda.adoptSession, noteRunning(tool)]).pipe(
+  return yield* Effect.all([doubtUnreported, noteWhetherBehind, wda.adoptSession, noteRunning(tool)]).pipe(
     Effect.zipRight(Effect.exit(work)),
     Effect.tap(tidyUp),
     Effect.flatten,

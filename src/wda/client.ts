@@ -14,7 +14,7 @@ import { Store } from "../store/store.ts"
 import { blameSlowRead, requireAllowedScreen, steerPastOverlay } from "./active-apps.ts"
 import { Endpoint } from "./endpoint.ts"
 import { exchange } from "./exchange.ts"
-import { noteAnswer, noteInJournal, noteWrite, readJournal } from "./journal.ts"
+import { noteAnswer, noteInJournal, noteWrite, readJournal, writeInDoubt } from "./journal.ts"
 import { hasFailed } from "./lessons.ts"
 import { awaitQueue, isQueueBlocked, stalled } from "./queue.ts"
 import { isSessionGone, isStale, writeErrorFor } from "./refusals.ts"
@@ -25,10 +25,10 @@ import { type Request, Wda, type WdaService } from "./wda.ts"
 /** Fails if nothing may be sent that changes the phone. */
 export const requireWritesAllowed = Effect.gen(function* () {
   yield* requireWritable
-  const { unconfirmed } = yield* readJournal
-  if (unconfirmed !== undefined)
+  const inDoubt = yield* writeInDoubt
+  if (inDoubt !== undefined)
     return yield* new ObservationRequired(
-      `Nobody has seen whether ${unconfirmed} took effect. Observe the screen before acting again.`
+      `You have not seen whether ${inDoubt} took effect. Observe the screen before acting again.`
     )
 })
 

@@ -21,7 +21,7 @@ const run = <A, E>(work: Work<A, E>, showing: (millis: number) => string = () =>
       ...own,
       settled: () => Effect.map(Clock.currentTimeMillis, (now) => ({ screen: screenOf(showing(now)), settled: true }))
     })),
-    Effect.provideServiceEffect(Call, beginCall("test", 10)),
+    Effect.provideServiceEffect(Call, beginCall("test", 10, "test")),
     Effect.provideServiceEffect(Conversation, makeConversation),
     Effect.provideService(Policy, {}),
     Effect.provide(servicesFor({ stateDir: scratch(), env: {} })),

@@ -1,6 +1,7 @@
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import { Redaction } from "../../core/call.ts"
+import { catchUp } from "../../steps/keep-up.ts"
 import type { Finished, Plan, Work } from "../../steps/plan.ts"
 import { type Outcome, runSequence } from "../../steps/sequence.ts"
 import type { Flow } from "../file/load.ts"
@@ -48,6 +49,8 @@ export const replay = Effect.fnUntraced(function* (flow: Flow, watcher: Watcher 
     }
     return { at, step, progress, plan, watched, rules: { targetWaitSeconds: step.timeout, secret: step.secret } }
   })
+  // A flow that begins by opening its app does not start from the screen that its caller last saw.
+  if (flow.steps[flow.from]?.traits.opens) yield* catchUp
   const outcomes = yield* runSequence(steps)
   const [last, outcome] = [steps[outcomes.length - 1], outcomes.at(-1)]
   const stopped = last && outcome && outcome._tag !== "Done" ? yield* describeStop(outcome, last, flow.steps.length) : undefined

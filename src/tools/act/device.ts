@@ -104,8 +104,10 @@ export const device = defineTool({
   ...ACTION,
   name: "pua_device",
   description: "Open a link, quit an app, rotate, hide the keyboard without submitting, or use the clipboard.",
+  access: ({ action }) => (action === "hide_keyboard" ? "acts" : "acts_anywhere"),
   arguments: Fields.pipe(rule(problemWith), accepting<DeviceInput>()),
   result: DeviceResult,
+  inFlow: ({ action }) => ({ opens: action === "open_url" || action === "terminate_app" }),
   review: (result) => (result.text === undefined ? {} : { output: { text: result.text }, recorded: false }),
   run: (args) => act(args, perform(args))
 })

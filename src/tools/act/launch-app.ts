@@ -43,7 +43,9 @@ export const launchApp = defineTool({
   ...ACTION,
   name: "pua_launch_app",
   description: "Bring an app to the front, where it was left. pua_apps finds bundle ids.",
+  access: "acts_anywhere",
   arguments: struct(() => ({ bundle_id: BundleId, verify: flag(), ...followUpFields })),
   result: LaunchResult,
+  inFlow: () => ({ opens: true }),
   run: (args) => act(args, Effect.zipRight(launch(args.bundle_id), confirmInFront(args.bundle_id, args.verify)))
 })

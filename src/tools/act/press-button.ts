@@ -24,8 +24,9 @@ export const pressButton = defineTool({
   ...ACTION,
   name: "pua_press_button",
   description: "Press Home or a volume button.",
-  access: ({ name }) => (name === "home" ? "goes_home" : "acts"),
+  access: ({ name }) => (name === "home" ? "goes_home" : "acts_anywhere"),
   arguments: struct(() => ({ name: Schema.Literal("home", "volumeup", "volumedown"), verify: flag(), ...followUpFields })),
   result: LaunchResult,
+  inFlow: ({ name }) => ({ opens: name === "home" }),
   run: (args) => act(args, args.name === "home" ? pressHome(args.verify) : pressVolume(args.name))
 })

@@ -196,6 +196,8 @@ export const typeText = defineTool({
   ...ACTION,
   name: "pua_type_text",
   description: "Type a whole text into a field, focusing it first. Never for passwords.",
+  // A token has its own, stricter test of what has happened since.
+  access: ({ continue_token }) => (continue_token === undefined ? "acts" : "acts_anywhere"),
   arguments: Arguments,
   result: TypeResult,
   inFlow: ({ selector, submit }) => ({

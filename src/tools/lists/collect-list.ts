@@ -67,7 +67,7 @@ export const collectList = defineTool({
   description:
     "Scroll down a list and return its rows' texts, equal rows too. A page is about 1 KB, so for a long list use contains or save_as. complete:true means every row was seen; otherwise go on with continue_token.",
   character: "destructive",
-  access: "acts",
+  access: ({ continue_token }) => (continue_token === undefined ? "acts" : "acts_anywhere"),
   arguments: Arguments,
   result: CollectResult,
   inFlow: () => ({ onlyScrolls: true }),
