@@ -6,10 +6,12 @@ import * as FiberSet from "effect/FiberSet"
 import * as Runtime from "effect/Runtime"
 import { RequestedAt } from "../core/call.ts"
 import { VERSION } from "../core/package.ts"
+import { Settings } from "../core/settings.ts"
 import { toolNamed } from "../runtime/catalogue.ts"
 import { reply } from "../runtime/reply.ts"
 import { IPhone } from "../tools/iphone.ts"
 import { withApproval } from "./elicit.ts"
+import { watchHost } from "./host.ts"
 import { INSTRUCTIONS } from "./instructions.ts"
 import { listTools } from "./listing.ts"
 import { serveResources } from "./resources.ts"
@@ -22,8 +24,9 @@ const event = (emitter: NodeJS.EventEmitter, name: string): Effect.Effect<void> 
 /** Waits one turn of the event loop, since the SDK dispatches a request and sends a reply a few promise steps late. */
 const nextTurn: Effect.Effect<void> = Effect.async((resume) => void setImmediate(() => resume(Effect.void)))
 
-/** Serves MCP on stdio until stdin closes and the calls that were accepted have finished, or until nobody reads stdout. */
+/** Serves MCP on stdio until stdin closes and the calls that were accepted have finished, nobody reads stdout, or the host dies. */
 export const serve: Effect.Effect<void, never, IPhone> = Effect.gen(function* () {
+  const orphaned = yield* Effect.provideService(watchHost, Settings, (yield* IPhone).config)
   const calls = yield* FiberSet.make()
   const run = Runtime.runPromise(yield* Effect.runtime<IPhone>())
   const server = new Server(
@@ -58,5 +61,5 @@ export const serve: Effect.Effect<void, never, IPhone> = Effect.gen(function* ()
     () => Effect.promise(() => server.close())
   )
   const finished = Effect.all([event(process.stdin, "end"), nextTurn, FiberSet.awaitEmpty(calls), nextTurn])
-  yield* Effect.race(finished, event(process.stdout, "error"))
+  yield* Effect.raceAll([finished, event(process.stdout, "error"), orphaned])
 }).pipe(Effect.scoped)

@@ -5,6 +5,7 @@ import { type ClipboardUnavailable, PostconditionFailed, type TargetError, type 
 import { Flag, maybe, Size, struct, Text } from "../../core/shapes.ts"
 import { requireAllowedApp } from "../../owner/policy.ts"
 import { getClipboard, RUNNER_SUFFIX, setClipboard } from "../../phone/input/clipboard.ts"
+import { openLink } from "../../phone/input/links.ts"
 import { ScreenReader } from "../../phone/read/reader.ts"
 import { isWide } from "../../screen/geometry.ts"
 import { act, type Acted, actionResult, SENT, VERIFIED } from "../../steps/act.ts"
@@ -36,7 +37,12 @@ const Fields = struct(() => ({
 
 type Args = typeof Fields.Type
 
-type Input<Action, Needs extends Variable = never> = Taking<typeof Fields.Encoded, Variable, Needs> & { readonly action: Action }
+type Input<Action, Needs extends Variable = never> = Taking<
+  typeof Fields.Encoded,
+  Variable,
+  Needs,
+  Action extends "open_url" ? "bundle_id" : never
+> & { readonly action: Action }
 type Variable = "url" | "bundle_id" | "orientation" | "text"
 type DeviceInput = { [Action in Args["action"]]: Input<Action, (typeof NEEDS)[Action][number]> }[Args["action"]]
 
@@ -50,7 +56,13 @@ const NEEDS = {
 } as const
 
 const problemWith = (args: Args): string | undefined =>
-  fieldsProblem(args, args.action, ["url", "bundle_id", "orientation", "text"], NEEDS[args.action]) ??
+  fieldsProblem(
+    args,
+    args.action,
+    ["url", "bundle_id", "orientation", "text"],
+    NEEDS[args.action],
+    args.action === "open_url" ? ["bundle_id"] : []
+  ) ??
   (args.url !== undefined && !URL.canParse(args.url) ? "needs a url with its scheme, such as https://example.com" : undefined) ??
   (args.bundle_id?.endsWith(RUNNER_SUFFIX) ? "names the runner, which is the only way to the phone" : undefined)
 
@@ -80,14 +92,12 @@ const terminate = (bundleId: string): Done =>
     return { result: { ...SENT, was_running: wasRunning === true } }
   })
 
-const perform = ({ action, url, bundle_id: bundleId = "", orientation = "portrait", text: content = "" }: Args): Done => {
+const perform = ({ action, url = "", bundle_id: bundleId, orientation = "portrait", text: content = "" }: Args): Done => {
   switch (action) {
     case "open_url":
-      return Effect.as(Effect.zipRight(ScreenReader.forgetViewport, write(routes.openUrl, { body: { url }, opens: "" })), {
-        result: SENT
-      })
+      return Effect.as(openLink(url, bundleId), { result: SENT })
     case "terminate_app":
-      return terminate(bundleId)
+      return terminate(bundleId ?? "")
     case "rotate":
       return rotate(orientation.toUpperCase())
     case "hide_keyboard":
