@@ -117,10 +117,12 @@ export class ClipboardUnavailable extends failure("ClipboardUnavailable", "clipb
 export class NotEditable extends failure("NotEditable", "not_editable", "secure_field") {}
 /** No field has the keyboard focus, or the field lost it. */
 export class NoFocusedField extends failure("NoFocusedField", "no_focused_field") {}
+/** Typing would clear a text view that holds text, or an input that cannot be cleared, and `replace` does not say what to do. */
+export class ReplaceRequiresIntent extends failure("ReplaceRequiresIntent", "replace_requires_intent") {}
 /** A newline would submit this field. */
 export class NewlineUnsafe extends failure("NewlineUnsafe", "newline_unsafe") {}
 /** The field does not hold what it should. */
-export class InputMismatch extends failure("InputMismatch", "input_mismatch", ...LENGTHS) {}
+export class InputMismatch extends failure("InputMismatch", "input_mismatch", ...LENGTHS, "value?") {}
 /** A `continue_token` is no longer valid. */
 export class InputContinuationExpired extends failure("InputContinuationExpired", "input_continuation_expired", "reason") {}
 
@@ -173,12 +175,12 @@ export type ReadError =
 /** The ways in which a request that changes the phone can fail. */
 export type WriteError = ReadError | ActionUncertain | ObservationRequired
 
-/** A touch is a write that may also have to wait for the owner. */
-export type TouchError = WriteError | ApprovalRequired
+/** A touch is a write that may also have to wait for the owner, or be left to them as part of a password. */
+export type TouchError = WriteError | ApprovalRequired | NotEditable
 
 type CallError = UnknownTool | DeviceBusy | InternalError | PolicyInvalid
 type ControlError = StaleViewport | PostconditionFailed | NotSettable | ClipboardUnavailable | SearchExhausted
-type TypingError = NotEditable | NoFocusedField | NewlineUnsafe | InputMismatch | InputContinuationExpired
+type TypingError = NoFocusedField | ReplaceRequiresIntent | NewlineUnsafe | InputMismatch | InputContinuationExpired
 type SetupError = NotReady | MirroringConflict | RecoveryRequired | SetupFailed | AppLookupUnavailable | InvalidFlow
 
 /** The closed union of everything that a tool can fail with. */

@@ -225,7 +225,7 @@ export const TYPING_TRIAL: Trial = {
     if (line === undefined || !isFirstPage(screen) || screen.layout.keyboard !== undefined)
       return { untried: "Settings shows no empty search field." }
     const target = yield* locate({ ref: line.ref })
-    const field = yield* focusField({ element: target.element, target }, false)
+    const { focused: field } = yield* focusField({ element: target.element, target }, false)
     yield* typeKeys(SAMPLE)
     const arrived = yield* Effect.isSuccess(verifyText(field, SAMPLE))
     yield* clearField({ ...field, value: SAMPLE })

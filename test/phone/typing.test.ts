@@ -56,9 +56,11 @@ describe("Return", () => {
     expect(sent).toEqual(pressed ? [shown] : [])
   })
 
-  it("is pressed on text that was added in the middle of the old", async () => {
+  it("is pressed on text that was added at a caret that the caller put in the middle of the old", async () => {
     const { call, sent } = await form((text) => text.replace("a cb ", "a b c"), { initial: "a c" })
-    await call("pua_type_text", { selector: NUMBER, text: "b ", replace: false, submit: true })
+    await call("pua_tap", { selector: NUMBER })
+    const result = await call("pua_type_text", { selector: NUMBER, text: "b ", replace: false, submit: true })
+    expect(result).toMatchObject({ inserted_at: 2, value: "a b c" })
     expect(sent).toEqual(["a b c"])
   })
 })

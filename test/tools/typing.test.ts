@@ -23,7 +23,7 @@ describe("pua_type_text", () => {
       characters: 3,
       submitted: false
     })
-    await call("pua_type_text", { text: "new 😀" })
+    await call("pua_type_text", { text: "new 😀", replace: true })
     expect(await call("pua_type_text", { text: "\nline", allow_newlines: true, replace: false, verify: true })).toMatchObject({
       verified: true,
       exact_readback: true
@@ -68,7 +68,7 @@ describe("pua_type_text", () => {
     await call("pua_type_text", { selector: NOTE, text: "stuck" })
     const fields = Object.fromEntries(Object.keys(phone.state.fields).map((key) => [key, "st"]))
     phone.onRequest(() => void Object.assign(phone.state.fields, fields))
-    expect([(await call("pua_type_text", { text: "new" })).error.code, phone.typed.at(-1)?.text]).toEqual([
+    expect([(await call("pua_type_text", { text: "new", replace: true })).error.code, phone.typed.at(-1)?.text]).toEqual([
       "input_mismatch",
       "stuck"
     ])

@@ -4,6 +4,7 @@ import { capture } from "../../phone/read/capture.ts"
 import { toJpeg } from "../../phone/read/picture.ts"
 import { round, type Size } from "../../screen/geometry.ts"
 import { isUnreadable, type Screen } from "../../screen/screen.ts"
+import { isConcealed } from "../../screen/secrets/conceal.ts"
 import { contentOf } from "../../screen/tree/node.ts"
 import { MASK } from "../run/secrets.ts"
 
@@ -22,6 +23,7 @@ export interface Exposure {
 export const HIDES_A_SECRET: Shot = { leftOut: "No picture, since it could show a secret." }
 
 const mayShowSecret = (exposure: Exposure, screen: Screen | undefined, mask: (text: string) => string): boolean => {
+  if (screen?.tree.nodes.some(isConcealed)) return true
   if (!exposure.hasSecrets) return false
   if (exposure.typedOpenly || screen === undefined || isUnreadable(screen)) return true
   return screen.tree.nodes.some(

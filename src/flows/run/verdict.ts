@@ -11,6 +11,7 @@ const WRONG_SCREEN = new Set([
   "not_settable",
   "not_editable",
   "no_focused_field",
+  "replace_requires_intent",
   "newline_unsafe",
   "input_mismatch",
   "search_exhausted",

@@ -1,21 +1,22 @@
 import * as Effect from "effect/Effect"
 import { lengthOf } from "../../core/arguments.ts"
 import { Step } from "../../core/call.ts"
-import { InputMismatch, NoFocusedField, NotEditable, type StateUnavailable } from "../../core/errors.ts"
+import { InputMismatch, NoFocusedField, NotEditable } from "../../core/errors.ts"
 import { phoneTime, poll, restUntil } from "../../core/pace.ts"
 import { Settings } from "../../core/settings.ts"
-import { beginPause } from "../../owner/pause.ts"
+import { endOfText } from "../../screen/cover/caret.ts"
 import { sameNames, sameShape } from "../../screen/match/predicate.ts"
 import type { Screen } from "../../screen/screen.ts"
+import { secretFields } from "../../screen/secrets/fields.ts"
 import { asSeen } from "../../screen/text.ts"
-import { contentOf, descendants, isEditable, isField, type ScreenNode } from "../../screen/tree/node.ts"
-import type { Store } from "../../store/store.ts"
+import { contentOf, descendants, isField, type ScreenNode } from "../../screen/tree/node.ts"
 import { routes } from "../../wda/routes.ts"
 import { read, write } from "../../wda/wda.ts"
 import { ScreenReader } from "../read/reader.ts"
 import { focusedElement, type LiveElement, textOf } from "../target/lookup.ts"
 import type { Seeking, Target } from "../target/target.ts"
 import { touchTarget } from "./guarded-touch.ts"
+import { isSecret, leaveIfSecret, mayRead } from "./secrets.ts"
 
 export interface Field {
   readonly element: LiveElement
@@ -28,27 +29,14 @@ const soleFieldIn = (_: Screen, node: ScreenNode): ScreenNode => {
   return field !== undefined && others.length === 0 ? field : node
 }
 
-const leaveToOwner: Effect.Effect<never, NotEditable | StateUnavailable, Store> = Effect.zipRight(
-  beginPause("authentication", "tool"),
-  new NotEditable("That is a password field. The phone is now paused, so that its owner can type there unobserved.", {
-    secure_field: true,
-    recovery: {
-      next_step:
-        'Ask the owner to enter it on the phone. When they say they are done, call pua_screen {"action":"resume"} and observe.',
-      replay_action: false
-    }
-  })
-)
-
 export const AS_FIELD: Seeking = { prefer: isField, refine: soleFieldIn }
 
-/** The field that is the target, or else the one with the focus. */
+/** The field that is the target, or else the one with the focus. `undefined` if the tree has no field with the focus. */
 export const fieldFor = Effect.fnUntraced(function* (target: Target | undefined) {
   const element = target?.element ?? (yield* focusedElement)
-  if (element === undefined) return yield* new NoFocusedField("No field has the keyboard focus.")
-  if (element.type === "SecureTextField" && !(yield* Step).secret) return yield* leaveToOwner
-  if (!isEditable(element) && element.type !== "SecureTextField")
-    return yield* new NotEditable(`A ${element.type} takes no text.`, { secure_field: false })
+  if (element === undefined || (target === undefined && !isField(element))) return undefined
+  if (!isField(element)) return yield* new NotEditable(`A ${element.type} takes no text.`, { secure_field: false })
+  yield* leaveIfSecret(target === undefined ? yield* isSecret(element) : secretFields(target.screen).has(target.node))
   return { element, target } satisfies Field
 })
 
@@ -64,12 +52,16 @@ const standsFor = ({ screen, node, element }: Target, focus: LiveElement): boole
       (other) => other !== node && isField(other) && (sameNames(node, focus) ? sameShape : sameNames)(other, focus)
     ))
 
-/** Focuses a field, and returns the focused element. Keys that are sent with no focus are lost without an error. */
-export const focusField = Effect.fnUntraced(function* ({ element, target }: Field, keepsCaret: boolean) {
-  if (target === undefined) return element
-  const before = target.screen.layout.keyboard !== undefined || keepsCaret ? yield* focusedElement : undefined
-  if (before?.id === element.id) return before
-  yield* touchTarget(target)
+/**
+ * Focuses a field, since keys that are sent with no focus are lost without an error. To add to its text, a field that has
+ * the focus keeps its caret, and any other is tapped where its text ends.
+ */
+export const focusField = Effect.fnUntraced(function* ({ element, target }: Field, adds: boolean) {
+  if (target === undefined) return { focused: element, tapped: false }
+  const before = target.screen.layout.keyboard !== undefined || adds ? yield* focusedElement : undefined
+  if (before?.id === element.id) return { focused: before, tapped: false }
+  const end = adds && contentOf(element) !== "" ? endOfText(target.screen, target.node) : undefined
+  yield* touchTarget({ ...target, point: end ?? target.point })
   if (target.screen.layout.keyboard === undefined) yield* restUntil((yield* phoneTime) + RISING_MILLIS)
   const { last: focus, met } = yield* poll(() => focusedElement, {
     until: (seen) => seen !== undefined && seen.id !== before?.id && standsFor(target, seen),
@@ -78,7 +70,8 @@ export const focusField = Effect.fnUntraced(function* ({ element, target }: Fiel
   })
   if (!met || focus === undefined)
     return yield* new NoFocusedField("The field was tapped and did not take the focus, so nothing was typed.")
-  return focus.type === "SecureTextField" && !(yield* Step).secret ? yield* leaveToOwner : focus
+  if (focus.id !== element.id) yield* leaveIfSecret(yield* isSecret(focus))
+  return { focused: focus, tapped: true }
 })
 
 /** An element's whole value. A lookup's reply may cut a long one short. */
@@ -120,6 +113,6 @@ export const requireFocus = Effect.fnUntraced(function* (element: string, typed:
   const focus = yield* focusedElement
   if (focus?.id === element) return
   const tail = asSeen(typed).slice(-TAIL_LENGTH)
-  if (focus !== undefined && tail !== "" && asSeen(yield* readValue(focus.id)).includes(tail)) return
+  if (focus !== undefined && tail !== "" && (yield* mayRead(focus)) && asSeen(yield* readValue(focus.id)).includes(tail)) return
   return yield* new NoFocusedField("The field lost the keyboard focus, so no more was typed and nothing was submitted.")
 })

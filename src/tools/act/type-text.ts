@@ -1,18 +1,21 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { ADVICE } from "../../core/advice.ts"
 import { accepting, decodeArguments, lengthOf, optional, rule, type Taking, text as boundedText } from "../../core/arguments.ts"
 import { hasTimeFor } from "../../core/call.ts"
 import * as Errors from "../../core/errors.ts"
 import { withDetails } from "../../core/failure.ts"
 import { Settings } from "../../core/settings.ts"
-import { Count, Flag, maybe, OneOf, struct, Text } from "../../core/shapes.ts"
+import { Count, Flag, maybe, OneOf, type Recovery, struct, Text } from "../../core/shapes.ts"
 import { resumeTyping, suspendTyping } from "../../phone/continuation.ts"
 import { chunksOf } from "../../phone/input/chunks.ts"
 import { AS_FIELD, clearField, fieldFor, focusField, requireFocus, typeKeys } from "../../phone/input/keyboard.ts"
 import { pressReturn } from "../../phone/input/return-key.ts"
-import { contentNow, requireArrived, verifyText } from "../../phone/input/read-back.ts"
+import { contentNow, requireArrived, verifyText, whereAdded } from "../../phone/input/read-back.ts"
+import { requireUnseenFocus, requireUnseenInput, UNSEEN } from "../../phone/input/unseen-input.ts"
 import { stillScreen } from "../../phone/read/reader.ts"
-import { matchesOn } from "../../phone/target/lookup.ts"
+import { type LiveElement, matchesOn } from "../../phone/target/lookup.ts"
+import { contentOf } from "../../screen/tree/node.ts"
 import { act, actionResult, SENT, VERIFIED } from "../../steps/act.ts"
 import { isSeen } from "../../steps/condition.ts"
 import type { Review, Stop, Work } from "../../steps/plan.ts"
@@ -29,6 +32,11 @@ const TypeResult = actionResult(() => ({
   verification_required: maybe(Flag),
   /** `expect` was met, and had been before the submission too. */
   expect_held_before: maybe(OneOf(true)),
+  /** Set when added text is not simply at the end: what the field holds around it, and how many characters come before it. */
+  value: maybe(Text),
+  inserted_at: maybe(Count),
+  /** `replace` was left out, and the text view had nothing to lose. */
+  was_empty: maybe(OneOf(true)),
   input_complete: maybe(OneOf(false)),
   remaining_characters: maybe(Count),
   continue_token: maybe(Text),
@@ -44,7 +52,7 @@ const NEWLINE = /\r\n?|\n/
 const Fields = struct(() => ({
   text: optional(boundedText(10_000)),
   selector: optional(BriefSelector, "Default: the focused field"),
-  replace: optional(Schema.Boolean.annotations({ default: true })),
+  replace: optional(Schema.Boolean, "false adds. Default true; needed if a text view has text"),
   allow_newlines: optional(Schema.Boolean),
   submit: optional(Schema.Boolean, "Then press Return"),
   verify: optional(Schema.Boolean, "Read the text back"),
@@ -102,11 +110,16 @@ const submitTyped = (
     }
   })
 
-const finish = (args: Args, typing: Typing): Typed =>
+/** `tapped` says that this call placed the caret, and so answers for where the text went. */
+type Begun = Typing & { readonly tapped?: boolean }
+
+const finish = (args: Args, typing: Begun): Typed =>
   Effect.gen(function* () {
     const { text = "", verify = false, submit = false, expect, observe = "none" } = args
-    const exact_readback = verify && (yield* verifyText(typing.field, typing.oldText + text))
-    const typed = { ...(verify ? VERIFIED : SENT), exact_readback, characters: lengthOf(text), submitted: submit }
+    const { field, oldText, tapped = false } = typing
+    const exact_readback = verify && (yield* verifyText(field, oldText + text))
+    const added = verify || oldText === "" ? {} : yield* whereAdded(field, oldText, text, tapped)
+    const typed = { ...(verify ? VERIFIED : SENT), ...added, exact_readback, characters: lengthOf(text), submitted: submit }
     return yield* submit ? submitTyped(args, typing, typed) : act({ expect, observe }, Effect.succeed({ result: typed }))
   })
 
@@ -137,7 +150,7 @@ const typeWithCare = Effect.fnUntraced(function* ({ field, oldText }: Typing, so
 })
 
 /** Types the chunks that are left, for as long as the call has time. It always types one, so that every call gets further. */
-const typeChunks = (args: Args, typing: Typing): Typed =>
+const typeChunks = (args: Args, typing: Begun): Typed =>
   Effect.gen(function* () {
     const { text = "" } = args
     const { typingFrequency } = yield* Settings
@@ -155,7 +168,11 @@ const typeChunks = (args: Args, typing: Typing): Typed =>
           withDetails(error, rest)
         )
       }
-      const focus = isFirst ? Effect.void : requireFocus(typing.field.id, soFar)
+      const focus = isFirst
+        ? Effect.void
+        : typing.field.id === UNSEEN.id
+          ? requireUnseenFocus
+          : requireFocus(typing.field.id, soFar)
       yield* Effect.zipRight(focus, NEWLINE.test(soFar) ? typeKeys(chunk) : typeWithCare(typing, soFar, chunk)).pipe(
         Effect.mapError((error) => withDetails(error, { characters_confirmed: lengthOf(soFar), characters_total: total }))
       )
@@ -163,19 +180,49 @@ const typeChunks = (args: Args, typing: Typing): Typed =>
     return yield* finish(args, typing)
   })
 
+const LONGEST_ECHO = 200
+
+/** The same call with `replace:false`, which loses nothing. A long text is not sent back. */
+const adding = (args: Args): Pick<Recovery, "next_tool" | "next_arguments"> =>
+  lengthOf(args.text ?? "") > LONGEST_ECHO ? {} : { next_tool: "pua_type_text", next_arguments: { ...args, replace: false } }
+
+/** Fails if typing would submit a field, or wipe a text view, unasked. */
+const requireHarmless = Effect.fnUntraced(function* (args: Args, field: LiveElement) {
+  if (NEWLINE.test(args.text ?? "") && field.type !== "TextView")
+    return yield* new Errors.NewlineUnsafe(`A newline in a ${field.type} would submit it.`)
+  if (args.replace !== undefined || field.type !== "TextView" || !/[^\s\u200b]/.test(contentOf(field))) return
+  return yield* new Errors.ReplaceRequiresIntent(
+    "The text view already holds text. Say replace:false to add to it, or replace:true to discard it.",
+    { recovery: { ...ADVICE.replace_requires_intent, ...adding(args), replay_action: false } }
+  )
+})
+
+const beginUnseen = Effect.fnUntraced(function* (args: Args) {
+  const { text = "", replace, verify, submit } = args
+  yield* requireUnseenInput
+  if (NEWLINE.test(text)) return yield* new Errors.NewlineUnsafe("The input is not in the tree, and a newline may submit it.")
+  if (replace === false && !verify && !submit)
+    return yield* typeChunks(args, { input: args, chunks: 0, oldText: "", field: UNSEEN })
+  const next_step = "Type with replace:false, and without verify or submit. Then look at the screen, and tap Return if need be."
+  const recovery = { next_step, ...adding({ text, observe: "both" }), replay_action: false }
+  const message =
+    "The keyboard is up for an input that is not in the tree. Text can be added to it, but not cleared or read back."
+  return yield* new Errors.NotEditable(message, { secure_field: false, recovery })
+})
+
 const begin = Effect.fnUntraced(function* (args: Args) {
-  const { text = "", selector, replace = true, verify, submit } = args
+  const { selector, replace = true } = args
   const field = yield* fieldFor(selector && (yield* locate(selector, AS_FIELD)))
-  const { element } = field
-  if (NEWLINE.test(text) && element.type !== "TextView")
-    return yield* new Errors.NewlineUnsafe(`A newline in a ${element.type} would submit it.`)
-  const focused = yield* focusField(field, !replace)
+  if (field === undefined) return yield* beginUnseen(args)
+  yield* requireHarmless(args, field.element)
+  const { focused, tapped } = yield* focusField(field, !replace)
+  yield* requireHarmless(args, focused)
   const { id, type, label, name, placeholder } = focused
   const typed = { id, type, label, name, placeholder }
-  if (NEWLINE.test(text) && type !== "TextView") return yield* new Errors.NewlineUnsafe(`A newline in a ${type} would submit it.`)
-  const oldText = !replace && (verify || submit || NEWLINE.test(text)) ? (yield* contentNow(typed)).content : ""
+  const oldText = replace || contentOf(focused) === "" ? "" : (yield* contentNow(typed)).content
   if (replace) yield* clearField(focused)
-  return yield* typeChunks(args, { input: args, chunks: 0, oldText, field: typed })
+  const result = yield* typeChunks(args, { input: args, chunks: 0, oldText, field: typed, tapped })
+  return args.replace === undefined && type === "TextView" ? { ...result, was_empty: true as const } : result
 })
 
 const resume = Effect.fnUntraced(function* (token: string) {
@@ -183,12 +230,15 @@ const resume = Effect.fnUntraced(function* (token: string) {
   return yield* typeChunks(yield* decodeArguments(Arguments, typing.input, ["arguments"]), typing)
 })
 
-const review = ({ continue_token, submission_verified, expect_held_before }: TypeResult, { expect }: Args): Review => {
-  if (continue_token !== undefined) return { stop: { reason: "input_continues", continue_token } }
-  if (submission_verified !== false) return {}
+const review = (result: TypeResult, { expect, replace, text }: Args): Review => {
+  const { continue_token, submission_verified, expect_held_before, was_empty } = result
+  // A flow says which it means. Nobody has asked to discard the text of a text view that had none.
+  const recorded = text === undefined ? {} : { replace: replace ?? !was_empty }
+  if (continue_token !== undefined) return { stop: { reason: "input_continues", continue_token }, recorded }
+  if (submission_verified !== false) return { recorded }
   const stop: Stop = { reason: "submission_requires_verification", provableLater: expect_held_before === undefined }
   // An `expect` that held before the submission is not recorded: it proves nothing, and would stop every replay.
-  return { stop, ...(expect && { recorded: { expect: undefined } }) }
+  return { stop, recorded: { ...recorded, ...(expect && { expect: undefined }) } }
 }
 
 /** Types a text into a field. A long one can end early, with a `continue_token` for the rest. */

@@ -1,0 +1,86 @@
+// Which fields are the owner's to fill in. A password field whose eye has been tapped is an ordinary text field, so type is not enough.
+import { bottom } from "../geometry.ts"
+import { remembering } from "../remembering.ts"
+import type { Screen } from "../screen.ts"
+import { isField, type ScreenNode } from "../tree/node.ts"
+import { mayBePostal, namesAddress, namesOrdinary, namesSecret } from "./wording.ts"
+
+export type Named = Pick<ScreenNode, "type" | "label" | "name" | "value" | "placeholder">
+
+/** What a person sees a field called. A text view's label is often its content. */
+const shownNames = ({ type, label, value, placeholder }: Named): ReadonlyArray<string> =>
+  type === "TextView" && label === value ? [placeholder] : [label, placeholder]
+
+/** Some empty fields report no placeholder, and give their name as their value. */
+export const valueAsName = ({ type, label, value, placeholder }: Named): string =>
+  type !== "TextView" && placeholder === "" && (label === "" || label === value) && /^[\p{L} ]{1,24}$/u.test(value) ? value : ""
+
+export const isBullets = (text: string): boolean => /^[•●]+$/.test(text)
+
+const hidesItsText = (field: Named): boolean => field.type === "SecureTextField" || isBullets(field.value)
+
+const isOrdinary = (field: Named): boolean =>
+  field.type === "SearchField" || (shownNames(field).some(namesOrdinary) && !shownNames(field).some(namesSecret))
+
+/** Boxes for a code have no names, or ones like "Digit 1". */
+const isNameless = ({ type, label, placeholder }: Named): boolean =>
+  type === "TextField" && [label, placeholder].every((name) => !/\p{L}/u.test(name) || /(?:^|\s)\d(?:\s|$)/.test(name))
+
+/** The names that make a field secret, if any. */
+const secretNames = (field: Named, captions: ReadonlyArray<string>): ReadonlyArray<string> => {
+  const identifier = field.name === field.label ? "" : field.name
+  return isOrdinary(field) ? [] : [...shownNames(field), valueAsName(field), identifier, ...captions].filter(namesSecret)
+}
+
+/** Whether a field is secret, where that can be told without its page. */
+export const isSecretAlone = (field: Named): boolean | undefined => {
+  if (hidesItsText(field)) return true
+  if (isOrdinary(field)) return false
+  const names = secretNames(field, [])
+  if (names.length > 0) return names.every(mayBePostal) ? undefined : true
+  return field.label === "" || isNameless(field) ? undefined : false
+}
+
+const textsOf = ({ lines }: Screen): ReadonlyArray<string> =>
+  lines.flatMap(({ node, texts }) => [node.placeholder, ...texts.map(({ text }) => text)])
+
+const addressFacts = remembering((screen: Screen) => ({ hasAddress: textsOf(screen).some(namesAddress) }))
+
+const meansSecret = (screen: Screen, name: string): boolean => !(mayBePostal(name) && addressFacts(screen).hasAddress)
+
+/** The texts that ask for a secret, such as a title, or the label of a wrapper that hides its input. Rows and buttons ask nothing. */
+const promptsOn = remembering((screen: Screen): ReadonlyArray<ScreenNode> =>
+  screen.lines.flatMap(({ node, row, texts }) =>
+    row?.navigates || !["StaticText", "Other", "NavigationBar", "Cell", "Alert", "Sheet"].includes(node.type)
+      ? []
+      : texts.flatMap((each) => (namesSecret(each.text) && meansSecret(screen, each.text) ? [each.node] : []))
+  )
+)
+
+/** How far below its prompt a row of boxes for a code can be. */
+const PROMPT_REACH = 240
+
+/** The fields of a screen that take a password, a PIN or a code. */
+export const secretFields = remembering((screen: Screen): ReadonlySet<ScreenNode> => {
+  const fields = screen.tree.nodes.filter(isField)
+  const inRow = new Map<ScreenNode | undefined, number>()
+  for (const row of fields.map((field) => screen.lineOf(field)?.row?.node)) inRow.set(row, (inRow.get(row) ?? 0) + 1)
+  const captionsOf = (field: ScreenNode): ReadonlyArray<string> => {
+    const { texts = [], row } = screen.lineOf(field) ?? {}
+    const beside = inRow.get(row?.node) === 1 ? (row?.texts ?? []) : []
+    return [...texts, ...beside].flatMap(({ node, text }) => (node === field || text === field.value ? [] : [text]))
+  }
+  const named = fields.filter(
+    (field) => hidesItsText(field) || secretNames(field, captionsOf(field)).some((name) => meansSecret(screen, name))
+  )
+  if (named.length > 0) return new Set(named)
+  const boxes = fields.filter((field) => isNameless(field) && ![valueAsName(field), ...captionsOf(field)].some(namesOrdinary))
+  const prompts = boxes.length === 0 ? [] : promptsOn(screen).slice(0, 8)
+  return new Set(
+    boxes.filter(({ rect }) => prompts.some((prompt) => prompt.rect.y <= rect.y && rect.y - bottom(prompt.rect) <= PROMPT_REACH))
+  )
+})
+
+/** Whether a page has a secret field, which may be hidden behind a row of dots, or shows a prompt for one. */
+export const asksForSecret = (screen: Screen): boolean =>
+  secretFields(screen).size > 0 || promptsOn(screen).some((node) => screen.layout.place(node).box !== undefined)

@@ -1,0 +1,39 @@
+import { contains, padded, type Point, union } from "../geometry.ts"
+import type { Screen } from "../screen.ts"
+import { asSeen } from "../text.ts"
+import { isControl, isField, type ScreenNode } from "../tree/node.ts"
+
+/** One character, or a digit with the letters that a telephone has under it. */
+const KEY_LABEL = /^(?:\S|\d[\s,]*(?:[A-Z] ?){3,4})$/u
+
+const FEWEST_KEYS = 9
+
+/** A key's text can be much smaller than the area that takes its touches. */
+const KEY_REACH = 40
+
+/** The keys of an app's own pad. A pad for secrets may leave them without labels, and a calendar's days are none. */
+const padKeys = ({ tree, layout }: Screen): ReadonlyArray<ScreenNode> => {
+  const drawn = tree.nodes.filter((node) => layout.place(node).box !== undefined && !isField(node))
+  const labelled = drawn.filter(({ label }) => KEY_LABEL.test(asSeen(label)))
+  const isCalendar = ["10", "11", "12"].every((day) => drawn.some(({ label }) => label === day))
+  if (new Set(labelled.map(({ label }) => label)).size >= FEWEST_KEYS && !isCalendar) return labelled
+  const blank = drawn.filter(({ type, label }) => (type === "Button" || type === "Key") && label === "")
+  return blank.length >= FEWEST_KEYS ? blank : []
+}
+
+/** Whether a touch would put characters into a field: by the keyboard, by a pad, or by the menu that pastes. */
+export const entersText = (screen: Screen, at: Point): boolean => {
+  const { tree, layout } = screen
+  const onKeyboard = layout.keyboard !== undefined && contains(layout.keyboard.box, at)
+  const pressed = tree.nodes.findLast((node) => {
+    const { box, layer } = layout.place(node)
+    return isControl(node) && box !== undefined && contains(box, at) && (!onKeyboard || layer === layout.keyboard?.layer)
+  })
+  if (pressed?.type === "Key" || pressed?.type === "MenuItem") return true
+  // Return, Cancel and their like enter nothing.
+  if (pressed !== undefined && (isField(pressed) || (pressed.label !== "" && !KEY_LABEL.test(asSeen(pressed.label)))))
+    return false
+  if (onKeyboard) return true
+  const keys = padKeys(screen).map(({ rect }) => rect)
+  return keys.length > 0 && contains(padded(keys.reduce(union), KEY_REACH), at)
+}
