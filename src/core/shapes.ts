@@ -61,7 +61,8 @@ export type NodeView = typeof NodeView.Type
 export const DescribedElement = struct(() => ({
   index: Count,
   ...NodeView.fields(),
-  tap: Schema.Tuple(Count, Count),
+  /** A point on it. One that is off screen or hidden has none. */
+  tap: maybe(Schema.Tuple(Count, Count)),
   hittable: maybe(Flag),
   ref: maybe(Text)
 }))

@@ -11,6 +11,8 @@ export interface Size {
 
 export interface Rect extends Point, Size {}
 
+export const NO_AREA: Rect = { x: 0, y: 0, width: 0, height: 0 }
+
 export const right = (rect: Rect): number => rect.x + rect.width
 export const bottom = (rect: Rect): number => rect.y + rect.height
 export const area = (rect: Size): number => rect.width * rect.height
@@ -41,6 +43,14 @@ export const intersect = (a: Rect | undefined, b: Rect | undefined): Rect | unde
   return width > 0 && height > 0 ? { x, y, width, height } : undefined
 }
 
+/** The share of `rect` that lies in `other`, from 0 to 1. */
+export const shareIn = (rect: Rect, other: Rect | undefined): number => {
+  const part = intersect(rect, other)
+  return part === undefined ? 0 : area(part) / area(rect)
+}
+
+export const moved = <Place extends Point>(place: Place, by: Point): Place => ({ ...place, x: place.x + by.x, y: place.y + by.y })
+
 export const padded = ({ x, y, width, height }: Rect, by: number): Rect => ({
   x: x - by,
   y: y - by,
@@ -66,18 +76,23 @@ const around = (rect: Rect, hole: Rect): ReadonlyArray<Rect> => {
   ].filter((strip) => strip.width > 0 && strip.height > 0)
 }
 
-/** A large rectangle inside `rect` that no hole touches. Greedy, so the cost is linear in holes. */
-export const clearOf = (rect: Rect, holes: Iterable<Rect>): Rect | undefined => {
-  let clear: Rect | undefined = rect
+const PARTS_KEPT = 12
+
+/** Large rectangles inside `rect` that no hole touches, the largest first. Few are kept, so the cost is linear in holes. */
+export const partsClearOf = (rect: Rect, holes: Iterable<Rect>): ReadonlyArray<Rect> => {
+  let parts = [rect]
   for (const hole of holes) {
-    if (clear === undefined) break
-    clear = around(clear, hole).reduce<Rect | undefined>(
-      (best, strip) => (best === undefined || area(strip) > area(best) ? strip : best),
-      undefined
-    )
+    if (!parts.some((part) => intersect(part, hole))) continue
+    parts = parts
+      .flatMap((part) => around(part, hole))
+      .toSorted((a, b) => area(b) - area(a))
+      .filter((part, at, all) => !all.slice(0, at).some((larger) => encloses(larger, part)))
+      .slice(0, PARTS_KEPT)
   }
-  return clear
+  return parts
 }
+
+export const clearOf = (rect: Rect, holes: Iterable<Rect>): Rect | undefined => partsClearOf(rect, holes)[0]
 
 /** Halves go to the even neighbour, as in the Python plugin's output. */
 export const round = (value: number): number => {

@@ -1,5 +1,5 @@
 import { AlertText } from "../core/shapes.ts"
-import { layOut, type Layout } from "./cover/layout.ts"
+import { type Front, layOut, type Layout } from "./cover/layout.ts"
 import type { Size } from "./geometry.ts"
 import { itemsOf } from "./outline/items.ts"
 import { digest, identify, type Line, pageTitle } from "./outline/refs.ts"
@@ -19,15 +19,23 @@ export interface Screen {
   readonly systemAlert?: AlertText | undefined
   /** The app's reads are known to take too long, so none was made and the tree is empty. */
   readonly unread?: true
+  /** The same read before the phone was asked what is in front, where its answer made a difference. */
+  readonly asRead?: Screen
 }
 
-export const toScreen = (tree: Tree, viewport: Size, app: string): Screen => {
-  const layout = layOut(tree, viewport)
-  const lines = identify(itemsOf(tree), layout, app)
+export const toScreen = (tree: Tree, viewport: Size, app: string, front?: Front): Screen => {
+  const layout = layOut(tree, viewport, front)
+  const lines = identify(itemsOf(tree, layout), layout, app)
   const owners = new Map<ScreenNode, Line>()
   for (const line of lines) for (const member of line.members) owners.set(member, line)
   return { app, title: pageTitle(layout), tree, layout, lines, lineOf: (node) => owners.get(node) }
 }
+
+/** A read, once it is known what is in front. */
+export const withFront = (screen: Screen, front: Front): Screen =>
+  front.standings.size + front.panels.length === 0
+    ? screen
+    : { ...toScreen(screen.tree, screen.layout.viewport, screen.app, front), asRead: screen }
 
 /** The line of a node, or of the nearest ancestor that has one. */
 export const lineAround = (screen: Screen, node: ScreenNode): Line | undefined => {

@@ -24,6 +24,8 @@ export const asSeen = (text: string): string =>
         .normalize("NFC")
         .replace(/[‘’‚‛ʼ′]/g, "'")
         .replace(/[“”„‟«»″]/g, '"')
+        // An icon font's glyph beside words. One that stands alone is all that there is to go by.
+        .replace(/\p{Co}/gu, (glyph, _, whole: string) => (/^[\p{Co}\s]+$/u.test(whole.slice(0, 20)) ? glyph : ""))
         .replace(/[\u2010-\u2014\u2212]/g, "-")
   )
     .replace(/\s+/g, " ")

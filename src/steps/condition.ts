@@ -5,15 +5,16 @@ import { focusedElement, matchesOn } from "../phone/target/lookup.ts"
 import type { Miss } from "../phone/target/miss.ts"
 import { type Seeking, seekOn } from "../phone/target/target.ts"
 import { aimAt, touchedNode } from "../screen/cover/aim.ts"
-import { isOnScreen, modalOver, uncoveredPart } from "../screen/cover/layout.ts"
+import { isHidden, isOnScreen, modalOver } from "../screen/cover/layout.ts"
 import { chooseAmong } from "../screen/match/choose.ts"
 import type { Selector } from "../screen/match/match.ts"
 import { readingOf } from "../screen/match/reading.ts"
 import { isSettable } from "../screen/match/values.ts"
+import { isInSight } from "../screen/outline/sight.ts"
 import { type Screen, SPRINGBOARD } from "../screen/screen.ts"
 import { isField, type ScreenNode } from "../screen/tree/node.ts"
 
-/** `in_tree` counts matches wherever they are, `on_screen` only those that can be seen, and `gone` waits for there to be none. */
+/** `in_tree` counts matches anywhere on the page in front, `on_screen` only those that can be seen, and `gone` waits for there to be none. */
 export type Criterion = "in_tree" | "on_screen" | "gone"
 
 /** All that can be waited for. A target is `in_reach` by geometry, and `touchable` once WebDriverAgent has confirmed it. */
@@ -33,16 +34,27 @@ export interface Met {
 
 export type Verdict = Met | Miss
 
-// For `gone`: a row that has scrolled out of sight is still there, but a keyboard parked below the screen is not.
-const isAround = ({ layout }: Screen, node: ScreenNode): boolean =>
-  layout.place(node).box !== undefined || layout.place(node).scroller !== undefined
+/**
+ * For `gone`. A row that has scrolled out of sight is still there, and so is a page that another lies over. A keyboard that is
+ * parked below the screen is not, and neither is a view that the app has hidden.
+ */
+const isAround = ({ layout }: Screen, node: ScreenNode): boolean => {
+  const { box, scroller, standing } = layout.place(node)
+  return standing === "behind" || (standing !== "hidden" && (box ?? scroller) !== undefined)
+}
 
-export const isSeen = ({ layout }: Screen, node: ScreenNode): boolean => uncoveredPart(layout, node) !== undefined
+/** It is on the page that is in front, on screen or not. */
+const isPresent = ({ layout }: Screen, node: ScreenNode): boolean =>
+  layout.place(node).standing === undefined && modalOver(layout, node) === undefined
 
-const whyUnseen = ({ layout }: Screen, nodes: ReadonlyArray<ScreenNode>): Miss["_tag"] =>
-  nodes.some((node) => layout.place(node).scroller !== undefined && modalOver(layout, node) === undefined)
-    ? "OutOfSight"
-    : "Covered"
+export const isSeen = (screen: Screen, node: ScreenNode): boolean => isPresent(screen, node) && isInSight(screen.layout, node)
+
+const whyUnseen = (screen: Screen, nodes: ReadonlyArray<ScreenNode>): Miss["_tag"] => {
+  const { layout } = screen
+  if (nodes.some((node) => layout.place(node).standing === "doubtful")) return "Unproven"
+  if (nodes.every((node) => isHidden(layout, node))) return "Absent"
+  return nodes.some((node) => layout.place(node).scroller !== undefined && isPresent(screen, node)) ? "OutOfSight" : "Covered"
+}
 
 const judgeMatches = (condition: Condition, selector: Selector, screen: Screen, all: ReadonlyArray<ScreenNode>): Verdict => {
   const { want } = condition
@@ -66,13 +78,9 @@ const judgeMatches = (condition: Condition, selector: Selector, screen: Screen, 
     )
   }
   if (meant.length === 0) return absent()
-  if (want === "in_tree") return verdict("Met")
-  if (!meant.some((node) => isSeen(screen, node))) return verdict(whyUnseen(screen, meant))
-  if (condition.want !== "value")
-    return verdict(
-      "Met",
-      all.filter((node) => isSeen(screen, node))
-    )
+  const counts = (node: ScreenNode): boolean => (want === "in_tree" ? isPresent : isSeen)(screen, node)
+  if (!meant.some(counts)) return verdict(whyUnseen(screen, meant))
+  if (condition.want !== "value") return verdict("Met", all.filter(counts))
   const choice = chooseAmong(screen, all, selector, (node) => isSettable(node) || isField(node))
   const [node] = choice.outcome === "chosen" ? choice.among : []
   if (node === undefined) return verdict(choice.outcome === "ambiguous" ? "Ambiguous" : "OutOfSight")

@@ -67,7 +67,8 @@ export const waitFor = Effect.fnUntraced(function* <E = never>(condition: Condit
 })
 
 /** Looks until a target holds still. A step of a batch or flow also gives it time to arrive, or to be uncovered. */
-export const seek = Effect.fnUntraced(function* (selector: Selector, seeking: Seeking = {}) {
+export const seek = Effect.fnUntraced(function* (selector: Selector, sought: Seeking = {}) {
+  const seeking = { ...sought, partly: true }
   // Cached first, so that this slow request cannot come between confirming the target and touching it.
   yield* displaySize
   const remembered = selector.predicate === undefined ? yield* ScreenReader.remembered() : undefined
@@ -99,7 +100,7 @@ export const expectThat = Effect.fnUntraced(function* (selector: Selector, crite
   if (verdict._tag === "Met") {
     const { screen, matches } = verdict
     // An index counts matches that are not seen too, so it says nothing about these.
-    const node = criterion === "in_tree" || selector.index === undefined ? matches[selector.index ?? 0] : undefined
+    const [node] = selector.index === undefined ? matches : []
     if (node !== undefined) yield* noteMeaning({ selector, screen, node })
     const postcondition: Postcondition = { verified: true, matches: matches.length, polls, criterion }
     return { screen, settled, postcondition }

@@ -7,6 +7,7 @@ import { Store } from "../../store/store.ts"
 import { readJournal } from "../../wda/journal.ts"
 import { Wda } from "../../wda/wda.ts"
 import { settledPicture } from "./capture.ts"
+import { askWhatIsInFront } from "./front.ts"
 import { type Known, known, ReaderState, remember } from "./reader-state.ts"
 import { ScreenReader } from "./reader.ts"
 import { readSettled } from "./settle.ts"
@@ -20,7 +21,7 @@ export const makeScreenReader = Effect.gen(function* () {
   const recall = <A>(part: (all: Known) => A) => own(Effect.map(known, part))
   return ScreenReader.of({
     settled: (options) => own(readSettled(options)),
-    now: own(readScreen()),
+    now: own(Effect.flatMap(readScreen(), askWhatIsInFront)),
     picture: own(settledPicture),
     last: recall(({ last }) => last?.screen),
     remembered: (ownWrites = 0) =>

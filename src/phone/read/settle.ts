@@ -9,6 +9,7 @@ import { load } from "../../store/store.ts"
 import { noteInJournal, readJournal } from "../../wda/journal.ts"
 import { lessonsOf, noteApp, noteAssumption } from "../../wda/lessons.ts"
 import { capture, lookAlike, stillPicture } from "./capture.ts"
+import { askWhatIsInFront } from "./front.ts"
 import { QUIET_MILLIS, lastWriteEndedAt, untilQuiet } from "./quiet.ts"
 import { known, remember } from "./reader-state.ts"
 import type { SettleOptions } from "./reader.ts"
@@ -38,7 +39,10 @@ export const readSettled = Effect.fnUntraced(function* (options: SettleOptions =
   const { dragged, confirms = false, limits } = options
   const { last } = yield* known
   const journal = yield* readJournal
-  const before = journal.unsettled && limits === undefined && last?.writes === journal.writes - 1 ? last.screen : undefined
+  const before =
+    journal.unsettled && limits === undefined && last?.writes === journal.writes - 1
+      ? (last.screen.asRead ?? last.screen)
+      : undefined
   const writeEnded = yield* lastWriteEndedAt
   const quietMillis = writeEnded === undefined || dragged !== undefined ? BETWEEN_LOOKS : QUIET_MILLIS
   // Reading sooner would mostly catch a transition. If the page is unchanged after this wait, one read is enough.
@@ -84,5 +88,5 @@ export const readSettled = Effect.fnUntraced(function* (options: SettleOptions =
   yield* Effect.logDebug(
     `Read ${screen.tree.nodes.length} nodes of ${screen.app}, ${settled ? "still" : "not yet seen to be still"}`
   )
-  return { screen, settled }
+  return { screen: limits === undefined ? yield* askWhatIsInFront(screen) : screen, settled }
 })

@@ -5,7 +5,8 @@ import { InvalidResponse, PhoneLocked, ResponseTooLarge } from "../../core/error
 import { logged } from "../../core/log.ts"
 import { beginPause } from "../../owner/pause.ts"
 import { requireAllowedApp } from "../../owner/policy.ts"
-import { isLockScreen, isUnreadable, type Screen, toScreen } from "../../screen/screen.ts"
+import { isLockScreen, isUnreadable, type Screen, SPRINGBOARD, toScreen } from "../../screen/screen.ts"
+import { fromWindowCorner, insetOf, withWidgetsPlaced } from "../../screen/tree/frames.ts"
 import type { Tree } from "../../screen/tree/node.ts"
 import { parseSource } from "../../screen/tree/parse.ts"
 import type { AppLessons } from "../../store/files.ts"
@@ -16,7 +17,7 @@ import { isRefusal } from "../../wda/refusals.ts"
 import { routes } from "../../wda/routes.ts"
 import { DEFAULT_DEPTH, type Tuning } from "../../wda/session.ts"
 import { read } from "../../wda/wda.ts"
-import { displaySize } from "./display.ts"
+import { displaySize, fillsDisplay } from "./display.ts"
 import { saveLastScreen } from "./last-screen.ts"
 import { known, remember } from "./reader-state.ts"
 import type { ReadOptions } from "./reader.ts"
@@ -98,7 +99,10 @@ const readAnew = Effect.fnUntraced(function* ({ limits, visibility = false }: Re
   const app = isRealApp(tree.bundleId) ? tree.bundleId : yield* foregroundApp
   if (slow || tree.nodes.length >= HEAVY.nodes) yield* noteApp(app, { heavy: true })
   if (limits === undefined && (yield* lessonsOf(app)).timeouts) yield* noteApp(app, { timeouts: 0 })
-  return toScreen(tree, yield* viewportOfTree(tree), app)
+  const [viewport, inset] = [yield* viewportOfTree(tree), insetOf(tree)]
+  // An app that fills the display is away from its corner only while it slides in.
+  const windowed = inset === undefined || (yield* fillsDisplay(viewport)) ? tree : fromWindowCorner(tree, inset)
+  return toScreen(app === SPRINGBOARD ? withWidgetsPlaced(windowed) : windowed, viewport, app)
 })
 
 const NO_TREE: Tree = { nodes: [], application: undefined, bundleId: undefined }

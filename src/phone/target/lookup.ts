@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect"
 import { InvalidResponse, type ReadError } from "../../core/errors.ts"
+import type { Rect } from "../../screen/geometry.ts"
 import { childLimitFor } from "../../screen/lists/list.ts"
 import { matchNodes, type Selector } from "../../screen/match/match.ts"
 import { sameNames, sameShape, type Shape } from "../../screen/match/predicate.ts"
@@ -115,19 +116,19 @@ export const focusedElement = Effect.gen(function* () {
   return deep
 })
 
-const placeOf = ({ type, rect }: Shape): string => `${type} ${rect.x} ${rect.y} ${rect.width} ${rect.height}`
+const placeOf = (type: string, rect: Rect): string => `${type} ${rect.x} ${rect.y} ${rect.width} ${rect.height}`
 
 /** Pairs elements with the nodes that they are. `undefined` if any of them was not in the tree, so the screen has changed. */
 export const pairUp = (
   screen: Screen,
   elements: ReadonlyArray<LiveElement>
 ): ReadonlyMap<ScreenNode, LiveElement> | undefined => {
-  const places = new Map(elements.map((element) => [placeOf(element), new Array<ScreenNode>()]))
-  for (const node of screen.tree.nodes) places.get(placeOf(node))?.push(node)
+  const places = new Map(elements.map((element) => [placeOf(element.type, element.rect), new Array<ScreenNode>()]))
+  for (const node of screen.tree.nodes) places.get(placeOf(node.type, node.reported))?.push(node)
   const pairs = new Map<ScreenNode, LiveElement>()
   for (const element of elements) {
     const isIt = (each: ScreenNode): boolean => !pairs.has(each) && sameShape(each, element)
-    const node = places.get(placeOf(element))?.find(isIt) ?? screen.tree.nodes.find(isIt)
+    const node = places.get(placeOf(element.type, element.rect))?.find(isIt) ?? screen.tree.nodes.find(isIt)
     if (node === undefined) return undefined
     pairs.set(node, element)
   }

@@ -22,7 +22,8 @@ export interface Miss {
    * - `Unproven`: the read shows too little to tell.
    * - `Differs`: it is there, and not as it should be.
    */
-  readonly _tag: "Absent" | "OutOfSight" | "Covered" | "Ambiguous" | "Changed" | "Unconfirmed" | "Unproven" | "Differs"
+  readonly _tag:
+    "Absent" | "OutOfSight" | "Covered" | "Ambiguous" | "Changed" | "Unconfirmed" | "Unproven" | "Differs" | "Disabled"
   readonly screen: Screen
   readonly matches: ReadonlyArray<ScreenNode>
   /** The matches that the verdict is about. */
@@ -36,6 +37,7 @@ export interface Miss {
 }
 
 export const BANNER = "a notification's banner"
+export const VIEW_IN_FRONT = "another view"
 
 const MAX_CANDIDATES = 8
 

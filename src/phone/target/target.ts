@@ -1,12 +1,12 @@
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import { aimAt, containerOf, touchedNode } from "../../screen/cover/aim.ts"
-import { isOnScreen } from "../../screen/cover/layout.ts"
-import { centre, type Point } from "../../screen/geometry.ts"
+import { isHidden, isOnScreen } from "../../screen/cover/layout.ts"
+import { centre, moved, type Point } from "../../screen/geometry.ts"
 import { type Choice, chooseAmong } from "../../screen/match/choose.ts"
 import type { Selector } from "../../screen/match/match.ts"
 import { type Screen, SPRINGBOARD } from "../../screen/screen.ts"
-import { type ScreenNode, slackOf } from "../../screen/tree/node.ts"
+import { closest, isControl, type ScreenNode, slackOf } from "../../screen/tree/node.ts"
 import { addressedApp, appsBeside, isRealApp } from "../../wda/active-apps.ts"
 import { isRefusal } from "../../wda/refusals.ts"
 import { sessionId } from "../../wda/wda.ts"
@@ -15,7 +15,7 @@ import { ScreenReader } from "../read/reader.ts"
 import { type Claim, claimOn, confirm, type Matched } from "./claim.ts"
 import { isHittable, isVisible, type LiveElement, matchesOn } from "./lookup.ts"
 import { noteMeaning } from "./meaning.ts"
-import { BANNER, type Miss } from "./miss.ts"
+import { BANNER, type Miss, VIEW_IN_FRONT } from "./miss.ts"
 
 /** Something that WebDriverAgent has just confirmed to be where the tree has it, and hittable. */
 export interface Target {
@@ -39,6 +39,10 @@ export interface Seeking {
   readonly refine?: (screen: Screen, node: ScreenNode) => ScreenNode
   /** An earlier target of the same touch, such as where a drag ends. The lookup that confirms this one confirms it again. */
   readonly alongWith?: Target | undefined
+  /** A target whose centre is off screen will do, if a finger can reach the rest. */
+  readonly partly?: boolean
+  /** A disabled control will not do. */
+  readonly enabled?: boolean
 }
 
 /** Whether the read is reused from an earlier call, or is a retry. */
@@ -53,7 +57,8 @@ const objection = (why: Objection): Probed => Either.left(why)
 const CHANGED = objection({ _tag: "Changed" })
 
 /** WebDriverAgent calls an element hittable under anything that another process draws: an alert, a banner or a system sheet. */
-const foreignCover = Effect.fnUntraced(function* (screen: Screen, { x, y }: Point) {
+const foreignCover = Effect.fnUntraced(function* (screen: Screen, point: Point) {
+  const { x, y } = moved(point, screen.tree.origin ?? { x: 0, y: 0 })
   const others = yield* appsBeside(screen)
   if (others === undefined) return CHANGED
   if (others.length === 0) return undefined
@@ -64,7 +69,7 @@ const foreignCover = Effect.fnUntraced(function* (screen: Screen, { x, y }: Poin
   return objection({ _tag: "Covered", coveredBy: owner === SPRINGBOARD ? BANNER : owner })
 })
 
-/** The hit test. If iOS calls a visible text unhittable, the result for its row or button is used instead. */
+/** The hit test. If iOS calls a visible node unhittable and it has a stand-in (see `containerOf`), that is tested instead. */
 const canBeHit = Effect.fnUntraced(function* (element: LiveElement, container: LiveElement | undefined) {
   const hittable = yield* isHittable(element)
   return hittable === false && container !== undefined ? (yield* isVisible(element)) && (yield* isHittable(container)) : hittable
@@ -74,7 +79,7 @@ const canBeHit = Effect.fnUntraced(function* (element: LiveElement, container: L
 const probe = Effect.fnUntraced(
   function* (claim: Claim, point: Point, earlier: Claim | undefined) {
     yield* ScreenReader.untilQuiet
-    const container = claim.node.type === "StaticText" ? containerOf(claim.screen, claim.node, point) : undefined
+    const container = containerOf(claim.screen, claim.node, point)
     const around = container && { ...claim, node: container, landmarks: [], signs: [], stateMatters: false }
     const found = yield* confirm([claim, around, earlier].filter((each) => each !== undefined))
     const element = found.get(claim)
@@ -90,6 +95,12 @@ const probe = Effect.fnUntraced(
   Effect.catchIf(isRefusal, ({ message }) => Effect.succeed(objection({ _tag: "Unconfirmed", reason: message })))
 )
 
+/** XCTest drags these itself, across their whole frame. */
+const isSetByDragging = ({ type }: ScreenNode): boolean => type === "Slider" || type === "PickerWheel"
+
+const isDisabled = (node: ScreenNode): boolean =>
+  !node.enabled || closest(node, (each) => isControl(each) || each.type === "Cell")?.enabled === false
+
 /** Looks for a target on one read. */
 export const seekOn = Effect.fnUntraced(function* (
   screen: Screen,
@@ -103,17 +114,20 @@ export const seekOn = Effect.fnUntraced(function* (
   const choice = chooseAmong(screen, matches, selector, seeking.prefer ?? (() => false))
   if (choice.outcome === "none") return miss("Absent")
   const { among } = choice
+  if (among.every((node) => isHidden(screen.layout, node))) return miss("Covered", { coveredBy: VIEW_IN_FRONT })
   if (choice.outcome !== "chosen") return miss(choice.outcome === "ambiguous" ? "Ambiguous" : "OutOfSight", { among })
   let coveredBy: string | undefined
   for (const match of among) {
     const meant = seeking.refine?.(screen, match) ?? match
     const node = touchedNode(meant)
-    if (!isOnScreen(screen.layout, node)) return miss("OutOfSight", { among: [node] })
     const aim = aimAt(screen, node)
+    const showsEnough = seeking.partly === true && "point" in aim && !isSetByDragging(node)
+    if (!isOnScreen(screen.layout, node) && !showsEnough) return miss("OutOfSight", { among: [node] })
     if ("coveredBy" in aim) {
       coveredBy ??= aim.coveredBy
       continue
     }
+    if (seeking.enabled === true && selector.enabled === undefined && isDisabled(node)) return miss("Disabled", { among: [node] })
     const claim = claimOn({ screen, selector, matches, reused, isRetry }, node)
     if (claim === undefined) return miss("Changed")
     const live: Probed = yield* probe(claim, aim.point, seeking.alongWith?.claim)
@@ -126,9 +140,13 @@ export const seekOn = Effect.fnUntraced(function* (
         ...(_tag === "Unconfirmed" && { among: [node], point: aim.point })
       })
     }
+    if (seeking.enabled === true && selector.enabled === undefined && live.right.enabled !== node.enabled) return miss("Changed")
     yield* noteMeaning({ selector, screen, node: meant })
     // The page source can misplace a keyboard, so a key is touched where the lookup has it.
-    const point = slackOf(node) === Infinity ? centre(live.right.rect) : aim.point
+    const point =
+      slackOf(node) === Infinity
+        ? moved(centre(live.right.rect), { x: node.rect.x - node.reported.x, y: node.rect.y - node.reported.y })
+        : aim.point
     const index = Math.max(0, matches.indexOf(match))
     const target: Target = { _tag: "Met", screen, matches, node, element: live.right, point, index, chosen: choice.reason, claim }
     return target

@@ -1,7 +1,19 @@
-import { centre, clearOf, encloses, contains, intersect, type Point, type Rect, right } from "../geometry.ts"
-import { coversOver, modalOver } from "./layout.ts"
+import {
+  centre,
+  contains,
+  encloses,
+  intersect,
+  NO_AREA,
+  padded,
+  partsClearOf,
+  type Point,
+  type Rect,
+  right
+} from "../geometry.ts"
+import { coversOver, type Layout, modalOver } from "./layout.ts"
 import { marginsOver, touchablePart } from "./margins.ts"
-import { closest, descendants, isControl, isSwitch, isWithin, type ScreenNode } from "../tree/node.ts"
+import { closest, descendants, isControl, isScroller, isSwitch, isWithin, type ScreenNode } from "../tree/node.ts"
+import { lastLineOf } from "./wrapped.ts"
 import type { Screen } from "../screen.ts"
 import { isRightToLeft } from "../text.ts"
 
@@ -23,23 +35,45 @@ const knobOf = (node: ScreenNode): Rect | undefined => {
   return { ...rect, x: mirrored ? rect.x + SWITCH_MARGIN : right(rect) - SWITCH_MARGIN - SWITCH_WIDTH, width: SWITCH_WIDTH }
 }
 
-/** Parts of `region` where a touch might go to something else: a control inside the node, or whatever lies across it. */
-const rivals = ({ layout, tree, lineOf }: Screen, node: ScreenNode, region: Rect): ReadonlyArray<Rect> =>
-  tree.nodes.flatMap((other) => {
+interface Rivals {
+  /** Other controls, inside the node or across it. A touch there could press them. */
+  readonly controls: ReadonlyArray<ScreenNode>
+  /** Whatever else lies across it, and may take a touch or not. */
+  readonly others: ReadonlyArray<ScreenNode>
+}
+
+/** What lies on a part of `region`, and is not the node itself. What lies on all of it is left to the phone's hit test. */
+const rivalsOf = ({ layout, tree, lineOf }: Screen, node: ScreenNode, region: Rect): Rivals => {
+  const [controls, others] = [new Array<ScreenNode>(), new Array<ScreenNode>()]
+  const [line, own] = [lineOf(node), layout.place(node)]
+  for (const other of tree.nodes) {
     const { box, layer } = layout.place(other)
-    if (box === undefined || intersect(box, region) === undefined || encloses(box, region) || layer < layout.place(node).layer)
-      return []
-    if (isWithin(other, node)) return other !== node && isControl(other) && other.enabled ? [box] : []
-    const related = isWithin(node, other) || (lineOf(other) !== undefined && lineOf(other) === lineOf(node) && !isControl(other))
-    return !related && (other.order > node.order || isControl(other)) ? [box] : []
-  })
+    if (box === undefined || intersect(box, region) === undefined || encloses(box, region) || layer < own.layer) continue
+    if (isWithin(node, other) || other.visible === false || liesUnder(layout, other, node)) continue
+    const isOwn =
+      line !== undefined && lineOf(other) === line && (!isControl(other) || (other.type === node.type && !isSwitch(other)))
+    if (isOwn) continue
+    if (isControl(other) && other.enabled)
+      (lastLineOf(other) !== undefined || grazes(box, region) ? others : controls).push(other)
+    else if (!isWithin(other, node) && (other.order > node.order || other.type === "StaticText")) others.push(other)
+  }
+  return { controls, others }
+}
+
+/** Frames are rounded outwards, so neighbours overlap by a point. */
+const grazes = (box: Rect, region: Rect): boolean => intersect(padded(box, -2), region) === undefined
+
+/** Whether a node is known to lie under the view that `top` is in. */
+const liesUnder = (layout: Layout, node: ScreenNode, top: ScreenNode): boolean =>
+  coversOver(layout, node).some((cover) => cover.over !== undefined && isWithin(top, cover.node))
 
 const isRoomy = (part: Rect | undefined, whole: Rect): part is Rect =>
   part !== undefined && part.width >= Math.min(MIN_STRIP, whole.width) && part.height >= Math.min(MIN_STRIP, whole.height)
 
 /** A wide SwiftUI row takes taps only where it draws something, so one with a blank middle is touched on its first text. */
 const wordsIn = ({ layout }: Screen, node: ScreenNode, middle: Point): Rect | undefined => {
-  if ((node.type !== "Button" && node.type !== "Cell") || node.rect.width < layout.viewport.width * 0.8) return undefined
+  const isWideRow = (node.type === "Button" || node.type === "Cell") && node.rect.width >= layout.viewport.width * 0.8
+  if (!isWideRow && node.type !== "Link") return undefined
   const drawn = descendants(node).filter((each) => each.children.length === 0 && each.type !== "Other")
   if (drawn.some((each) => contains(each.rect, middle))) return undefined
   return drawn.find((each) => each.type === "StaticText" && each.visible !== false && encloses(node.rect, each.rect))?.rect
@@ -47,39 +81,59 @@ const wordsIn = ({ layout }: Screen, node: ScreenNode, middle: Point): Rect | un
 
 export type Aim = { readonly point: Point } | { readonly coveredBy: string }
 
+export const LIST_EDGE = "the edge of its list"
+
 /** Picks the point to touch: the centre if that is clear, or else the middle of a part that is. */
 export const aimAt = (screen: Screen, node: ScreenNode): Aim => {
   const { layout } = screen
-  const modal = screen.systemAlert === undefined ? modalOver(layout, node)?.type : "Alert"
-  if (modal !== undefined) return { coveredBy: modal }
-  const whole = knobOf(node) ?? node.rect
-  const open = intersect(touchablePart(layout, node), whole)
-  if (!isRoomy(open, whole))
-    return { coveredBy: [...coversOver(layout, node), ...marginsOver(layout, node)][0]?.node.type ?? "the edge of its list" }
+  const modal = modalOver(layout, node)
+  if (screen.systemAlert !== undefined) return { coveredBy: "Alert" }
+  if (modal !== undefined) return { coveredBy: layout.covers.find((cover) => cover.node === modal)?.kind ?? modal.type }
+  const whole = knobOf(node) ?? lastLineOf(node) ?? node.rect
+  const open = touchablePart(layout, node, whole)
+  if (!isRoomy(open, whole)) {
+    const [cover] = [...coversOver(layout, node), ...marginsOver(layout, node)]
+    return { coveredBy: cover?.kind ?? (intersect(layout.place(node).box, layout.statusBand) ? "StatusBar" : LIST_EDGE) }
+  }
   const middle = centre(whole)
-  const margin = Math.min(MIN_STRIP, whole.width, whole.height) / 2
-  const finger = { x: middle.x - margin, y: middle.y - margin, width: margin * 2, height: margin * 2 }
+  const finger = padded({ ...middle, width: 0, height: 0 }, Math.min(MIN_STRIP, whole.width, whole.height) / 2)
   const point = encloses(open, finger) ? middle : centre(open)
-  const others = rivals(screen, node, open)
+  const { controls, others } = rivalsOf(screen, node, open)
   const words = intersect(wordsIn(screen, node, point), open)
-  const free = [...(isRoomy(words, whole) ? [centre(words)] : []), point].find(
-    (each) => !others.some((other) => contains(other, each))
-  )
-  if (free !== undefined) return { point: free }
-  const clear = clearOf(open, others)
-  return { point: isRoomy(clear, whole) ? centre(clear) : point }
+  const clearOfAll = (rivals: ReadonlyArray<ScreenNode>): Point | undefined => {
+    const boxes = rivals.flatMap((rival) => layout.place(rival).box ?? [])
+    const liked = [...(isRoomy(words, whole) ? [centre(words)] : []), point]
+    const free = liked.find((each) => !boxes.some((box) => contains(box, each)))
+    return (
+      free ??
+      partsClearOf(open, boxes)
+        .filter((part) => isRoomy(part, whole))
+        .map(centre)[0]
+    )
+  }
+  // A row that is filled by its only control stands for that control.
+  const isFilled = controls.length === 1 && controls.every((control) => isWithin(control, node))
+  const clear = clearOfAll([...controls, ...others]) ?? clearOfAll(controls) ?? (isFilled ? point : undefined)
+  return clear === undefined ? { coveredBy: "another control" } : { point: clear }
 }
 
 /**
- * The row or button to hit-test in place of a text, since iOS calls some texts unhittable that a finger can reach.
- * `undefined` if something covers `point` but not the row's middle: then the text may really be unhittable.
+ * The view to hit-test in place of a node. iOS calls some texts unhittable that a finger can reach, and may try only a
+ * node's centre, which can be out of sight. `undefined` if something covers `point` but not that view's middle: then the
+ * node may really be unhittable.
  */
-export const containerOf = (screen: Screen, text: ScreenNode, point: Point): ScreenNode | undefined => {
-  const holder = closest(text.parent, (each) => isControl(each) || each.type === "Cell")
-  if (holder === undefined) return undefined
+export const containerOf = (screen: Screen, node: ScreenNode, point: Point): ScreenNode | undefined => {
+  const { layout } = screen
+  const showsCentre = (each: ScreenNode): boolean => contains(layout.place(each).box ?? NO_AREA, centre(each.rect))
+  const isRowOrControl = (each: ScreenNode): boolean => isControl(each) || each.type === "Cell"
+  const holder = showsCentre(node)
+    ? node.type === "StaticText" && closest(node.parent, isRowOrControl)
+    : closest(node.parent, (each) => showsCentre(each) && (isScroller(each) || each.type === "Window"))
+  if (!holder) return undefined
   const covered = screen.tree.nodes.some((other) => {
-    const { box } = screen.layout.place(other)
-    if (box === undefined || !contains(box, point) || isWithin(text, other) || isWithin(other, text)) return false
+    const { box } = layout.place(other)
+    if (box === undefined || !contains(box, point) || isWithin(node, other) || isWithin(other, node)) return false
+    if (!isRowOrControl(holder)) return screen.lineOf(other) !== undefined
     return isWithin(other, holder) ? isControl(other) && other.enabled : !contains(box, centre(holder.rect))
   })
   return covered ? undefined : holder

@@ -1,64 +1,55 @@
-import { bottom, centre, clearOf, frameOf, contains, intersect, type Rect, type Size, union } from "../geometry.ts"
-import { closest, descendants, isModal, isScroller, isWithin, type ScreenNode, type Tree } from "../tree/node.ts"
+import { centre, clearOf, contains, frameOf, intersect, type Rect, type Size, union } from "../geometry.ts"
+import { descendants, isScroller, isWithin, type ScreenNode, type Tree } from "../tree/node.ts"
+import { collapsedRows } from "./collapsed.ts"
+import { pinnedCovers } from "./pinned.ts"
+import { closesPopover, footprintOf, keyboardPartsOf, LAYER, statusBandOf, systemCoverOf } from "./system.ts"
 
-/** What floats over content, from the lowest to the highest. Document order says nothing about that. */
-const LAYERS: Readonly<Record<string, number>> = {
-  NavigationBar: 1,
-  TabBar: 1,
-  Toolbar: 1,
-  StatusBar: 2,
-  Sheet: 3,
-  Alert: 4,
-  Keyboard: 5
-}
-
-export const COVER_TYPES: ReadonlyArray<string> = Object.keys(LAYERS)
-
-/** A bar that starts no lower than the status bar ends is drawn up to the top of the screen. */
-const STATUS_BAR_HEIGHT = 70
-const HOME_INDICATOR_STRIP = 100
+/**
+ * What the phone said of a view that competes with another for its place.
+ * - `behind`: a page that another was presented over. `hidden`: any other view that is not drawn.
+ * - `doubtful`: the phone could not be asked.
+ */
+export type Standing = "behind" | "hidden" | "doubtful"
 
 export interface Placement {
-  /** The part inside the screen, the node's rows and its scrollers. `undefined` if there is none. */
+  /** The part inside the screen, the node's rows and its scrollers. `undefined` if there is none, or the node is not drawn. */
   readonly box: Rect | undefined
   readonly layer: number
   /** The nearest scroller around the node. */
   readonly scroller: ScreenNode | undefined
+  readonly standing: Standing | undefined
 }
 
 export interface Cover {
+  /** What a message calls it. */
+  readonly kind: string
   readonly node: ScreenNode
   readonly box: Rect
   readonly layer: number
   /** Pages, such as sheets, that lie over this bar's own page. The bar covers nothing in them. */
   readonly behind?: ReadonlyArray<ScreenNode>
+  /** Set for an app's own cover, which is on the layer of the view that it covers: that view. */
+  readonly over?: ScreenNode
 }
 
-/** What covers what, by geometry alone. It misses an app's own overlays, so it can refuse a touch but never prove one safe. */
+/** How the views that compete for a place were found to lie. */
+export interface Front {
+  readonly standings: ReadonlyMap<ScreenNode, Standing>
+  /** Views that lie over a part of another. */
+  readonly panels: ReadonlyArray<Cover>
+}
+
+/** What covers what. It can miss an app's own overlays, so it can refuse a touch but never prove one safe. */
 export interface Layout {
   readonly viewport: Size
   readonly place: (node: ScreenNode) => Placement
   readonly covers: ReadonlyArray<Cover>
-  /** Alerts and sheets on screen, the topmost last. */
+  /** Alerts, sheets and popovers on screen, the topmost last. */
   readonly modals: ReadonlyArray<ScreenNode>
   /** Tab bars and toolbars on screen, those that only hold floating controls included. */
   readonly bars: ReadonlyArray<ScreenNode>
   readonly keyboard: Cover | undefined
-}
-
-const footprint = ({ type, rect }: ScreenNode, screen: Rect): Rect => {
-  if (type === "NavigationBar" && rect.y > 0 && rect.y <= STATUS_BAR_HEIGHT) return { ...rect, y: 0, height: bottom(rect) }
-  // The Keyboard node stops short of the strip that holds the emoji and dictation buttons.
-  const docked = type === "Keyboard" && rect.width >= screen.width && screen.height - bottom(rect) < HOME_INDICATOR_STRIP
-  return docked ? { ...rect, height: screen.height - rect.y } : rect
-}
-
-/** The windows that hold a keyboard and no page. Everything in them is on the keyboard's layer. */
-const keyboardWindows = (tree: Tree): ReadonlySet<ScreenNode | undefined> => {
-  const page = tree.nodes.find((node) => node.type === "Window")
-  const keyboards = tree.nodes.filter((node) => node.type === "Keyboard")
-  const windows = keyboards.map((keyboard) => closest(keyboard, (node) => node.type === "Window"))
-  return new Set(windows.filter((window) => window !== page))
+  readonly statusBand: Rect
 }
 
 const COVERS_OF_A_TYPE = 8
@@ -67,7 +58,7 @@ const COVERS_OF_A_TYPE = 8
 const fewEnough = (covers: ReadonlyArray<Cover>): ReadonlyArray<Cover> => {
   const kept: Array<Cover> = []
   for (const cover of covers) {
-    const last = kept.filter(({ node }) => node.type === cover.node.type)[COVERS_OF_A_TYPE - 1]
+    const last = kept.filter(({ kind }) => kind === cover.kind)[COVERS_OF_A_TYPE - 1]
     if (last === undefined) kept.push(cover)
     else kept[kept.indexOf(last)] = { ...last, box: union(last.box, cover.box), layer: Math.max(last.layer, cover.layer) }
   }
@@ -96,75 +87,94 @@ export const pagesOver = (
   return pages
 }
 
-const NOWHERE: Placement = { box: undefined, layer: 0, scroller: undefined }
+const NOWHERE: Placement = { box: undefined, layer: 0, scroller: undefined, standing: undefined }
 
-export const layOut = (tree: Tree, viewport: Size): Layout => {
+const UNCONTESTED: Front = { standings: new Map(), panels: [] }
+
+const isModalLayer = (layer: number): boolean => layer === LAYER.Sheet || layer === LAYER.Alert
+
+/** What a node clips its children to. Most do not clip: the icons on the Home Screen have a parent with no area. */
+const clipOf = (node: ScreenNode, box: Rect | undefined, outer: Rect | undefined, { width }: Size): Rect | undefined => {
+  // A row that has been swiped aside shows its action buttons outside its own rect, so it clips to the screen's width.
+  if (node.type === "Cell" && box !== undefined && box.width < node.rect.width && node.rect.width >= width * 0.6)
+    return intersect({ ...box, x: 0, width }, outer)
+  return isScroller(node) || node.type === "Cell" ? box : outer
+}
+
+export const layOut = (tree: Tree, viewport: Size, { standings, panels }: Front = UNCONTESTED): Layout => {
   const screen = frameOf(viewport)
-  const withKeyboard = keyboardWindows(tree)
+  const [keyboard, collapsed] = [keyboardPartsOf(tree), collapsedRows(tree, viewport)]
   const placements: Array<Placement> = []
   const clips: Array<Rect | undefined> = []
   const covers: Array<Cover> = []
   for (const node of tree.nodes) {
     const { parent } = node
     const outer = parent === undefined ? NOWHERE : (placements[parent.order] ?? NOWHERE)
-    const clip = parent === undefined || isModal(node) ? screen : clips[parent.order]
+    const kind = systemCoverOf(node, tree.nodes[node.order - 1], viewport)
+    const own = kind === undefined ? 0 : LAYER[kind]
+    const standing = standings.get(node) ?? outer.standing
+    const isDrawn = (standing === undefined || standing === "doubtful") && !collapsed.has(node)
+    const clip = !isDrawn ? undefined : parent === undefined || isModalLayer(own) ? screen : clips[parent.order]
     const box = intersect(node.rect, clip)
-    // Some apps have a "toolbar" that spans the screen and only holds floating buttons.
-    const own = LAYERS[node.type] === 1 && node.rect.height > viewport.height / 2 ? 0 : (LAYERS[node.type] ?? 0)
-    const layer = Math.max(own, withKeyboard.has(node) ? (LAYERS.Keyboard ?? 0) : outer.layer)
+    const layer = Math.max(own, keyboard.parts.has(node) ? LAYER.Keyboard : outer.layer)
     const scroller = parent !== undefined && isScroller(parent) ? parent : outer.scroller
-    placements.push({ box, layer, scroller: isModal(node) ? undefined : scroller })
-    // Other ancestors do not clip: the icons on the Home Screen have a parent with no area.
-    // A row that has been swiped aside shows its action buttons outside its own rect, so it clips to the screen's width.
-    const aside =
-      node.type === "Cell" && box !== undefined && box.width < node.rect.width && node.rect.width >= viewport.width * 0.6
-    clips.push(
-      aside ? intersect({ ...box, x: 0, width: viewport.width }, clip) : isScroller(node) || node.type === "Cell" ? box : clip
-    )
-    const covered =
-      own > 0 && box !== undefined && node.visible !== false ? intersect(footprint(node, screen), screen) : undefined
-    if (covered !== undefined) covers.push({ node, box: covered, layer })
+    placements.push({ box, layer, scroller: isModalLayer(own) ? undefined : scroller, standing })
+    clips.push(clipOf(node, box, clip, viewport))
+    if (kind === undefined || box === undefined || node.visible === false) continue
+    covers.push({ kind, node, box: intersect(footprintOf(node, viewport, keyboard.top), screen) ?? box, layer })
   }
   const place: Layout["place"] = (node) => placements[node.order] ?? NOWHERE
+  const system = fewEnough(covers).map((cover) =>
+    cover.layer === 1 ? { ...cover, behind: pagesOver(cover.node, { place, viewport }) } : cover
+  )
   return {
     viewport,
     place,
-    covers: fewEnough(covers).map((cover) =>
-      cover.layer === 1 ? { ...cover, behind: pagesOver(cover.node, { place, viewport }) } : cover
-    ),
+    covers: [...system, ...panels, ...pinnedCovers(tree, { place, viewport }, panels)],
     modals: covers
-      .filter((cover) => isModal(cover.node))
+      .filter(({ kind }) => kind === "Alert" || kind === "Sheet" || kind === "Popover")
       .toSorted((a, b) => a.layer - b.layer)
       .map((cover) => cover.node),
     bars: tree.nodes
       .filter((node) => (node.type === "TabBar" || node.type === "Toolbar") && place(node).box)
       .slice(0, COVERS_OF_A_TYPE),
-    keyboard: covers.find((cover) => cover.node.type === "Keyboard")
+    keyboard: covers.find(({ kind }) => kind === "Keyboard"),
+    statusBand: statusBandOf(tree, viewport)
   }
 }
 
-/** The bars, keyboards, sheets and alerts that lie over some part of a node. */
+/** What lies over some part of a node. */
 export const coversOver = (layout: Layout, node: ScreenNode): ReadonlyArray<Cover> => {
   const { box, layer } = layout.place(node)
   return layout.covers.filter(
     (cover) =>
-      cover.layer > layer && intersect(cover.box, box) !== undefined && !cover.behind?.some((page) => isWithin(node, page))
+      (cover.over === undefined ? cover.layer > layer : cover.layer >= layer) &&
+      intersect(cover.box, box) !== undefined &&
+      (cover.over === undefined || isWithin(node, cover.over)) &&
+      !cover.behind?.some((page) => isWithin(node, page))
   )
 }
 
-/** A large part of the node that nothing known covers. */
-export const uncoveredPart = (layout: Layout, node: ScreenNode): Rect | undefined => {
-  const { box } = layout.place(node)
+/** A large part of the node that nothing known covers. The status bar lies over whatever has scrolled under it. */
+export const uncoveredPart = (layout: Layout, node: ScreenNode, within: Rect = node.rect): Rect | undefined => {
+  const { layer, scroller } = layout.place(node)
+  const box = intersect(layout.place(node).box, within)
   if (box === undefined) return undefined
   const holes = coversOver(layout, node).map((cover) => cover.box)
-  return clearOf(box, holes)
+  return clearOf(box, scroller !== undefined && layer === 0 ? [...holes, layout.statusBand] : holes)
 }
 
-/** The alert or sheet that takes every touch in place of this node. */
+/** The alert, sheet or popover that takes every touch in place of this node. */
 export const modalOver = (layout: Layout, node: ScreenNode): ScreenNode | undefined => {
   const top = layout.modals.at(-1)
   if (top === undefined || layout.place(node).layer > layout.place(top).layer) return undefined
-  return isWithin(node, top) ? undefined : top
+  return isWithin(node, top) || (closesPopover(node) && top.type !== "Alert") ? undefined : top
+}
+
+/** The phone said that it is not drawn. */
+export const isHidden = (layout: Layout, node: ScreenNode): boolean => {
+  const { standing } = layout.place(node)
+  return standing === "behind" || standing === "hidden"
 }
 
 /** Its centre is inside the viewport, and it has not been scrolled out of its row or list. */

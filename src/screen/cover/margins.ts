@@ -1,5 +1,5 @@
 // Bars also take touches in a margin around them. That hides nothing, so it affects where to touch but not the outline.
-import { clearOf, intersect, isWide, padded, type Rect, union } from "../geometry.ts"
+import { clearOf, intersect, padded, type Rect, union } from "../geometry.ts"
 import { type Cover, type Layout, pagesOver, uncoveredPart } from "./layout.ts"
 import { descendants, isControl, isWithin, type ScreenNode } from "../tree/node.ts"
 import { remembering } from "../remembering.ts"
@@ -22,7 +22,7 @@ const marginsAround = (layout: Layout, bar: ScreenNode): ReadonlyArray<Cover> =>
   const isBar = band !== undefined && band.width > width * 0.6
   const areas = isBar ? [{ x: 0, y: band.y, width, height: height - band.y }] : floats ? boxes : []
   const behind = areas.length === 0 ? [] : pagesOver(bar, layout)
-  return areas.map((box) => ({ node: bar, box, layer: 1, behind }))
+  return areas.map((box) => ({ kind: bar.type, node: bar, box, layer: 1, behind }))
 }
 
 const marginsOf = remembering((layout: Layout) => layout.bars.flatMap((bar) => marginsAround(layout, bar)))
@@ -36,18 +36,15 @@ export const marginsOver = (layout: Layout, node: ScreenNode): ReadonlyArray<Cov
   )
 }
 
-/** The status bar is seldom in an app's tree, and takes a tap on whatever has scrolled under it. */
-const statusBarOf = ({ viewport }: Layout): Rect => ({
-  x: 0,
-  y: 0,
-  width: viewport.width,
-  height: isWide(viewport) ? 0 : viewport.height >= 800 && viewport.width < 500 ? 54 : 20
-})
-
-/** A large part of the node where a finger would reach it. */
-export const touchablePart = (layout: Layout, node: ScreenNode): Rect | undefined => {
-  const open = uncoveredPart(layout, node)
-  const { scroller, layer } = layout.place(node)
-  const status = scroller !== undefined && layer === 0 ? [statusBarOf(layout)] : []
-  return open && clearOf(open, [...marginsOver(layout, node).map(({ box }) => box), ...status])
+/** A large part of the node, or of `within`, where a finger would reach it. */
+export const touchablePart = (layout: Layout, node: ScreenNode, within: Rect = node.rect): Rect | undefined => {
+  const open = uncoveredPart(layout, node, within)
+  const clear =
+    open &&
+    clearOf(
+      open,
+      marginsOver(layout, node).map(({ box }) => box)
+    )
+  // An app can hide the status bar, so a control that lies wholly in its place is left to the phone's hit test.
+  return clear && (layout.place(node).layer > 0 ? clear : (clearOf(clear, [layout.statusBand]) ?? clear))
 }

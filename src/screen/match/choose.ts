@@ -1,7 +1,9 @@
 import { area, encloses } from "../geometry.ts"
-import { isOnScreen } from "../cover/layout.ts"
+import { isHidden, isOnScreen } from "../cover/layout.ts"
 import type { Selector } from "./match.ts"
-import { isControl, isSwitch, type ScreenNode } from "../tree/node.ts"
+import { isControl, isField, isSwitch, isWithin, type ScreenNode } from "../tree/node.ts"
+import type { Line } from "../outline/refs.ts"
+import { remembering } from "../remembering.ts"
 import type { Screen } from "../screen.ts"
 
 export type Choice =
@@ -30,6 +32,17 @@ const withoutWrappers = (matches: ReadonlyArray<ScreenNode>): ReadonlyArray<Scre
 const areNested = (bySize: ReadonlyArray<ScreenNode>): boolean =>
   bySize.every((node, at) => encloses(bySize[at + 1]?.rect ?? node.rect, node.rect, 1))
 
+/** The controls of a screen by their captions. */
+const captionedOn = remembering(({ lines }: Screen) => {
+  const controls = new Map<ScreenNode, Array<ScreenNode>>()
+  for (const { caption, node } of lines)
+    if (caption && !controls.get(caption.node)?.push(node)) controls.set(caption.node, [node])
+  return controls
+})
+
+/** Whether a text labels a transparent button that lies over it. */
+const isDrawnUnder = ({ node }: Line, text: ScreenNode): boolean => isControl(node) && !isWithin(text, node)
+
 /** Picks the match that a selector means, or says why it cannot. If any on screen are `preferred`, only those count. */
 export const chooseAmong = (
   screen: Screen,
@@ -39,13 +52,23 @@ export const chooseAmong = (
 ): Choice => {
   const indexed = selector.index === undefined ? undefined : matches[selector.index]
   if (selector.index !== undefined && indexed === undefined) return { outcome: "none" }
-  const considered = indexed === undefined ? withoutWrappers(matches) : [indexed]
+  const { layout } = screen
+  // A caller that wants a field means the one beside a caption that matches.
+  const meant = (node: ScreenNode): ReadonlyArray<ScreenNode> => [
+    node,
+    ...(captionedOn(screen).get(node) ?? []).filter(preferred)
+  ]
+  const all = indexed === undefined ? [...new Set(withoutWrappers(matches).flatMap(meant))] : [indexed]
+  const drawn = all.filter((node) => !isHidden(layout, node))
+  const considered = drawn.length > 0 ? drawn : all
   if (considered.length === 0) return { outcome: "none" }
-  const onScreen = considered.filter((node) => isOnScreen(screen.layout, node))
+  // One that is cut by an edge counts only where no other is on screen.
+  const whole = considered.filter((node) => isOnScreen(layout, node))
+  const onScreen = whole.length > 0 ? whole : considered.filter((node) => layout.place(node).box !== undefined)
   const suitable = onScreen.filter(preferred)
   const among = (suitable.length > 0 ? suitable : onScreen).toSorted((a, b) => area(a.rect) - area(b.rect) || b.order - a.order)
   const [innermost] = among
-  if (innermost === undefined) return { outcome: "offscreen", among: considered }
+  if (innermost === undefined || (whole.length === 0 && !areNested(among))) return { outcome: "offscreen", among: considered }
   const settled = matches.length > 1 && indexed === undefined
   const reason = among.length > 1 || considered.length < matches.length ? "innermost_of_nested_matches" : "only_match_on_screen"
   const chosen = (nodes: ReadonlyArray<ScreenNode>): Choice => ({ outcome: "chosen", among: nodes, ...(settled && { reason }) })
@@ -53,7 +76,12 @@ export const chooseAmong = (
   const line = screen.lineOf(innermost)
   const oneLine = line !== undefined && among.every((node) => screen.lineOf(node) === line)
   const mergedRow = line?.row !== undefined && line.node !== line.row.node && line.members.includes(line.row.node)
-  if (oneLine && (mergedRow || isSwitch(line.node)) && selector.type === undefined && indexed === undefined)
+  if (
+    oneLine &&
+    (mergedRow || isSwitch(line.node) || isField(line.node) || isDrawnUnder(line, innermost)) &&
+    selector.type === undefined &&
+    indexed === undefined
+  )
     return chosen([line.node])
   if (!areNested(among)) return { outcome: "ambiguous", among: among.toSorted((a, b) => a.order - b.order) }
   return chosen([innermost, ...among.slice(1).filter(isTouchable)])

@@ -1,4 +1,5 @@
-import { roleOf } from "../outline/items.ts"
+import { isHidden } from "../cover/layout.ts"
+import { roleOf, wordsOn } from "../outline/items.ts"
 import { type ScreenNode, TYPE_PREFIX } from "../tree/node.ts"
 import { type Line, shortRef } from "../outline/refs.ts"
 import { remembering } from "../remembering.ts"
@@ -45,11 +46,11 @@ const matcher = (
 }
 
 /** What the outline shows for a line, which is all that a model has to go by. */
-const shownLabels = ({ node, texts }: Line): ReadonlyArray<string> => [
-  node.label,
-  node.placeholder,
-  ...texts.map(({ text }) => text)
-]
+const shownLabels = remembering((line: Line): ReadonlyArray<string> => {
+  const { node, texts, caption } = line
+  const whole = texts.length > 1 ? [wordsOn(line, true).join(" | "), wordsOn(line, false).join(" | ")] : []
+  return [node.label, node.placeholder, ...texts.map(({ text }) => text), ...whole, caption?.text ?? ""]
+})
 
 const partsSeen = (texts: ReadonlyArray<string>): ReadonlySet<string> =>
   new Set(texts.flatMap((text) => [titleIn(text), ...text.split(" | ")].map(asSeen)))
@@ -76,7 +77,10 @@ export const matchNodes = (screen: Screen, selector: Selector): ReadonlyArray<Sc
   if (ref !== undefined) return byLine(screen.lines.filter((line) => line.key === ref || shortRef(line.key) === ref))
   const exactly = matcher(selector, (text) => text)
   const exact = screen.tree.nodes.filter((node) => exactly(node, [node.label]) && isInRow(screen, node, selector.row))
-  return exact.length > 0 ? exact : byLine(screen.lines)
+  const isDrawn = (node: ScreenNode): boolean => !isHidden(screen.layout, node)
+  if (exact.some(isDrawn)) return exact
+  const loose = byLine(screen.lines)
+  return exact.length === 0 || loose.some(isDrawn) ? loose : exact
 }
 
 const pairsOf = (text: string): ReadonlySet<string> => {
@@ -94,6 +98,7 @@ export const nearestLines = (screen: Screen, selector: Selector, limit: number):
     return (2 * [...wanted].filter((pair) => pairs.has(pair)).length) / (wanted.size + pairs.size)
   }
   return screen.lines
+    .filter(({ node }) => !isHidden(screen.layout, node))
     .map((line) => ({
       line,
       score: Math.max(...[line.node.name, ...shownLabels(line)].map((text) => (text === "" ? 0 : likeness(text))))

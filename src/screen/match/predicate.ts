@@ -1,7 +1,8 @@
-import { bottom, contains, type Rect, right, sameRect } from "../geometry.ts"
-import { COVER_TYPES, navigationBar } from "../cover/layout.ts"
+import { bottom, contains, moved, type Rect, right, sameRect } from "../geometry.ts"
+import { navigationBar } from "../cover/layout.ts"
+import { COVER_TYPES } from "../cover/system.ts"
 import type { Selector } from "./match.ts"
-import { closest, isField, isModal, type ScreenNode, slackOf, TYPE_PREFIX } from "../tree/node.ts"
+import { closest, isField, isModal, type ScreenNode, slackOf, type Tree, TYPE_PREFIX } from "../tree/node.ts"
 import type { Line } from "../outline/refs.ts"
 import { lineAround, type Screen } from "../screen.ts"
 import { unicodeEscape } from "../text.ts"
@@ -25,8 +26,8 @@ const asInSource = (text: string): string => text.replace(/[^\P{Cc}\t\n\r]|[\uff
 export const sameNames = (a: Omit<Shape, "rect">, b: Omit<Shape, "rect">): boolean =>
   a.type === b.type && asInSource(a.label) === asInSource(b.label) && asInSource(a.name) === asInSource(b.name)
 
-export const sameShape = (node: ScreenNode, other: Shape): boolean =>
-  sameNames(node, other) && sameRect(node.rect, other.rect, slackOf(node))
+export const sameShape = (node: ScreenNode, other: Shape & Partial<Pick<ScreenNode, "reported">>): boolean =>
+  sameNames(node, other) && sameRect(node.reported, other.reported ?? other.rect, slackOf(node))
 
 const calledAs = ({ label, name }: Shape): string | false =>
   label === "" ? name !== "" && `name == ${literal(name)}` : `label == ${literal(label)}`
@@ -38,14 +39,17 @@ const placedAs = (node: ScreenNode): ReadonlyArray<string> => {
   const slack = slackOf(node)
   return (slack === Infinity ? [] : (["x", "y", "width", "height"] as const)).map((side) =>
     slack === 0
-      ? `rect.${side} == ${node.rect[side]}`
-      : `rect.${side} >= ${node.rect[side] - slack} AND rect.${side} <= ${node.rect[side] + slack}`
+      ? `rect.${side} == ${node.reported[side]}`
+      : `rect.${side} >= ${node.reported[side] - slack} AND rect.${side} <= ${node.reported[side] + slack}`
   )
 }
 
 /** A predicate for a node's type, its rect and its label or name, as the page source had them. */
 export const shapeOf = (node: ScreenNode): string =>
   all(`type == ${literal(TYPE_PREFIX + node.type)}`, ...placedAs(node), calledAs(node))
+
+/** `visible` comes last, so that it is worked out only for those nodes: it costs a call to the app for each. */
+export const invisibleAmong = (nodes: ReadonlyArray<ScreenNode>): string => all(anyOf(nodes.map(shapeOf)), "visible == 0")
 
 /** A predicate for a node's type and rect only, since its real label can hold characters that the page source drops. */
 export const placeOf = (node: ScreenNode): string =>
@@ -58,8 +62,10 @@ export const placeOf = (node: ScreenNode): string =>
 export const wherever = (node: ScreenNode): ReadonlyArray<string> =>
   isField(node) ? [all(`type == ${literal(TYPE_PREFIX + node.type)}`, calledAs(node))] : []
 
+const onDisplay = ({ origin }: Tree, rect: Rect): Rect => (origin === undefined ? rect : moved(rect, origin))
+
 const unknownTextIn = (screen: Screen, region: Rect): string => {
-  const known = screen.tree.nodes.filter((node) => node.type === "StaticText" && contains(region, node.rect))
+  const known = screen.tree.nodes.filter((node) => node.type === "StaticText" && contains(region, node.reported))
   return all(
     `type == ${literal(`${TYPE_PREFIX}StaticText`)}`,
     startsIn(region),
@@ -69,15 +75,15 @@ const unknownTextIn = (screen: Screen, region: Rect): string => {
 
 /** Matches a new element with this node's type and label, on the screen or within a screen's height of it. */
 const newDouble = ({ layout: { viewport }, tree }: Screen, node: ScreenNode): string => {
-  const near = { x: 0, y: -viewport.height, width: viewport.width, height: 3 * viewport.height }
+  const near = onDisplay(tree, { x: 0, y: -viewport.height, width: viewport.width, height: 3 * viewport.height })
   const known = tree.nodes.filter(
-    (each) => each.type === node.type && contains(near, each.rect) && (calledAs(node) === false || each.label === node.label)
+    (each) => each.type === node.type && contains(near, each.reported) && (calledAs(node) === false || each.label === node.label)
   )
   return all(
     `type == ${literal(TYPE_PREFIX + node.type)}`,
     calledAs(node),
     startsIn(near),
-    noneOf(known.map(({ rect }) => `(rect.x == ${rect.x} AND rect.y == ${rect.y})`))
+    noneOf(known.map(({ reported: rect }) => `(rect.x == ${rect.x} AND rect.y == ${rect.y})`))
   )
 }
 
@@ -86,7 +92,7 @@ const lastTwinOf = (screen: Screen, line: Line | undefined): Line | undefined =>
   line?.twin ? screen.lines.findLast(({ kind }) => kind === line.kind) : undefined
 
 /** Where a page with no navigation bar would have its heading. */
-const TITLE_STRIP = { top: 44, height: 76 }
+const TITLE_STRIP = { x: 0, y: 44, height: 76 }
 
 /**
  * Matches nothing while the screen around a target is as it was read: the same bars, no new alert or keyboard, the same
@@ -95,15 +101,11 @@ const TITLE_STRIP = { top: 44, height: 76 }
  */
 export const signsOfChange = (screen: Screen, target: ScreenNode, textsMatter: boolean): ReadonlyArray<string> => {
   const covers = screen.tree.nodes.filter((node) => COVER_TYPES.includes(node.type))
-  const title = navigationBar(screen.layout)?.rect ?? {
-    x: 0,
-    y: TITLE_STRIP.top,
-    width: screen.layout.viewport.width,
-    height: TITLE_STRIP.height
-  }
+  const title =
+    navigationBar(screen.layout)?.reported ?? onDisplay(screen.tree, { ...TITLE_STRIP, width: screen.layout.viewport.width })
   const line = lineAround(screen, target)
-  const around = textsMatter ? [title, line?.row?.node.rect, lastTwinOf(screen, line)?.row?.node.rect] : []
-  const regions = [...new Set([...around, closest(target, isModal)?.rect])].filter((region) => region !== undefined)
+  const around = textsMatter ? [title, line?.row?.node.reported, lastTwinOf(screen, line)?.row?.node.reported] : []
+  const regions = [...new Set([...around, closest(target, isModal)?.reported])].filter((region) => region !== undefined)
   return [
     all(`type IN ${oneOf(COVER_TYPES.map((type) => TYPE_PREFIX + type))}`, noneOf(covers.map(shapeOf))),
     ...regions.map((region) => unknownTextIn(screen, region)),
@@ -113,7 +115,7 @@ export const signsOfChange = (screen: Screen, target: ScreenNode, textsMatter: b
 
 /** Matches a new text in the rows above and below: the only sign that a scroll has put an equal row in the target's place. */
 export const newNeighbours = (screen: Screen, target: ScreenNode): ReadonlyArray<string> => {
-  const row = lineAround(screen, target)?.row?.node.rect
+  const row = lineAround(screen, target)?.row?.node.reported
   return row === undefined ? [] : [unknownTextIn(screen, { ...row, y: row.y - row.height, height: 3 * row.height })]
 }
 

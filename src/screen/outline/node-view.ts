@@ -1,5 +1,6 @@
 import { DescribedElement, NodeView } from "../../core/shapes.ts"
-import { area, centre, frameOf, intersect, round, toTuple } from "../geometry.ts"
+import { isHidden, uncoveredPart } from "../cover/layout.ts"
+import { area, centre, contains, frameOf, intersect, type Point, round, toTuple } from "../geometry.ts"
 import type { Screen } from "../screen.ts"
 import { isModal, type ScreenNode } from "../tree/node.ts"
 
@@ -14,7 +15,7 @@ export const viewOf = (screen: Screen, node: ScreenNode): NodeView => {
     ...(name !== "" && name !== label && { name }),
     ...(value !== "" && value !== (label || name) && { value }),
     ...(!node.enabled && { enabled: false }),
-    ...(node.visible === false && { visible: false }),
+    ...((node.visible === false || isHidden(screen.layout, node)) && { visible: false }),
     ...(!inViewport(screen, node) && { in_viewport: false }),
     rect: toTuple(node.rect)
   }
@@ -27,16 +28,24 @@ export const listedNodes = (screen: Screen, includeInvisible: boolean): Readonly
       node.type !== "Application" &&
       node.type !== "Window" &&
       (node.label !== "" || node.name !== "" || node.value !== "" || isModal(node)) &&
-      (includeInvisible || (node.visible !== false && area(node.rect) > 0 && inViewport(screen, node)))
+      (includeInvisible ||
+        (node.visible !== false && !isHidden(screen.layout, node) && area(node.rect) > 0 && inViewport(screen, node)))
   )
 
+/** The point to offer for a node: its centre if that shows, or else the middle of what does. None if it is not drawn. */
+export const pointOn = ({ layout }: Pick<Screen, "layout">, node: ScreenNode): Point | undefined => {
+  const part = uncoveredPart(layout, node) ?? layout.place(node).box
+  const { x, y } = centre(part === undefined || contains(part, centre(node.rect)) ? node.rect : part)
+  return part && { x: round(x), y: round(y) }
+}
+
 export const describeElement = (screen: Screen, node: ScreenNode, index: number, hittable?: boolean): DescribedElement => {
-  const { x, y } = centre(node.rect)
+  const point = pointOn(screen, node)
   const ref = screen.lineOf(node)?.ref
   return {
     index,
     ...viewOf(screen, node),
-    tap: [round(x), round(y)],
+    ...(point && { tap: [point.x, point.y] as const }),
     ...(hittable !== undefined && { hittable }),
     ...(ref !== undefined && { ref })
   }

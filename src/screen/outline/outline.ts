@@ -1,49 +1,26 @@
 import { AlertText } from "../../core/shapes.ts"
-import { coversOver, isOnScreen, type Layout, modalOver, uncoveredPart } from "../cover/layout.ts"
-import { bottom, centre, frameOf, right, round } from "../geometry.ts"
+import { isOnScreen, type Layout, modalOver } from "../cover/layout.ts"
 import { nearestLines, type Selector } from "../match/match.ts"
 import { alertButtonKey, type Screen } from "../screen.ts"
 import { startOf, unicodeEscape } from "../text.ts"
 import { closest, contentOf, isControl, isField, isModal, isSelected, isSwitch, type ScreenNode } from "../tree/node.ts"
-import { drawnTexts, holdsState, roleOf } from "./items.ts"
+import { capped } from "./cap.ts"
+import { drawnTexts, holdsState, isIdentifier, roleOf, wordsOn } from "./items.ts"
+import { isGlyphs, valueAdds } from "./legible.ts"
+import { pointOn } from "./node-view.ts"
 import { type Line, shortRef } from "./refs.ts"
+import { type Side, type Sight, sightOf } from "./sight.ts"
 
 const MAX_TEXT = 2000
 
 // Line breaks of every kind, and the marks that this format gives a meaning to.
-const NEEDS_QUOTES = /[\p{Cc}\u2028\u2029]|^["\s]|\s$|(^|\s)([|=@[]|hint=)/u
+const NEEDS_QUOTES = /[\p{Cc}\u2028\u2029]|^["\s]|\s$|(^|\s)([|=@[]|hint=|id=)/u
 
 /** Screen text comes from strangers. Text that could pass for a new line, a value or a state is put in JSON quotes. */
 const quote = (text: string): string => {
   const kept = startOf(text, MAX_TEXT)
   const safe = NEEDS_QUOTES.test(kept) ? JSON.stringify(kept).replace(/[\x7f-\x9f\u2028\u2029]/g, unicodeEscape) : kept
   return kept === text ? safe : `${safe} [${text.length - kept.length} more characters]`
-}
-
-type Side = "above" | "below" | "left" | "right"
-
-/** Where a line is: in sight, under the keyboard or a bar, past an edge of the screen or its list, or nowhere. */
-type Sight = "shown" | "covered" | "hidden" | Side
-
-const sideOf = (layout: Layout, node: ScreenNode): Side | "hidden" => {
-  const { scroller } = layout.place(node)
-  const frame = (scroller && layout.place(scroller).box) ?? frameOf(layout.viewport)
-  if (node.rect.width <= 0 || node.rect.height <= 0) return "hidden"
-  if (bottom(node.rect) <= frame.y) return "above"
-  if (node.rect.y >= bottom(frame)) return "below"
-  if (right(node.rect) <= frame.x) return "left"
-  return node.rect.x >= right(frame) ? "right" : "hidden"
-}
-
-const sightOf = (layout: Layout, { node, row }: Line): Sight => {
-  const { box, scroller } = layout.place(node)
-  if (box === undefined) return sideOf(layout, row?.node ?? node)
-  const covers = coversOver(layout, node).filter((cover) => !isModal(cover.node))
-  if (covers.length === 0 || uncoveredPart({ ...layout, covers }, node) !== undefined)
-    return node.visible === false ? "hidden" : "shown"
-  // Content that has scrolled under a bar is as far out of reach as content past the edge.
-  if (scroller === undefined || covers.some((cover) => cover === layout.keyboard)) return "covered"
-  return centre(box).y < layout.viewport.height / 2 ? "above" : "below"
 }
 
 const SWITCH_STATES = new Map(Object.entries({ "1": "on", "0": "off", true: "on", false: "off" }))
@@ -56,43 +33,47 @@ export const stateOf = (node: ScreenNode): string => {
   return isField(node) ? contentOf(node) : node.value
 }
 
-const render = (layout: Layout, line: Line, sight: Sight): string => {
-  const { node } = line
-  const inSight = sight === "shown" || sight === "covered"
-  const drawn = drawnTexts(line, inSight)
-  const texts = drawn.flatMap(({ node: part, text }) =>
-    part === node || part.value === "" || part.value === text ? [text] : [text, part.value]
-  )
-  const state = stateOf(node)
-  const hasValue =
-    state !== "" && (holdsState(node) || (node.type !== "Cell" && !texts.includes(state) && !(isSelected(node) && state === "1")))
-  const empty = isField(node) && state === ""
-  const flags = [
-    empty && "empty",
+const flagsOf = (layout: Layout, node: ScreenNode, sight: Sight): ReadonlyArray<string> =>
+  [
+    isField(node) && stateOf(node) === "" && "empty",
     isSelected(node) && "selected",
     !node.enabled && "disabled",
     isModal(node) && "covers the page",
     sight !== "shown" && sight,
-    sight === "shown" && !isOnScreen(layout, node) && "edge"
+    sight === "shown" && !isOnScreen(layout, node) && "edge",
+    layout.place(node).standing === "doubtful" && "may be hidden"
   ].filter((flag) => flag !== false)
-  const nameless =
-    inSight &&
-    (isControl(node) || node.type === "Cell") &&
-    node.label === "" &&
-    !drawn.some((text) => text.node !== node && text.node.type !== "Image")
-  const { x, y } = centre(node.rect)
+
+const render = (layout: Layout, line: Line, sight: Sight): string => {
+  const { node } = line
+  const inSight = sight === "shown" || sight === "covered"
+  const texts = wordsOn(line, inSight)
+  const state = stateOf(node)
+  const hasValue =
+    state !== "" &&
+    (holdsState(node) ||
+      (node.type !== "Cell" && valueAdds(node, [...texts, node.label]) && !(isSelected(node) && state === "1")))
+  const onlyGlyphs = texts.length > 0 && texts.every(isGlyphs)
+  const id = line.texts.find(isIdentifier)?.text ?? (onlyGlyphs && node.name !== node.label ? node.name : "")
+  const hasWords = drawnTexts(line, inSight).some(
+    (text) => text.node.type !== "Image" && !isIdentifier(text) && !isGlyphs(text.text)
+  )
+  const nameless = inSight && (isControl(node) || node.type === "Cell" || onlyGlyphs) && !hasWords
+  const point = nameless ? pointOn({ layout }, node) : undefined
   const isTitle =
     !isControl(node) &&
     node.type !== "Image" &&
     layout.place(node).layer > 0 &&
     closest(node, (each) => each.type === "NavigationBar") !== undefined
+  const flags = flagsOf(layout, node, sight)
   return [
     line.ref,
     isTitle ? "title" : roleOf(node),
     texts.map(quote).join(" | "),
+    id === "" ? "" : `id=${quote(id)}`,
     hasValue ? `=${quote(state)}` : "",
-    empty && node.placeholder !== "" ? `hint=${quote(node.placeholder)}` : "",
-    nameless ? `@${round(x)},${round(y)}` : "",
+    isField(node) && state === "" && node.placeholder !== "" ? `hint=${quote(node.placeholder)}` : "",
+    point === undefined ? "" : `@${point.x},${point.y}`,
     flags.length > 0 ? `[${flags.join(", ")}]` : ""
   ]
     .filter((part) => part !== "")
@@ -129,8 +110,12 @@ export const outline = (screen: Screen, { maxLines, includeHidden }: OutlineOpti
   const wanted = sighted.filter(({ sight }) => includeHidden || sight === "shown" || sight === "covered")
   const behind = ({ line }: { readonly line: Line }): number => Number(modalOver(layout, line.node) !== undefined)
   const ordered = layout.modals.length === 0 ? wanted : wanted.toSorted((a, b) => behind(a) - behind(b))
-  const kept = ordered.slice(0, maxLines)
-  const beyond = SIDES.map((side) => ({ side, count: includeHidden ? 0 : sighted.filter(({ sight }) => sight === side).length }))
+  const kept = capped(layout, ordered, maxLines)
+  // What lies beyond an edge outside any list cannot be scrolled to. A list can have more rows than its tree has.
+  const inLists = includeHidden
+    ? []
+    : sighted.filter(({ line }) => layout.place(line.node).scroller && !modalOver(layout, line.node))
+  const beyond = SIDES.map((side) => ({ side, count: inLists.filter(({ sight }) => sight === side).length }))
   const alert = systemAlert === undefined ? [] : alertLines(systemAlert)
   return {
     lines: [...alert, ...kept.map(({ line, sight }) => render(layout, line, sight))],
@@ -138,7 +123,7 @@ export const outline = (screen: Screen, { maxLines, includeHidden }: OutlineOpti
     total: alert.length + ordered.length,
     note: [
       ...(layout.keyboard === undefined ? [] : ["keyboard up"]),
-      ...beyond.filter(({ count }) => count > 0).map(({ side, count }) => `${count} more ${side}`),
+      ...beyond.filter(({ count }) => count > 0).map(({ side, count }) => `at least ${count} more ${side}`),
       ...(kept.length < ordered.length ? [`${ordered.length - kept.length} cut by max_nodes`] : [])
     ].join(", ")
   }

@@ -113,7 +113,7 @@ export const identify = (items: ReadonlyArray<Item>, layout: Layout, app: string
   const keys = kinds.map((kind, at) => twins.get(at) ?? kind)
   const uses = new Map<string, number>()
   for (const short of keys.map(shortRef)) uses.set(short, (uses.get(short) ?? 0) + 1)
-  return items.map(({ node, texts, row, members }, at) => {
+  return items.map(({ node, texts, row, members, caption }, at) => {
     const key = keys[at] ?? ""
     const short = shortRef(key)
     return {
@@ -121,6 +121,7 @@ export const identify = (items: ReadonlyArray<Item>, layout: Layout, app: string
       texts,
       row,
       members,
+      caption,
       kind: kinds[at] ?? "",
       key,
       ref: uses.get(short) === 1 ? short : key,

@@ -1,4 +1,4 @@
-import type { Rect } from "../geometry.ts"
+import type { Point, Rect } from "../geometry.ts"
 
 /** One element of a page source. Missing texts are empty strings. */
 export interface ScreenNode {
@@ -15,7 +15,10 @@ export interface ScreenNode {
   readonly selected: boolean
   /** WebDriverAgent's `visible` attribute. It is slow to compute, so most reads leave it out. */
   readonly visible: boolean | undefined
+  /** From the corner of the app's window. */
   readonly rect: Rect
+  /** The frame as WebDriverAgent gives it, which a lookup has to use. It differs in a widget or an inset window. */
+  readonly reported: Rect
   readonly parent: ScreenNode | undefined
   readonly children: ReadonlyArray<ScreenNode>
 }
@@ -26,6 +29,8 @@ export interface Tree {
   /** A failed snapshot has no Application node. */
   readonly application: ScreenNode | undefined
   readonly bundleId: string | undefined
+  /** Where the app's window is on the display, if that is not its corner. */
+  readonly origin?: Point
 }
 
 export const TYPE_PREFIX = "XCUIElementType"
@@ -86,6 +91,8 @@ export const descendants = (node: ScreenNode, found: Array<ScreenNode> = []): Re
   }
   return found
 }
+
+export const isInWebPage = (node: ScreenNode): boolean => closest(node.parent, ({ type }) => type === "WebView") !== undefined
 
 export const buttonsIn = (node: ScreenNode): ReadonlyArray<ScreenNode> =>
   descendants(node).filter(({ type }) => type === "Button")

@@ -1,5 +1,6 @@
 import * as Either from "effect/Either"
 import { SaxesParser } from "saxes"
+import { NO_AREA } from "../geometry.ts"
 import { type ScreenNode, type Tree, TYPE_PREFIX } from "./node.ts"
 
 /** WebDriverAgent itself stops near depth 62, and needs minutes for 50,000 nodes. */
@@ -16,15 +17,17 @@ interface OpenNode extends ScreenNode {
 
 class PastLimit extends Error {}
 
-const NO_AREA = { x: 0, y: 0, width: 0, height: 0 }
+/** An infinite frame can also come as the largest integer or float. No list is this many points long. */
+const FARTHEST = 100_000_000
 
 const toNode = (tag: string, attributes: Record<string, string>, order: number, parent: ScreenNode | undefined): OpenNode => {
-  const rect = {
+  const given = {
     x: Number(attributes.x),
     y: Number(attributes.y),
     width: Number(attributes.width),
     height: Number(attributes.height)
   }
+  const rect = Math.abs(given.x) + Math.abs(given.y) + Math.abs(given.width) + Math.abs(given.height) < FARTHEST ? given : NO_AREA
   return {
     order,
     depth: parent === undefined ? 0 : parent.depth + 1,
@@ -36,7 +39,8 @@ const toNode = (tag: string, attributes: Record<string, string>, order: number, 
     enabled: attributes.enabled !== "false",
     selected: attributes.traits?.includes("Selected") ?? false,
     visible: attributes.visible === undefined ? undefined : attributes.visible !== "false",
-    rect: Number.isFinite(rect.x + rect.y + rect.width + rect.height) ? rect : NO_AREA,
+    rect,
+    reported: rect,
     parent,
     children: []
   }

@@ -9,7 +9,9 @@ import { field, shape, toggle } from "../ui/nodes.ts"
 import { COLOR } from "../ui/theme.ts"
 import { LAYER, type Look, type Ui, type View } from "../ui/view.ts"
 
-type Captured = Omit<ScreenNode, "order" | "depth" | "parent" | "children"> & { readonly children: ReadonlyArray<Captured> }
+type Captured = Omit<ScreenNode, "reported" | "order" | "depth" | "parent" | "children"> & {
+  readonly children: ReadonlyArray<Captured>
+}
 
 /** A page source from a real phone, ready to be shown. */
 export interface Capture {

@@ -1,0 +1,146 @@
+// Finds the views that compete for one place. A tree keeps hidden pages, and its order does not say which is in front.
+import { area, bottom, centre, contains, encloses, intersect, type Rect, shareIn, union } from "../geometry.ts"
+import { closest, isControl, isField, isScroller, type ScreenNode, type Tree } from "../tree/node.ts"
+import { type Layout, uncoveredPart } from "./layout.ts"
+
+/** Something that shows words or takes a touch. A row, a control or a web page stands for all that is in it. */
+export interface Piece {
+  readonly node: ScreenNode
+  readonly box: Rect
+}
+
+/** One of two siblings that compete: a piece, or a view with pieces in it. */
+export interface Side {
+  readonly node: ScreenNode
+  readonly pieces: ReadonlyArray<Piece>
+}
+
+/** In document order. */
+export type Contest = readonly [earlier: Side, later: Side]
+
+/** No page shows more. With these limits, an absurd tree costs no more than a crowded one. */
+const MOST = { pieces: 400, contests: 24 }
+
+const isPiece = (node: ScreenNode): boolean =>
+  isControl(node) ||
+  ["Cell", "WebView", "NavigationBar"].includes(node.type) ||
+  (node.type === "StaticText" ? (node.label || node.value) !== "" : node.type === "Other" && node.label !== "" && isPlain(node))
+
+/** Scroll bars have a label too. */
+const isPlain = ({ children, value }: ScreenNode): boolean => children.length === 0 && !value.endsWith("%")
+
+/** The pieces that nothing of the system's covers, in document order. */
+const piecesOf = ({ application }: Tree, layout: Layout): ReadonlyArray<Piece> => {
+  const system = { ...layout, covers: layout.covers.filter(({ over }) => over === undefined) }
+  const pieces: Array<Piece> = []
+  const visit = (node: ScreenNode): void => {
+    const { box, layer } = layout.place(node)
+    if (pieces.length === MOST.pieces || node.type === "Toolbar" || (layer > 0 && node.type !== "NavigationBar")) return
+    if (!isPiece(node)) return node.children.forEach(visit)
+    if (box !== undefined && uncoveredPart(system, node) !== undefined) pieces.push({ node, box })
+  }
+  if (application !== undefined) visit(application)
+  return pieces
+}
+
+/** The share of the screen's height, at its top and at its bottom, in which apps pin their own bars. */
+const EDGE = 0.22
+
+const isAtEdge = ({ viewport, keyboard }: Layout, box: Rect): boolean =>
+  bottom(box) <= viewport.height * EDGE || box.y >= (keyboard?.box.y ?? viewport.height) - viewport.height * EDGE
+
+/** A section's header sticks to the top of its list, over the rows. */
+const STICKY = 0.35
+
+/** The area of a fingertip. */
+const SMALL = 2500
+
+/** A map's pins lie on each other, and under its controls. */
+const isPin = ({ node, box }: Piece): boolean => node.type === "Other" && area(box) < SMALL
+
+/** Whether two pieces overlap in a way that no app intends. */
+const collide = (layout: Layout, a: Piece, b: Piece): boolean => {
+  const [small, large] = area(a.box) <= area(b.box) ? [a, b] : [b, a]
+  if (shareIn(small.box, large.box) <= 0.5 || isPin(a) || isPin(b)) return false
+  if (a.node.type === "NavigationBar" || b.node.type === "NavigationBar") return a.node.type === b.node.type
+  const [one, other] = [layout.place(a.node).scroller, layout.place(b.node).scroller]
+  const scrolls = one !== other || large.node.type === "WebView"
+  if (scrolls ? isAtEdge(layout, small.box) : one !== undefined && small.box.y < layout.viewport.height * STICKY) return false
+  if (a.node.label === b.node.label) return false
+  // A caption under a transparent button, a hint in a field, or a small button on a card.
+  const isDrawnOn =
+    (isControl(large.node) && large.node.label === "") ||
+    isField(large.node) ||
+    (isControl(small.node) && isControl(large.node) && area(small.box) < area(large.box) / 3)
+  return !(isDrawnOn && a.node.parent === b.node.parent && encloses(large.box, small.box, 1))
+}
+
+/** iOS presents a sheet or a cover as a view of the window, or as a window of its own. */
+export const isPresented = ({ parent }: ScreenNode): boolean => parent?.type === "Window" || parent?.type === "Application"
+
+/** Whether a later view is laid over an earlier one's pieces, and neither is a bar at the other's edge. */
+const liesAcross = (layout: Layout, [earlier, later]: Contest): boolean => {
+  const { box } = layout.place(later.node)
+  if (box === undefined || isPiece(later.node) || area(box) < area(layout.viewport) / 20) return false
+  const under = earlier.pieces.filter((piece) => piece.node.type !== "NavigationBar" && contains(box, centre(piece.box)))
+  if (under.length === 0) return false
+  // A debugging badge or a floating bubble has a window of its own.
+  if (later.node.type === "Window" && later.pieces.every((piece) => area(piece.box) < SMALL)) return false
+  const isPage = ({ node }: Side): boolean => !isScroller(node) && area(node.rect) >= area(layout.viewport) / 2
+  if (
+    isPresented(later.node) &&
+    isPage(later) &&
+    (isPage(earlier) || layout.place(later.pieces[0]?.node ?? later.node).scroller === undefined)
+  )
+    return true
+  const isBar = (pieces: ReadonlyArray<Piece>): boolean => pieces.every((piece) => isAtEdge(layout, piece.box))
+  return !isBar(earlier.pieces) && !isBar(later.pieces) && !under.every(isPin)
+}
+
+/** The views among one parent's children that hold pieces. */
+const sidesIn = (pieces: ReadonlyArray<Piece>, depth: number): ReadonlyArray<Side> => {
+  const sides: Array<{ node: ScreenNode; pieces: Array<Piece> }> = []
+  for (const piece of pieces) {
+    const node = closest(piece.node, (each) => each.depth === depth) ?? piece.node
+    const last = sides.at(-1)
+    if (last?.node === node) last.pieces.push(piece)
+    else sides.push({ node, pieces: [piece] })
+  }
+  return sides
+}
+
+export const boundsOf = ({ pieces }: Side): Rect => pieces.map(({ box }) => box).reduce(union)
+
+export interface Contested {
+  readonly contests: ReadonlyArray<Contest>
+  /** Pieces beside those that compete. Where an app lists a hidden page's pieces one by one, these can be more of them. */
+  readonly bystanders: ReadonlyArray<Side>
+  /** Controls where the status bar is, unless the app has hidden it. */
+  readonly underStatusBar: ReadonlyArray<Side>
+}
+
+export const contestedIn = (tree: Tree, layout: Layout): Contested => {
+  const pieces = layout.modals.length > 0 ? [] : piecesOf(tree, layout)
+  const [contests, bystanders] = [new Array<Contest>(), new Array<Side>()]
+  const search = (within: ReadonlyArray<Piece>, depth: number): void => {
+    if (within.length < 2) return
+    const sides = sidesIn(within, depth)
+    const bounds = sides.map(boundsOf)
+    const competing = new Set<Side>()
+    sides.forEach((later, at) =>
+      sides.slice(0, at).forEach((earlier, before) => {
+        const collides = (): boolean =>
+          intersect(bounds[before], bounds[at]) !== undefined &&
+          earlier.pieces.some((a) => later.pieces.some((b) => collide(layout, a, b)))
+        if (contests.length === MOST.contests || !(liesAcross(layout, [earlier, later]) || collides())) return
+        contests.push([earlier, later])
+        competing.add(earlier).add(later)
+      })
+    )
+    if (competing.size > 0) bystanders.push(...sides.filter((side) => !competing.has(side) && side.node.type !== "Cell"))
+    for (const side of sides) search(side.pieces, depth + 1)
+  }
+  search(pieces, (tree.application?.depth ?? 0) + 1)
+  const banded = pieces.filter(({ node, box }) => isControl(node) && encloses(layout.statusBand, box))
+  return { contests, bystanders, underStatusBar: banded.map((piece) => ({ node: piece.node, pieces: [piece] })) }
+}
