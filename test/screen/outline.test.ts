@@ -75,9 +75,9 @@ describe("the outline", () => {
       table(cell(-60, "Gone"), cell(40, "Under the bar"), cell(110, "Here"), cell(900, "Later")),
       alert
     )
-    expect(said(source)).toEqual(["alert Delete? [covers the page]", "button OK", "title Mail", "cell Here"])
+    expect(said(source)).toEqual(["alert Delete? [covers the page]", "button OK", "title Mail [covered]", "cell Here [covered]"])
     expect(outline(screenOf(source), { maxLines: 3, includeHidden: false }).note).toBe(
-      "2 more above, 1 more below, 1 cut by max_nodes"
+      "at least 2 more above, at least 1 more below, 1 cut by max_nodes"
     )
   })
 

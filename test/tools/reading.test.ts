@@ -48,7 +48,7 @@ describe("pua_observe", () => {
     expect(await call("pua_observe", { max_nodes: 1 })).toMatchObject({
       total_nodes: 2,
       truncated: true,
-      note: "1 more below, 1 cut by max_nodes"
+      note: "at least 1 more below, 1 cut by max_nodes"
     })
     expect(lines(await call("pua_observe", { include_invisible: true })).at(-1)).toMatch(/cell Three \[below\]$/)
   })

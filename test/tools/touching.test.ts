@@ -98,7 +98,9 @@ describe("pua_tap", () => {
       ({ rect }: any) => rect[1] > 650
     )
     const [, barTop, , barHeight] = (await call("pua_find", { selector: { type: "Toolbar" } })).elements[0].rect
-    expect(cells.some(({ tap }: any) => tap[1] > barTop && tap[1] < barTop + barHeight)).toBe(true)
+    expect(cells.some(({ rect: [, y, , height] }: any) => y + height / 2 > barTop && y + height / 2 < barTop + barHeight)).toBe(
+      true
+    )
     for (const { index } of cells) {
       phone.clearLogs()
       const { error } = await call("pua_tap", { selector: { type: "Cell", index } })

@@ -46,7 +46,8 @@ export const pinnedCovers = ({ nodes }: Tree, layout: Placed, panels: ReadonlyAr
       const pinned = controls.filter(liesOver).slice(0, MOST.controls)
       return pinned.map((node) => {
         const box = barAround(node, list, pinned, layout) ?? place(node).box ?? node.rect
-        return { kind: PINNED, node, box, layer: 0, over: list }
+        const kind = closest(node, ({ type }) => type === "Toolbar")?.type ?? PINNED
+        return { kind, node, box, layer: 0, over: list }
       })
     })
 }

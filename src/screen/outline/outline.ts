@@ -112,9 +112,7 @@ export const outline = (screen: Screen, { maxLines, includeHidden }: OutlineOpti
   const ordered = layout.modals.length === 0 ? wanted : wanted.toSorted((a, b) => behind(a) - behind(b))
   const kept = capped(layout, ordered, maxLines)
   // What lies beyond an edge outside any list cannot be scrolled to. A list can have more rows than its tree has.
-  const inLists = includeHidden
-    ? []
-    : sighted.filter(({ line }) => layout.place(line.node).scroller && !modalOver(layout, line.node))
+  const inLists = includeHidden ? [] : sighted.filter(({ line }) => layout.place(line.node).scroller)
   const beyond = SIDES.map((side) => ({ side, count: inLists.filter(({ sight }) => sight === side).length }))
   const alert = systemAlert === undefined ? [] : alertLines(systemAlert)
   return {
