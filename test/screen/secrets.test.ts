@@ -32,6 +32,7 @@ describe("a field", () => {
     ["an identifier", [field({ name: "login.txtPasswordField2" })], [200]],
     ["an identifier of the page, where its label says otherwise", [field({ name: "password-screen-1", label: "Email" })], []],
     ["an identifier that ends in something else", [field({ name: "resetPassword_email" })], []],
+    ["the caption above its placeholder", [text("Passcode"), field({ placeholderValue: "Required" })], [200]],
     ["bullets", [field({ label: "Key", value: "••••" })], [200]],
     ["the caption above it", [text("Town", 100), field("", 124), text("Password"), field("")], [200]],
     [

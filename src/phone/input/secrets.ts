@@ -46,7 +46,7 @@ export const mayRead = Effect.fnUntraced(function* (field: LiveElement) {
 
 /** Pauses for the owner if a touch would press a key, of the keyboard or of a pad, that goes into a secret. */
 export const leaveSecretKeys = Effect.fnUntraced(function* (screen: Screen, at: Point) {
-  if (!asksForSecret(screen) || !entersText(screen, at)) return
+  if (!entersText(screen, at) || !asksForSecret(screen)) return
   const focus = yield* focusedElement
   if (focus === undefined || !isField(focus) || (isSecretAlone(focus) ?? isSecretOn(screen, focus))) yield* leaveToOwner
 })

@@ -6,6 +6,7 @@ import { logged } from "../../core/log.ts"
 import { beginPause } from "../../owner/pause.ts"
 import { requireAllowedApp } from "../../owner/policy.ts"
 import { isLockScreen, isUnreadable, type Screen, SPRINGBOARD, toScreen } from "../../screen/screen.ts"
+import { concealSecrets } from "../../screen/secrets/conceal.ts"
 import { fromWindowCorner, insetOf, withWidgetsPlaced } from "../../screen/tree/frames.ts"
 import type { Tree } from "../../screen/tree/node.ts"
 import { parseSource } from "../../screen/tree/parse.ts"
@@ -102,7 +103,7 @@ const readAnew = Effect.fnUntraced(function* ({ limits, visibility = false }: Re
   const [viewport, inset] = [yield* viewportOfTree(tree), insetOf(tree)]
   // An app that fills the display is away from its corner only while it slides in.
   const windowed = inset === undefined || (yield* fillsDisplay(viewport)) ? tree : fromWindowCorner(tree, inset)
-  return toScreen(app === SPRINGBOARD ? withWidgetsPlaced(windowed) : windowed, viewport, app)
+  return concealSecrets(toScreen(app === SPRINGBOARD ? withWidgetsPlaced(windowed) : windowed, viewport, app))
 })
 
 const NO_TREE: Tree = { nodes: [], application: undefined, bundleId: undefined }

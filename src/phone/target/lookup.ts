@@ -6,6 +6,7 @@ import { matchNodes, type Selector } from "../../screen/match/match.ts"
 import { sameNames, sameShape, type Shape } from "../../screen/match/predicate.ts"
 import { isSameThing } from "../../screen/match/sightings.ts"
 import type { Screen } from "../../screen/screen.ts"
+import { withheldFrom } from "../../screen/secrets/conceal.ts"
 import { type ScreenNode, TYPE_PREFIX } from "../../screen/tree/node.ts"
 import { isSessionGone, isStale, refusedWith } from "../../wda/refusals.ts"
 import { type ElementReply, routes } from "../../wda/routes.ts"
@@ -135,10 +136,16 @@ export const pairUp = (
   return pairs
 }
 
+const isPlacedAs = (node: ScreenNode, { type, rect }: Shape): boolean => sameShape(node, { ...node, type, rect })
+
 /** The nodes that a selector matches. `undefined` if the screen changed while WebDriverAgent evaluated a predicate. */
 export const matchesOn = Effect.fnUntraced(function* (screen: Screen, selector: Selector) {
   if (selector.predicate !== undefined) {
-    const pairs = pairUp(screen, yield* findElements(screen, selector.predicate))
+    const [found, withheld] = [yield* findElements(screen, selector.predicate), withheldFrom(screen, selector.predicate)]
+    const pairs = pairUp(
+      screen,
+      found.filter((element) => !withheld.some((node) => isPlacedAs(node, element)))
+    )
     return pairs && [...pairs.keys()]
   }
   const matches = matchNodes(screen, selector)

@@ -75,3 +75,9 @@ export const concealSecrets = (screen: Screen): Screen => {
   })
   return toScreen(tree, screen.layout.viewport, screen.app)
 }
+
+/** The nodes that a predicate may not match. The phone tests it on the real texts, so its answers would spell a secret out. */
+export const withheldFrom = ({ tree }: Screen, predicate: string): ReadonlyArray<ScreenNode> => {
+  const testsValue = /(?<!placeholder)value/i.test(predicate)
+  return tree.nodes.filter((node) => isConcealed(node) && (testsValue || (node.label + node.name).includes("•")))
+}

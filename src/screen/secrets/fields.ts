@@ -66,9 +66,11 @@ export const secretFields = remembering((screen: Screen): ReadonlySet<ScreenNode
   const inRow = new Map<ScreenNode | undefined, number>()
   for (const row of fields.map((field) => screen.lineOf(field)?.row?.node)) inRow.set(row, (inRow.get(row) ?? 0) + 1)
   const captionsOf = (field: ScreenNode): ReadonlyArray<string> => {
-    const { texts = [], row } = screen.lineOf(field) ?? {}
+    const { texts = [], caption, row } = screen.lineOf(field) ?? {}
     const beside = inRow.get(row?.node) === 1 ? (row?.texts ?? []) : []
-    return [...texts, ...beside].flatMap(({ node, text }) => (node === field || text === field.value ? [] : [text]))
+    return [...texts, ...(row === undefined && caption !== undefined ? [caption] : beside)].flatMap(({ node, text }) =>
+      node === field || text === field.value ? [] : [text]
+    )
   }
   const named = fields.filter(
     (field) => hidesItsText(field) || secretNames(field, captionsOf(field)).some((name) => meansSecret(screen, name))
