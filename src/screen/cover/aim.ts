@@ -43,7 +43,7 @@ interface Rivals {
 }
 
 /** What lies on a part of `region`, and is not the node itself. What lies on all of it is left to the phone's hit test. */
-const rivalsOf = ({ layout, tree, lineOf }: Screen, node: ScreenNode, region: Rect): Rivals => {
+export const rivalsOf = ({ layout, tree, lineOf }: Screen, node: ScreenNode, region: Rect): Rivals => {
   const [controls, others] = [new Array<ScreenNode>(), new Array<ScreenNode>()]
   const [line, own] = [lineOf(node), layout.place(node)]
   for (const other of tree.nodes) {
