@@ -13,6 +13,8 @@ export interface Progress {
   readonly isBehind: boolean
   /** The call needs an unlocked phone. WebDriverAgent's lock flag can be wrong, so any read of the lock screen fails the call. */
   readonly countsOnUnlocked: boolean
+  /** When this call last read the whole screen, and how many writes the phone had had by then. */
+  readonly lastRead?: { readonly at: number; readonly writes: number }
   /** The total length of the pauses that this call skipped on a virtual phone. */
   readonly skippedMillis: number
 }

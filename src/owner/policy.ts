@@ -28,7 +28,7 @@ export const PolicyFile = struct(() => ({
       description: "A touch on a control whose label is, or begins with, one of these waits for approval."
     })
   ),
-  strict: Schema.optional(Schema.Boolean.annotations({ description: "Read the screen before every touch by coordinates." }))
+  strict: Schema.optional(Schema.Boolean.annotations({ description: "Has no effect: the screen is read before every touch." }))
 }))
 
 export type PolicyRules = typeof PolicyFile.Type

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import { PostconditionFailed } from "../core/errors.ts"
-import { touchTarget } from "../phone/input/guarded-touch.ts"
-import { scrollTouch, sendTouch } from "../phone/input/touch.ts"
+import { touchOn, touchTarget } from "../phone/input/guarded-touch.ts"
+import { scrollTouch } from "../phone/input/touch.ts"
 import { UNREADABLE } from "../phone/read/observation.ts"
 import { ScreenReader } from "../phone/read/reader.ts"
 import { bottom } from "../screen/geometry.ts"
@@ -44,7 +44,7 @@ const dismiss = Effect.fnUntraced(function* (screen: Screen, keyboard: ScreenNod
   const { from, to } = strokeIn(screen, list, direction, longestDrag(list, direction) / 2)
   // A keyboard that is dismissed by dragging closes only once the finger is well inside it.
   const end = direction === "down" ? { x: to.x, y: keyboard.rect.y + keyboard.rect.height * 0.75 } : to
-  yield* sendTouch(scrollTouch({ from, to: end }), screen.layout.viewport, { app: screen.app })
+  yield* touchOn(screen, scrollTouch({ from, to: end }))
 })
 
 /** Hides the keyboard without pressing Return, and gives the screen without it. `sent` is false if there was none. */

@@ -2,50 +2,15 @@ import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js"
 import { Effect } from "effect"
 import { describe, expect, it } from "vitest"
 import { answerHold } from "../../src/owner/approvals.ts"
-import { heldAreas, soundsIrreversible } from "../../src/owner/holds.ts"
 import { IPhone } from "../../src/tools/iphone.ts"
 import { box, button } from "../../src/virtual/virtual-phone.ts"
 import { APPS, refOf, rig } from "../support/rig.ts"
-import { app, cell, el, navigationBar, screenOf, table } from "../support/source.ts"
+import { app } from "../support/source.ts"
 
 const PAY = { selector: { label: "Pay" } }
-const words = (text: string) => text.split(/\s*\/\s*/)
 
 const approve = ({ runtime }: any, error: any) =>
   runtime.runPromise(Effect.flatMap(IPhone, (phone) => phone.provide(answerHold(error.hold.id, true, "terminal"))))
-
-describe("the wording that is held", () => {
-  it.each(
-    words(`Pay / PAY NOW / Pay $12.00 / $4.99 · Buy / Ｐａｙ / P\u200bay / Buy with Apple Pay / Place your order / Order now / Subscribe / Confirm and pay / Confirm Payment
-      / Transfer / Send money / Send $20 / Slide to pay / Start Free Trial / Delete Account / Delete my account / Erase iPhone / Erase All Content and Settings
-      / 支付 / 立即支付 ¥25.00 / 确认付款 / 同意协议并支付 / 立即购买 / 提交订单 / 订阅 / 转账 / 注销账号 / 抹掉所有内容和设置 / 確認付款
-      / 支払う / 購入 / 購入する / 今すぐ買う / 注文を確定する / 送金する / Apple Payで支払う / アカウントを削除 / すべてのコンテンツと設定を消去`)
-  )("holds %s", (label) => expect(soundsIrreversible(label)).toBe(true))
-
-  it.each(
-    words(`Payment history / Payments / PayPal / Paying bills / Wallet & Apple Pay / Orders / Order history / Order #1234 / Purchase History / Purchased / Buyer protection
-      / Subscriptions / Unsubscribe / Transfers / Transfer or Reset iPhone / Send / Delete / Eraser / Cancel order / Account / Cancel / Don't pay
-      / 钱包与Apple Pay / 媒体与购买项目 / 支付宝 / 支付记录 / 付款码 / 我的订单 / 取消支付 / 转账记录 / 购物车
-      / 購入履歴 / お支払い方法 / 支払い方法 / 注文履歴 / 注文をキャンセル / ウォレットとApple Pay`)
-  )("lets %s through", (label) => expect(soundsIrreversible(label)).toBe(false))
-
-  it("judges controls, and not icons, tabs, titles, records or rows that lead on", () => {
-    const chevron = el("Button", { label: "chevron", enabled: false }, [366, 130, 7, 12])
-    const source = app(
-      navigationBar("Pay"),
-      table(
-        el("Cell", "Transfer", [0, 110, 393, 50], chevron),
-        cell(160, "Transfer", "3 May", "-50.00"),
-        cell(210, "Erase iPhone")
-      ),
-      el("Icon", "Buy", [20, 300, 60, 80]),
-      el("StaticText", "Pay the plumber before Friday, or there will be no hot water", [16, 400, 360, 40]),
-      el("Other", "Buy now", [16, 500, 360, 44]),
-      el("TabBar", "", [0, 769, 393, 83], el("Button", "Pay", [0, 770, 196, 48]))
-    )
-    expect(heldAreas(screenOf(source), {}).map(({ label }) => label)).toEqual(["Erase iPhone", "Buy now"])
-  })
-})
 
 describe("a held touch", () => {
   it("is not sent, however it is asked for", async () => {

@@ -90,8 +90,8 @@ describe("policy.json", () => {
     expect(phone.state.messages.filter(({ text }) => text === "draft")).toEqual([])
   })
 
-  it("in strict mode reads the screen before a touch by coordinates", async () => {
-    const { call, phone } = await under({ strict: true }, { app: APPS.ledger })
+  it("reads the screen before a touch by coordinates, whatever a stored `strict` says", async () => {
+    const { call, phone } = await under({ strict: false }, { app: APPS.ledger })
     const [x, y] = (await call("pua_find", { selector: { label: "Pay" } })).elements[0].tap
     phone.open(APPS.notes)
     await call("pua_observe")

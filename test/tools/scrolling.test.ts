@@ -27,7 +27,7 @@ const afterTouch = (phone: any, nth: number, change: () => void) => {
 }
 
 describe("pua_swipe", () => {
-  it("drags once through the middle, and reads no tree", async () => {
+  it("drags once through the middle, and reads the screen only before it", async () => {
     const { call, phone, routes } = await inApps()
     expect(await call("pua_swipe", { max_attempts: 2 })).toMatchObject({
       verified: false,
@@ -38,7 +38,7 @@ describe("pua_swipe", () => {
     expect(phone.touches).toMatchObject([
       { kind: "drag", x: expect.closeTo(196.5), y: expect.closeTo(562.32), to: { y: expect.closeTo(289.68) } }
     ])
-    expect(routes()).not.toContain("GET /source")
+    expect(routes().filter((route) => /source|actions/.test(route))).toEqual(["GET /source", "POST /actions"])
   })
 
   it("verifies that content moved, and says when it did not", async () => {

@@ -7,7 +7,8 @@ import { isRightToLeft } from "../../screen/text.ts"
 import { buttonsIn } from "../../screen/tree/node.ts"
 import { ROW_IS_OPEN } from "../lists/scroll.ts"
 import { stillScreen } from "../read/reader.ts"
-import { scrollTouch, sendTouch } from "./touch.ts"
+import { touchOn } from "./guarded-touch.ts"
+import { scrollTouch } from "./touch.ts"
 
 /** Whether the app is right-to-left, so that the back swipe starts at the right edge. A wrong guess could delete a row. */
 const isMirrored = ({ layout }: Screen): boolean => {
@@ -25,5 +26,5 @@ export const swipeBack = Effect.gen(function* () {
   const whole = { from: { x: start, y: height * 0.4 }, to: { x: end, y: height * 0.4 } }
   // On a page that does not go back, the stroke is a swipe on whatever row lies there.
   const path = sideways(screen, whole) ?? (yield* ROW_IS_OPEN)
-  yield* sendTouch(scrollTouch({ ...path, flick: true }), screen.layout.viewport, { app: screen.app })
+  yield* touchOn(screen, scrollTouch({ ...path, flick: true }))
 })

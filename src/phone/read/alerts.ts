@@ -1,15 +1,13 @@
 import * as Effect from "effect/Effect"
 import { AmbiguousTarget, NoSuchElement } from "../../core/errors.ts"
 import { AlertText } from "../../core/shapes.ts"
-import { spendApproval } from "../../owner/approvals.ts"
-import { isHeldLabel } from "../../owner/holds.ts"
-import { Policy } from "../../owner/policy.ts"
-import { alertButtonKey, type Screen, SPRINGBOARD } from "../../screen/screen.ts"
+import { type Screen, SPRINGBOARD } from "../../screen/screen.ts"
 import { descendants } from "../../screen/tree/node.ts"
-import { appsBeside, foregroundApp } from "../../wda/active-apps.ts"
+import { appsBeside } from "../../wda/active-apps.ts"
 import { refusedWith } from "../../wda/refusals.ts"
 import { routes } from "../../wda/routes.ts"
 import { read, write } from "../../wda/wda.ts"
+import { approveAnswer } from "../input/approval.ts"
 import { noteMeaning } from "../target/meaning.ts"
 
 /** The alert or sheet that is showing, the system's first. It costs the phone two snapshots, and two more if there is one. */
@@ -40,8 +38,7 @@ export const pressAlertButton = Effect.fnUntraced(function* (alert: AlertText, b
   const matches = alert.buttons.filter((label) => label === button).length
   if (matches === 0) return yield* new NoSuchElement("The alert has no button with exactly that label.", { alert })
   if (matches > 1) return yield* new AmbiguousTarget("The alert has several buttons with that label.", { alert, matches })
-  if (isHeldLabel(button, yield* Policy))
-    yield* spendApproval({ app: yield* foregroundApp, label: button, control: alertButtonKey(alert, button) })
+  yield* approveAnswer(alert, button)
   yield* write(routes.answerAlert, { body: { name: button }, subject: { type: "Alert" } })
   yield* noteMeaning({ button })
 })

@@ -1,28 +1,24 @@
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
-import { Redaction } from "../../core/call.ts"
+import { noteProgress } from "../../core/call.ts"
+import { phoneTime } from "../../core/pace.ts"
 import { Count, List, Text } from "../../core/shapes.ts"
-import { heldAreas } from "../../owner/holds.ts"
-import { Policy, type PolicyRules } from "../../owner/policy.ts"
 import { type Sighting, sightingsOf } from "../../screen/match/sightings.ts"
-import { digest, type Line } from "../../screen/outline/refs.ts"
+import type { Line } from "../../screen/outline/refs.ts"
 import { isLockScreen, isUnreadable, type Screen } from "../../screen/screen.ts"
 import { LAST_SCREEN, SIGHTINGS } from "../../store/files.ts"
 import { load, note, Store } from "../../store/store.ts"
 
-export const rulesOf = (policy: PolicyRules): string => digest(policy.hold_labels)
-
-/** Saves what other processes need. A failed save is safe: the journal then fails too, so no touch is sent on old data. */
+/** Notes a whole read, for the rest of this call and for other processes. None of its text is kept. */
 export const saveLastScreen = Effect.fnUntraced(function* (screen: Screen, writes: number) {
-  const policy = yield* Policy
-  const held = (yield* Redaction).mask(heldAreas(screen, policy))
-  const { app, unread, tree } = screen
+  const [{ app, unread, tree }, at] = [screen, yield* phoneTime]
   const locked = isLockScreen(screen) || undefined
+  yield* noteProgress(() => ({ lastRead: { at, writes } }))
   yield* note(LAST_SCREEN, (before) =>
     isUnreadable(screen) && !unread && before?.writes === writes
       ? before
-      : { writes, nodes: tree.nodes.length, app, locked, unread, rules: rulesOf(policy), held }
+      : { writes, nodes: tree.nodes.length, app, locked, unread, rules: "", held: [] }
   )
 })
 

@@ -1,0 +1,78 @@
+// What a finger could press or slide. Where that is in doubt, it counts as reached.
+import { coversOver, modalOver } from "../../screen/cover/layout.ts"
+import { bottom, contains, padded, type Point, type Rect } from "../../screen/geometry.ts"
+import type { Line } from "../../screen/outline/refs.ts"
+import type { Screen } from "../../screen/screen.ts"
+import { closest, isControl, type ScreenNode } from "../../screen/tree/node.ts"
+import { TALLEST_CONTROL } from "./controls.ts"
+import { slideOf } from "./label.ts"
+import { textsOf } from "./screen-page.ts"
+
+/** Where a finger lands and, if it is dragged, where it lifts. */
+export interface Finger {
+  readonly at: Point
+  readonly to?: Point
+}
+
+/** A control takes touches this far outside its frame, and an app's own button is larger than the text in it. */
+const SLOP = 12
+/** iOS still counts a finger that lifts this close to a button as a press of it. */
+const PRESS_REACH = 70
+/** A finger that moves this far up or down a table scrolls it, which cancels the press. */
+const SCROLLS_AFTER = 20
+/** A slider's track is taller than the words on it. */
+const TRACK_MARGIN = 24
+
+const takesTouches = (node: ScreenNode): boolean => isControl(node) || node.type === "Cell"
+
+/** Whether a view has so little in it, and is so small, that it is probably one button. */
+const wraps = ({ type, rect, children }: ScreenNode): boolean =>
+  type === "Other" && rect.height <= TALLEST_CONTROL && children.length <= 4
+
+/** A line's own box or, for a text, that of the view which an app has made a button of. */
+export const boxOf = ({ layout }: Screen, { node }: Line): Rect | undefined => {
+  let outer = node
+  while (!takesTouches(node) && outer.parent !== undefined && wraps(outer.parent)) outer = outer.parent
+  const own = layout.place(node).box
+  const around = layout.place(outer).box
+  return own && around && contains(around, own) ? around : own
+}
+
+const isSideways = ({ at, to = at }: Finger): boolean => Math.abs(to.x - at.x) > Math.abs(to.y - at.y)
+
+/** Whether a finger could press what is drawn in a box, if nothing else is known of it. */
+export const couldPress = (finger: Finger, box: Rect): boolean =>
+  contains(padded(box, SLOP), finger.at) &&
+  (finger.to === undefined || isSideways(finger) || contains(padded(box, PRESS_REACH), finger.to))
+
+/** A slider's knob lies beside its words, so a sideways drag counts anywhere at their height. */
+const couldSlide = (finger: Finger, line: Line, box: Rect): boolean => {
+  const { at, to } = finger
+  if (to === undefined) return false
+  if (!isSideways(finger)) return to.y < at.y && line.row === undefined && slideOf(textsOf(line)) === "up"
+  const isLevel = at.y >= box.y - TRACK_MARGIN && at.y < bottom(box) + TRACK_MARGIN
+  return isLevel && (line.row === undefined || slideOf(textsOf(line)) !== undefined)
+}
+
+const scrollsRow = ({ row }: Line, finger: Finger): boolean =>
+  row !== undefined && !isSideways(finger) && Math.abs((finger.to ?? finger.at).y - finger.at.y) >= SCROLLS_AFTER
+
+/** The lines that a finger could set off, the surest first. */
+export const linesReached = (screen: Screen, finger: Finger): ReadonlyArray<Line> => {
+  const { layout } = screen
+  const drawn = screen.lines.flatMap((line) => {
+    const box = boxOf(screen, line)
+    return box === undefined || modalOver(layout, line.node) !== undefined ? [] : [{ line, box }]
+  })
+  const near = drawn.filter(
+    ({ line, box }) => couldPress(finger, box) && !coversOver(layout, line.node).some((cover) => contains(cover.box, finger.at))
+  )
+  const under = near.filter(({ box }) => contains(box, finger.at))
+  // A control or a row that is touched squarely keeps the touch from its neighbours and from a view around it.
+  const taken = under.some(({ line }) => takesTouches(line.node))
+  const pressed = taken
+    ? under.filter(({ line }) => contains(line.node.rect, finger.at) || closest(line.node, takesTouches) !== undefined)
+    : [...under, ...near]
+  const slid = drawn.filter(({ line, box }) => couldSlide(finger, line, box))
+  return [...new Set([...pressed.filter(({ line }) => !scrollsRow(line, finger)), ...slid].map(({ line }) => line))]
+}
