@@ -159,11 +159,11 @@ describe("pua_tap", () => {
     ])
   })
 
-  it("taps by coordinates without a tree, inside the viewport only", async () => {
+  it("taps by coordinates after one read, inside the viewport only", async () => {
     const { call, phone, routes } = await rig()
     expect(await call("pua_tap", { x: 392.5, y: 400 })).toEqual(SENT)
     expect((await call("pua_tap", { x: 393, y: 400 })).error).toMatchObject({ code: "invalid_argument", action_executed: false })
-    expect([phone.touches.length, routes().includes("GET /source")]).toEqual([1, false])
+    expect([phone.touches.length, routes().filter((route) => route === "GET /source").length]).toEqual([1, 1])
   })
 
   it("refuses coordinates from an observation that no longer holds", async () => {

@@ -20,6 +20,7 @@ import { capture } from "../read/capture.ts"
 import { toJpeg } from "../read/picture.ts"
 import { QUIET_MILLIS } from "../read/quiet.ts"
 import { ScreenReader, stillScreen } from "../read/reader.ts"
+import { NO_TREE } from "../read/source.ts"
 import { focusedElement } from "../target/lookup.ts"
 
 /** A read by the same call that is no older than this, with no write after it, is the screen as it is now. */
@@ -84,9 +85,7 @@ export const approveReturnOn = Effect.fnUntraced(function* (screen: Screen) {
 export const approveAnswer = Effect.fnUntraced(function* (alert: AlertText, button: string) {
   const policy = yield* Policy
   if (!answerMayWait(alert, button, policy)) return
-  const screen =
-    (yield* screenToJudge) ??
-    toScreen({ nodes: [], application: undefined, bundleId: undefined }, { width: 0, height: 0 }, yield* foregroundApp)
+  const screen = (yield* screenToJudge) ?? toScreen(NO_TREE, { width: 0, height: 0 }, yield* foregroundApp)
   yield* requireApproval(heldAnswer(alert, button, screen, policy))
 })
 

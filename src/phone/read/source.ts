@@ -106,7 +106,7 @@ const readAnew = Effect.fnUntraced(function* ({ limits, visibility = false }: Re
   return concealSecrets(toScreen(app === SPRINGBOARD ? withWidgetsPlaced(windowed) : windowed, viewport, app))
 })
 
-const NO_TREE: Tree = { nodes: [], application: undefined, bundleId: undefined }
+export const NO_TREE: Tree = { nodes: [], application: undefined, bundleId: undefined }
 
 /** Reads the page source as it is now, moving or not. */
 export const readScreen = Effect.fnUntraced(function* (options: ReadOptions = {}) {

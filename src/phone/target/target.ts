@@ -13,6 +13,7 @@ import { sessionId } from "../../wda/wda.ts"
 import { withSystemAlert } from "../read/alerts.ts"
 import { ScreenReader } from "../read/reader.ts"
 import { type Claim, claimOn, confirm, type Matched } from "./claim.ts"
+import { isGoodToJudge } from "./current-page.ts"
 import { isHittable, isVisible, type LiveElement, matchesOn } from "./lookup.ts"
 import { noteMeaning } from "./meaning.ts"
 import { BANNER, type Miss, VIEW_IN_FRONT } from "./miss.ts"
@@ -129,7 +130,7 @@ export const seekOn = Effect.fnUntraced(function* (
     }
     if (seeking.enabled === true && selector.enabled === undefined && isDisabled(node)) return miss("Disabled", { among: [node] })
     const claim = claimOn({ screen, selector, matches, reused, isRetry }, node)
-    if (claim === undefined) return miss("Changed")
+    if (claim === undefined || !(isRetry || (yield* isGoodToJudge(screen, node, aim.point, reused)))) return miss("Changed")
     const live: Probed = yield* probe(claim, aim.point, seeking.alongWith?.claim)
     if (Either.isLeft(live)) {
       const { _tag } = live.left
