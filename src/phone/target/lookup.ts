@@ -136,7 +136,8 @@ export const pairUp = (
   return pairs
 }
 
-const isPlacedAs = (node: ScreenNode, { type, rect }: Shape): boolean => sameShape(node, { ...node, type, rect })
+const isPlacedAs = (node: ScreenNode, element: Shape): boolean =>
+  sameShape(node, { ...element, label: node.label, name: node.name })
 
 /** The nodes that a selector matches. `undefined` if the screen changed while WebDriverAgent evaluated a predicate. */
 export const matchesOn = Effect.fnUntraced(function* (screen: Screen, selector: Selector) {
