@@ -18,10 +18,12 @@ import { lastWriteEndedAt } from "../read/quiet.ts"
 import { ScreenReader } from "../read/reader.ts"
 import type { Target } from "../target/target.ts"
 import { approveReturnOn, approveUnseen, requireApproval, screenToJudge } from "./approval.ts"
+import { leaveSecretKeys } from "./secrets.ts"
 import { sendTouch, type Touch } from "./touch.ts"
 
 /** Fails if a touch on a screen that has just been read is not the agent's to make. `target` is what a selector meant. */
 const judgeTouch = Effect.fnUntraced(function* (screen: Screen, finger: Finger, target?: ScreenNode) {
+  yield* leaveSecretKeys(screen, finger.at)
   if (pressesReturn(screen, finger, target)) return yield* approveReturnOn(screen)
   yield* requireApproval(heldTouch(screen, finger, yield* Policy, target))
 })

@@ -10,7 +10,7 @@ import { Count, Flag, maybe, OneOf, type Recovery, struct, Text } from "../../co
 import { resumeTyping, suspendTyping } from "../../phone/continuation.ts"
 import { chunksOf } from "../../phone/input/chunks.ts"
 import { AS_FIELD, clearField, fieldFor, focusField, requireFocus, typeKeys } from "../../phone/input/keyboard.ts"
-import { pressReturn } from "../../phone/input/return-key.ts"
+import { approveReturn, pressReturn } from "../../phone/input/return-key.ts"
 import { contentNow, requireArrived, verifyText, whereAdded } from "../../phone/input/read-back.ts"
 import { requireUnseenFocus, requireUnseenInput, UNSEEN } from "../../phone/input/unseen-input.ts"
 import { stillScreen } from "../../phone/read/reader.ts"
@@ -141,7 +141,7 @@ const typeWithCare = Effect.fnUntraced(function* ({ field, oldText }: Typing, so
   const [line, rest] = [chunk.slice(0, index), chunk.slice(index + newline.length)]
   if (line !== "") yield* typeKeys(line)
   if (soFar + line !== "") yield* requireArrived(field, oldText, soFar + line)
-  yield* typeKeys(newline)
+  yield* Effect.zipRight(approveReturn, typeKeys(newline))
   if (!NEWLINE.test((yield* contentNow(field)).value))
     return yield* new Errors.NewlineUnsafe(
       "The field did not keep the newline, so it may have sent what came before. The rest was not typed."
