@@ -10,6 +10,7 @@ import { approveCommand, Settings } from "../core/settings.ts"
 import { contains, type Point, sameRect } from "../screen/geometry.ts"
 import { type Hold, HOLD_MILLIS, HOLDS, PATHS } from "../store/files.ts"
 import { load, Store, update } from "../store/store.ts"
+import { noteAnswer } from "./activity.ts"
 import { audit, type HoldEvent } from "./audit.ts"
 
 export const APPROVED_SECONDS = 120
@@ -57,7 +58,11 @@ const changeHolds = <A, E, R>(change: (holds: Holds, now: number) => Effect.Effe
     })
   )
 
-const record = (event: HoldEvent, { id, app, label }: Hold, via?: AnsweredVia) => audit({ event, hold: id, app, label, via })
+const record = (event: HoldEvent, { id, app, label }: Hold, via?: AnsweredVia) =>
+  Effect.zipRight(
+    audit({ event, hold: id, app, label, via }),
+    event === "held" || event === "approval_used" ? Effect.void : noteAnswer(id, event)
+  )
 
 /** What is kept of a hold that is over: enough to know the agent's next try, and nothing that the page said. */
 const endedAs = (ended: Hold["ended"], { id, app, label, control, page }: Hold, now: number): Hold => ({

@@ -7,8 +7,9 @@ export const AUDIT_FILE_BYTES = 512 * 1024
 
 /** One line of the log. Typed text, links and the clipboard have no field here, so they cannot get in. */
 export type AuditEntry =
-  | (Write & { readonly event: "write"; readonly by: "agent" | "person"; readonly subject?: WriteSubject | undefined })
+  | (Write & { readonly event: "write"; readonly by: "agent"; readonly subject?: WriteSubject | undefined })
   | (Write & { readonly event: "write_failed"; readonly code: string; readonly uncertain: boolean })
+  | { readonly event: "used"; readonly by: "person" }
   | (Held & { readonly event: HoldEvent; readonly via?: string | undefined })
 
 export type HoldEvent = "held" | "approved" | "declined" | "withdrawn" | "lapsed" | "approval_used"
@@ -20,6 +21,7 @@ type Held = Readonly<Record<"hold" | "app" | "label", string>>
 export interface WriteSubject {
   readonly app?: string | undefined
   readonly type?: string | undefined
+  /** Left out for a key. */
   readonly point?: readonly [number, number]
   readonly characters?: number
 }

@@ -23,7 +23,7 @@ export interface Showing {
 /** The preview of one phone. It holds one frame, however slow its viewers are. */
 export interface LiveViewService {
   readonly showing: Effect.Effect<Showing>
-  /** Records that someone is watching, and starts `capture`. A running one is kept unless `terms` (address and policy) differ. */
+  /** Records that someone is watching, and starts `capture`. A running one is kept unless `terms` (address, policy, pause) differ. */
   readonly watch: (terms: string, capture: Effect.Effect<void>) => Effect.Effect<void>
   readonly isWatched: Effect.Effect<boolean>
   /** Makes a picture the frame that viewers get. */

@@ -1,4 +1,6 @@
 import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import { Call } from "../core/call.ts"
 import { PreviewPaused, type StateUnavailable } from "../core/errors.ts"
 import { randomHex } from "../core/ids.ts"
 import { PAUSE } from "../store/files.ts"
@@ -6,7 +8,7 @@ import { load, type Store, update } from "../store/store.ts"
 
 export interface Pause {
   readonly reason: "device_locked" | "authentication" | "unknown"
-  /** Only a person can lift a pause that a person set. */
+  /** A person's pause is a take-over: they see and drive the phone, and only they can end it. */
   readonly by: "tool" | "person"
   readonly id: unknown
 }
@@ -54,7 +56,11 @@ export const pausedError = (pause: Pause): PreviewPaused =>
     { pause_reason: pause.reason, paused_by: pause.by }
   )
 
-/** Asked before every request. The pause for a locked phone only blanks the preview. */
+/** Asked before every request. No pause stops the owner, and the one for a locked phone only blanks the preview. */
 export const requireNotPaused: Effect.Effect<void, PreviewPaused, Store> = Effect.flatMap(currentPause, (pause) =>
-  pause === undefined || pause.reason === "device_locked" ? Effect.void : pausedError(pause)
+  pause === undefined || pause.reason === "device_locked"
+    ? Effect.void
+    : Effect.flatMap(Effect.serviceOption(Call), (call) =>
+        Option.exists(call, ({ byPerson }) => byPerson) ? Effect.void : pausedError(pause)
+      )
 )

@@ -1,11 +1,13 @@
 // Typing and list exports that one call began, and that another finishes.
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import { InputContinuationExpired } from "../core/errors.ts"
+import type * as Schema from "effect/Schema"
+import { InputContinuationExpired, type StateUnavailable } from "../core/errors.ts"
 import type { CallContext } from "../core/failure.ts"
 import { randomHex } from "../core/ids.ts"
-import { type Collection, PENDING_LIST, PENDING_TEXT, type Typing, UNFINISHED_MILLIS } from "../store/files.ts"
-import { load, save } from "../store/store.ts"
+import { type Collection, PENDING_LIST, PENDING_TEXT, type StateFile, type Typing, UNFINISHED_MILLIS } from "../store/files.ts"
+import { seal, unseal } from "../store/sealed.ts"
+import { load, save, type Store } from "../store/store.ts"
 import { foregroundApp } from "../wda/active-apps.ts"
 import { readJournal } from "../wda/journal.ts"
 import { sessionId } from "../wda/wda.ts"
@@ -18,35 +20,44 @@ interface Ticket {
   readonly writes: number
 }
 
-const issueTicket = Effect.gen(function* () {
+type PendingFile<Work, Encoded> = StateFile<Work | { readonly sealed: string } | undefined> & {
+  readonly Work: Schema.Schema<Work, Encoded>
+}
+
+const suspend = Effect.fnUntraced(function* <Work, Encoded>(file: PendingFile<Work, Encoded>, work: Omit<Work, keyof Ticket>) {
   const expires_at = (yield* Clock.currentTimeMillis) + UNFINISHED_MILLIS
-  return { token: randomHex(12), expires_at, writes: (yield* readJournal).writes } satisfies Ticket
+  const ticket: Ticket = { token: randomHex(12), expires_at, writes: (yield* readJournal).writes }
+  return yield* Effect.as(save(file, { sealed: seal({ ...work, ...ticket }, ticket.token) }), ticket.token)
+})
+
+/** The work that this token was given for, if the file still holds it. */
+const pendingFor = Effect.fnUntraced(function* <Work extends Ticket, Encoded>(file: PendingFile<Work, Encoded>, token: string) {
+  const stored = yield* load(file)
+  const work = stored !== undefined && "sealed" in stored ? unseal(file.Work, stored.sealed, token) : stored
+  return work?.token === token ? work : undefined
 })
 
 /** A token is valid until it expires, and only while nothing else has been done to the phone. */
-const honours = Effect.fnUntraced(function* ({ token, expires_at, writes }: Ticket, given: string) {
-  return token === given && expires_at > (yield* Clock.currentTimeMillis) && writes === (yield* readJournal).writes
+const isValid = Effect.fnUntraced(function* ({ expires_at, writes }: Ticket) {
+  return expires_at > (yield* Clock.currentTimeMillis) && writes === (yield* readJournal).writes
 })
 
-export const suspendCollection = Effect.fnUntraced(function* (collection: Collection) {
-  const ticket = yield* issueTicket
-  return yield* Effect.as(save(PENDING_LIST, { collection, ...ticket }), ticket.token)
-})
+export const suspendCollection = (collection: Collection): Effect.Effect<string, StateUnavailable, Store> =>
+  suspend(PENDING_LIST, { collection })
 
 /** A token works once, in any process, and only while nothing else has been done to the phone. */
 export const resumeCollection = Effect.fnUntraced(function* (token: string) {
-  const pending = yield* load(PENDING_LIST)
-  if (pending?.token === token) yield* save(PENDING_LIST, undefined)
-  if (pending !== undefined && (yield* honours(pending, token))) return pending.collection
+  const pending = yield* pendingFor(PENDING_LIST, token)
+  if (pending !== undefined) yield* save(PENDING_LIST, undefined)
+  if (pending !== undefined && (yield* isValid(pending))) return pending.collection
   return yield* new InputContinuationExpired("The token is wrong or has expired, or another action came between.", {
     reason: "token_or_action_changed"
   })
 })
 
-/** Keeps unfinished typing for any process to go on with. The file is private, and is deleted when used or expired. */
+/** Keeps unfinished typing for any process to go on with. The file is deleted when used or expired. */
 export const suspendTyping = Effect.fnUntraced(function* (typing: Typing) {
-  const pending = { typing, app: yield* foregroundApp, session: yield* sessionId, ...(yield* issueTicket) }
-  return yield* Effect.as(save(PENDING_TEXT, pending), pending.token)
+  return yield* suspend(PENDING_TEXT, { typing, app: yield* foregroundApp, session: yield* sessionId })
 })
 
 const expired = (reason: string, why: string, details: CallContext = {}): InputContinuationExpired =>
@@ -54,9 +65,9 @@ const expired = (reason: string, why: string, details: CallContext = {}): InputC
 
 /** A token works once, and only while the same field has the focus and nothing else has been done to the phone. */
 export const resumeTyping = Effect.fnUntraced(function* (token: string) {
-  const pending = yield* load(PENDING_TEXT)
+  const pending = yield* pendingFor(PENDING_TEXT, token)
   yield* save(PENDING_TEXT, undefined)
-  if (pending === undefined || !(yield* honours(pending, token))) {
+  if (pending === undefined || !(yield* isValid(pending))) {
     return yield* expired("token_or_action_changed", "the token is wrong or has expired, or another action came between")
   }
   const [app, focus] = yield* Effect.mapError(Effect.all([foregroundApp, focusedElement]), ({ code }) =>

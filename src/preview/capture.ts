@@ -2,7 +2,7 @@ import * as Clock from "effect/Clock"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import { LiveView } from "../owner/live-view.ts"
-import { currentPause } from "../owner/pause.ts"
+import { currentPause, type Pause } from "../owner/pause.ts"
 import { loadPolicy, Policy, restrictsApps } from "../owner/policy.ts"
 import { RunnerBackend } from "../setup/backends/backend.ts"
 import type { PhoneServices } from "../steps/plan.ts"
@@ -25,22 +25,23 @@ interface Picture {
   readonly source: "stream" | "screenshots"
 }
 
-const isPaused: Effect.Effect<boolean, never, Store> = Effect.map(currentPause, (pause) => pause !== undefined)
+/** Whether a pause has begun or ended since a capture started. Its pictures were meant for other eyes then. */
+type Outdated = Effect.Effect<boolean, never, Store>
 
 /** Takes pictures for ever: from the stream while there is one, and by screenshots between attempts to reach it. */
-const produce = (offer: (picture: Picture) => void) => {
+const produce = (isOutdated: Outdated, offer: (picture: Picture) => void) => {
   let retryMillis = RETRY_MILLIS.first
   const screenshots = (millis: number) =>
     Effect.gen(function* () {
       const endAt = (yield* Clock.currentTimeMillis) + millis
       do {
-        if (!(yield* isPaused)) offer({ bytes: yield* takeScreenshot, source: "screenshots" })
+        if (!(yield* isOutdated)) offer({ bytes: yield* takeScreenshot, source: "screenshots" })
         yield* Effect.sleep(SCREENSHOT_GAP_MILLIS)
       } while ((yield* Clock.currentTimeMillis) < endAt)
     })
   return Effect.gen(function* () {
     const address = yield* findStream(yield* peek(routes.status, 2))
-    if (address !== undefined && !(yield* isPaused)) {
+    if (address !== undefined && !(yield* isOutdated)) {
       yield* readStream(address, (bytes) => {
         retryMillis = RETRY_MILLIS.first
         offer({ bytes, source: "stream" })
@@ -75,13 +76,9 @@ const publisher = () => {
   }, Effect.catchAll(LiveView.report))
 }
 
-/** Ends when nobody has polled lately, or any process has begun a pause. */
-const untilUnwanted = Effect.gen(function* () {
-  while ((yield* LiveView.isWatched) && !(yield* isPaused)) yield* Effect.sleep("50 millis")
-})
-
 /** Only the newest picture waits to be published, so a slow step drops pictures and never piles them up. */
-const capture = Effect.gen(function* () {
+const capture = Effect.fnUntraced(function* (during: Pause | undefined) {
+  const isOutdated = Effect.map(currentPause, (pause) => pause?.by !== during?.by || pause?.id !== during?.id)
   yield* Effect.fork(Effect.flatMap(RunnerBackend.phoneInUse(), (phone) => phone.learnModel))
   const [arrived, publish] = [yield* Effect.makeLatch(), publisher()]
   let newest: Picture | undefined
@@ -89,18 +86,27 @@ const capture = Effect.gen(function* () {
     arrived.unsafeClose()
     return newest === undefined ? Effect.void : publish(newest)
   }).pipe(arrived.whenOpen, Effect.forever)
-  const producing = produce((picture) => {
+  const producing = produce(isOutdated, (picture) => {
     newest = picture
     arrived.unsafeOpen()
   })
+  const untilUnwanted = Effect.gen(function* () {
+    while ((yield* LiveView.isWatched) && !(yield* isOutdated)) yield* Effect.sleep("50 millis")
+  })
   yield* untilUnwanted.pipe(Effect.raceFirst(producing), Effect.raceFirst(consume))
-  yield* Effect.whenEffect(LiveView.blank, isPaused)
+  if (during !== undefined || (yield* isOutdated)) yield* LiveView.blank
 })
 
-/** Keeps the capture going for a viewer. Afterwards the kept frame, if any, is one that the present rules let be seen. */
-export const watch = Effect.gen(function* () {
-  if (yield* isPaused) return yield* LiveView.stop
-  const policy = yield* loadPolicy
-  const terms = JSON.stringify([yield* Endpoint.url, policy.allowed_apps, policy.blocked_apps])
-  yield* LiveView.watch(terms, Effect.provide(capture, Context.add(yield* Effect.context<PhoneServices>(), Policy, policy)))
-}).pipe(Effect.catchAll((error) => Effect.zipRight(LiveView.stop, LiveView.report(error))))
+/**
+ * Keeps the capture going for a viewer, who must be the owner if there is a pause. Afterwards the kept frame, if any, was taken
+ * under the present policy and pause.
+ */
+export const watch = Effect.fnUntraced(
+  function* (pause: Pause | undefined) {
+    const policy = yield* loadPolicy
+    const terms = JSON.stringify([yield* Endpoint.url, policy.allowed_apps, policy.blocked_apps, pause])
+    const services = Context.add(yield* Effect.context<PhoneServices>(), Policy, policy)
+    yield* LiveView.watch(terms, Effect.provide(capture(pause), services))
+  },
+  Effect.catchAll((error) => Effect.zipRight(LiveView.stop, LiveView.report(error)))
+)

@@ -1,31 +1,30 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import { PreviewPaused, StateUnavailable } from "../core/errors.ts"
-import { Settings } from "../core/settings.ts"
-import { waitingHolds } from "../owner/approvals.ts"
-import { type KeptFrame, LiveView } from "../owner/live-view.ts"
-import { beginPause, currentPause, liftPause, pausedError } from "../owner/pause.ts"
+import { approveCommand, Settings } from "../core/settings.ts"
+import { runningCall } from "../owner/activity.ts"
+import { noteOwnerActed } from "../owner/approvals.ts"
+import { type KeptFrame, LiveView, type Showing } from "../owner/live-view.ts"
+import { beginPause, currentPause, liftPause, type Pause, pausedError } from "../owner/pause.ts"
 import { ScreenReader } from "../phone/read/reader.ts"
 import { RunnerBackend } from "../setup/backends/backend.ts"
 import type { Work } from "../steps/plan.ts"
-import { ACTIVITY } from "../store/files.ts"
+import { ACTIVITY, ANSWERS } from "../store/files.ts"
 import { load } from "../store/store.ts"
 import { watch } from "./capture.ts"
+import { appNamer } from "./app-name.ts"
+import { cards } from "./cards.ts"
 import { isPerson } from "./key.ts"
 import type { PageState, ScreenState } from "./protocol.ts"
 
-/** A call that is marked as running for longer than this is ignored, since a killed process leaves that mark behind. */
-const RUNNING_MILLIS = 15_000
 /** Bridges the gap between two calls, so that the badge does not flicker. */
 const AFTERGLOW_MILLIS = 650
 const EVENT_MILLIS = 10_000
 
-export const screenState = Effect.fnUntraced(function* (lastEventId: number = 0) {
+const stateUnder = Effect.fnUntraced(function* (pause: Pause | undefined, { frame }: Showing, lastEventId: number) {
   const now = yield* Clock.currentTimeMillis
-  const pause = yield* currentPause
-  const { running, finished_at = 0, events, last_event_id } = yield* load(ACTIVITY)
-  const frame = pause === undefined ? (yield* LiveView.showing).frame : undefined
-  const input_busy = running !== undefined && now - running.since < RUNNING_MILLIS
+  const { finished_at = 0, events, last_event_id } = yield* load(ACTIVITY)
+  const input_busy = (yield* runningCall) !== undefined
   // The count starts again when the activity file expires.
   const after = lastEventId > last_event_id ? 0 : lastEventId
   return {
@@ -45,28 +44,61 @@ export const screenState = Effect.fnUntraced(function* (lastEventId: number = 0)
   } satisfies ScreenState
 })
 
+/** The state as an agent may know it. */
+export const screenState = Effect.gen(function* () {
+  const pause = yield* currentPause
+  return yield* stateUnder(pause, pause === undefined ? yield* LiveView.showing : {}, 0)
+})
+
 const asSent = ({ seq, jpeg, width, height }: KeptFrame) =>
   ({ seq, data: jpeg.toString("base64"), mimeType: "image/jpeg", width, height }) as const
 
-export const pageState = Effect.fnUntraced(function* (afterSeq: number, lastEventId: number, key: string | undefined) {
-  yield* watch
-  const state = yield* screenState(lastEventId)
-  const { frame, source, problem } = yield* LiveView.showing
-  const { running, steps } = yield* load(ACTIVITY)
+interface Poll {
+  readonly after_seq: number
+  readonly last_event_id: number
+  readonly hidden?: boolean | undefined
+  readonly key?: string | undefined
+}
+
+const pastSteps = Effect.gen(function* () {
+  const [{ steps }, answers, nameOf] = [yield* load(ACTIVITY), yield* load(ANSWERS), yield* appNamer]
+  return steps.map((step) => ({
+    ...step,
+    target: step.target !== undefined && step.tool.endsWith("_app") ? nameOf(step.target) : step.target,
+    answer: answers.find(({ hold }) => hold === step.hold)?.answer
+  }))
+})
+
+export const pageState = Effect.fnUntraced(function* ({ after_seq, last_event_id, hidden, key }: Poll) {
+  // The pause is read once, so that the frame is judged by the one under which it was taken.
+  const [pause, by_person] = [yield* currentPause, yield* isPerson(key)]
+  const maySee = pause === undefined || (pause.by === "person" && by_person)
+  const showing: Showing = maySee && !hidden ? yield* Effect.zipRight(watch(pause), LiveView.showing) : {}
+  const [state, running] = [yield* stateUnder(pause, showing, last_event_id), yield* runningCall]
+  const { frame, source, problem } = showing
   return {
     ...state,
-    frame: state.paused || frame === undefined || frame.seq === afterSeq ? null : asSent(frame),
-    by_person: yield* isPerson(key),
+    frame: frame === undefined || frame.seq === after_seq ? null : asSent(frame),
+    by_person,
     source: source ?? null,
     problem: problem ?? null,
-    running: (state.input_busy ? running?.tool : undefined) ?? null,
-    steps: steps.filter(({ tool }) => !tool.endsWith("_viewport")),
-    holds: (yield* waitingHolds).map(({ id, app, label }) => ({ id, app, label }))
+    running: running?.tool ?? null,
+    progress:
+      running === undefined
+        ? null
+        : { seconds: Math.floor((state.server_time - running.since) / 1000), touches: running.touches ?? 0, step: running.step },
+    steps: yield* pastSteps,
+    holds: yield* cards(by_person),
+    approve_command: approveCommand(yield* Settings)
   } satisfies PageState
 })
 
-export const pause = (byPerson: boolean): Work<void, StateUnavailable> =>
-  Effect.zipRight(byPerson ? beginPause("unknown", "person") : beginPause("authentication", "tool"), LiveView.stop)
+/** With the page's key, a pause is a take-over, in which the owner may well do what they had approved. */
+export const pause = Effect.fnUntraced(function* (byPerson: boolean) {
+  const inForce = yield* byPerson ? beginPause("unknown", "person") : beginPause("authentication", "tool")
+  if (byPerson) yield* noteOwnerActed()
+  if (inForce?.by === "tool") yield* LiveView.stop
+})
 
 export const resume = (byPerson: boolean): Work<void, StateUnavailable | PreviewPaused> =>
   Effect.flatMap(

@@ -2,9 +2,9 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Record from "effect/Record"
 import * as Schema from "effect/Schema"
-import { decodeArguments, defaulted, integer, optional, text } from "../core/arguments.ts"
+import { decodeArguments, defaulted, integer, number, optional, text } from "../core/arguments.ts"
 import type { ArgumentError } from "../core/errors.ts"
-import { OneOf, struct } from "../core/shapes.ts"
+import { Flag, OneOf, struct } from "../core/shapes.ts"
 import { defineCompoundTool, defineTool } from "../tools/tool.ts"
 import { type Action, ACTIONS, PageState, ScreenState } from "./protocol.ts"
 
@@ -23,7 +23,7 @@ export const screen = defineTool({
     Effect.gen(function* () {
       const preview = yield* loadState
       if (action !== "open") yield* preview[action](false)
-      const state = yield* preview.screenState()
+      const state = yield* preview.screenState
       return action === "open" ? { ...state, note: "If this host shows no preview, the owner can run: iphone-use view" } : state
     })
 })
@@ -37,26 +37,35 @@ export const screenFrame = defineTool({
   character: "read_only",
   preview: { pageOnly: true, readByPage: true, carriesFrame: true },
   access: "none",
-  arguments: struct(() => ({ after_seq: Serial, last_event_id: Serial, key })),
+  arguments: struct(() => ({
+    after_seq: Serial,
+    last_event_id: Serial,
+    hidden: optional(Flag, "The page is out of sight, so it needs no frame"),
+    key
+  })),
   result: PageState,
-  run: (args) => Effect.flatMap(loadState, ({ pageState }) => pageState(args.after_seq, args.last_event_id, args.key))
+  run: (args) => Effect.flatMap(loadState, ({ pageState }) => pageState(args))
 })
+
+const kinds = () =>
+  Object.values(ACTIONS).flatMap((kind) => kind.fields().action.literals.map((action) => ({ action, ast: kind.ast })))
 
 /** Each action takes exactly its own fields. The published schema is flat, so it cannot say that. */
 const exactly = (given: { readonly action: Action["action"] }): Either.Either<Action, ArgumentError> => {
-  const { action } = given
-  const kind = action === "tap" || action === "drag" ? action : action === "approve" || action === "decline" ? "answer" : "plain"
-  return decodeArguments(Schema.make<Action>(ACTIONS[kind].ast), given, ["arguments"])
+  const { ast } = kinds().find(({ action }) => action === given.action) ?? ACTIONS.plain
+  return decodeArguments(Schema.make<Action>(ast), given, ["arguments"])
 }
 
 const everyField = () => {
-  const [{ action: plain }, { action: answer, hold }, { action: _, ...numbers }] = [
-    ACTIONS.plain.fields(),
-    ACTIONS.answer.fields(),
-    ACTIONS.drag.fields()
-  ]
-  const action = OneOf(...plain.literals, ...answer.literals, "tap", "drag")
-  return { action, ...Record.map(numbers, (each) => optional(each)), hold: optional(hold), key }
+  const { action: _, ...fields } = { ...ACTIONS.drag.fields(), ...ACTIONS.hold.fields(), ...ACTIONS.type.fields() }
+  const { hold, text: typed, ...numbers } = { ...fields, duration: number(0.05, 5) }
+  return {
+    action: OneOf(...kinds().map(({ action }) => action)),
+    ...Record.map(numbers, (each) => optional(each)),
+    hold: optional(hold),
+    text: optional(typed),
+    key
+  }
 }
 
 const loadActions = Effect.promise(() => import("./actions.ts"))

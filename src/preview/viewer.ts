@@ -7,7 +7,6 @@ import { json } from "node:stream/consumers"
 import { InvalidConfiguration } from "../core/errors.ts"
 import { messageOf } from "../core/failure.ts"
 import { randomHex } from "../core/ids.ts"
-import type { Finished } from "../steps/plan.ts"
 import { pageHtml } from "./html.ts"
 import { sameSecret } from "./key.ts"
 import type { PageTool } from "./protocol.ts"
@@ -21,8 +20,10 @@ const TOOLS: ReadonlyArray<PageTool> = ["pua_screen_frame", "pua_screen_action"]
 export interface ViewerOptions<R> {
   /** 0 for any free one. */
   readonly port: number
+  /** A page that loses the demo's server says that the demo is over, and not that something is wrong. */
+  readonly host: "view" | "demo"
   readonly key: string
-  readonly call: (tool: PageTool, input: unknown) => Effect.Effect<Finished, never, R>
+  readonly call: (tool: PageTool, input: unknown) => Effect.Effect<object, never, R>
 }
 
 type Reply = readonly [status: number, type: string, body: string]
@@ -49,8 +50,8 @@ const isFromHere = ({ headers: { host, origin }, socket }: IncomingMessage): boo
   (origin === undefined || origin === `http://${host}`)
 
 /** Serves the page on loopback until the scope closes, and gives its address. */
-export const serveViewer = Effect.fnUntraced(function* <R>({ port, key, call }: ViewerOptions<R>) {
-  const html = yield* pageHtml("view", key)
+export const serveViewer = Effect.fnUntraced(function* <R>({ port, host, key, call }: ViewerOptions<R>) {
+  const html = yield* pageHtml(host, key)
   const headers = headersFor(html)
   const token = randomHex(32)
   const fork = yield* FiberSet.makeRuntime<R>()
@@ -69,8 +70,7 @@ export const serveViewer = Effect.fnUntraced(function* <R>({ port, key, call }: 
       Effect.tryPromise(() => json(request)),
       {
         onFailure: () => refusal(400, "The request is not JSON."),
-        onSuccess: (input) =>
-          Effect.map(call(tool, input), ({ result }): Reply => [200, "application/json", JSON.stringify(result)])
+        onSuccess: (input) => Effect.map(call(tool, input), (result): Reply => [200, "application/json", JSON.stringify(result)])
       }
     )
   }

@@ -4,6 +4,7 @@ import * as Schema from "effect/Schema"
 import { hasTimeFor, Step, type StepRules } from "../core/call.ts"
 import type { ToolError } from "../core/errors.ts"
 import { Failure } from "../core/failure.ts"
+import { noteStepUnderWay } from "../owner/activity.ts"
 import type { Finished, Plan, Stop, Work } from "./plan.ts"
 import { runStep } from "./step.ts"
 
@@ -36,6 +37,7 @@ const OUT_OF_TIME: Outcome = { _tag: "Stopped", stop: { reason: "time_budget" } 
 export const runSequence = Effect.fnUntraced(function* (steps: ReadonlyArray<SequenceStep>) {
   const outcomes: Array<Outcome> = []
   for (const step of steps) {
+    yield* noteStepUnderWay({ tool: step.plan.tool, number: outcomes.length + 1, of: steps.length })
     const running = outcomes.length === 0 || (yield* hasTimeFor(0)) ? outcomeOf(step) : Effect.succeed(OUT_OF_TIME)
     const outcome: Outcome = yield* step.watched?.(running) ?? running
     outcomes.push(outcome)

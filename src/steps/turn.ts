@@ -1,10 +1,10 @@
 // Takes the lock, the policy and the session before a call's work, and tidies up after it.
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
-import { Call, progress } from "../core/call.ts"
+import { progress } from "../core/call.ts"
 import type { ToolError } from "../core/errors.ts"
 import { logged } from "../core/log.ts"
-import { noteRunning } from "../owner/activity.ts"
+import { shownRunning } from "../owner/activity.ts"
 import { requireNotPaused } from "../owner/pause.ts"
 import { loadPolicy, Policy } from "../owner/policy.ts"
 import { Conversation } from "../phone/conversation.ts"
@@ -42,15 +42,16 @@ const tidyUp = Effect.fnUntraced(function* (exit: Exit.Exit<Finished, ToolError>
 export const takeTurn = Effect.fnUntraced(function* <Result extends object, E extends ToolError>(
   work: Work<Finished<Result>, E>
 ) {
-  const [policy, { tool }, store, wda] = [yield* loadPolicy, yield* Call, yield* Store, yield* Wda]
+  const [policy, store, wda] = [yield* loadPolicy, yield* Store, yield* Wda]
   yield* requireNotPaused
-  return yield* Effect.all([doubtUnreported, noteWhetherBehind, wda.adoptSession, noteRunning(tool)]).pipe(
+  return yield* Effect.all([doubtUnreported, noteWhetherBehind, wda.adoptSession]).pipe(
     Effect.zipRight(Effect.exit(work)),
     Effect.tap(tidyUp),
     Effect.flatten,
     Effect.provideService(Policy, policy),
     // An outline that never reached the caller is nothing to make a diff against.
     Effect.onInterrupt(() => Conversation.show(undefined)),
+    shownRunning,
     store.inCall,
     (yield* Lock).locked
   )

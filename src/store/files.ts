@@ -198,6 +198,8 @@ export const TouchEvent = struct(() => ({
  */
 export const PastStep = struct(() => ({ tool: Text, at: Count, outcome: Text, ...maybeTexts("target", "value", "hold") }))
 
+export const STEPS_KEPT = 24
+
 /** The step of a batch or flow that is under way. */
 export const StepUnderWay = struct(() => ({ tool: Text, number: Count, of: Count }))
 
@@ -215,7 +217,7 @@ const Activity = struct(() => ({
 
 export const ACTIVITY = json("activity.json", Activity, { ...forADay, empty: { last_event_id: 0, events: [], steps: [] } })
 
-const Hold = struct(() => ({
+export const Hold = struct(() => ({
   ...texts("id", "app", "label"),
   /** The control's identity, as its ref has it: its page's title, its row, its type and its words. */
   control: Text,
@@ -240,6 +242,15 @@ export const HOLD_MILLIS = 600_000
 
 export const HOLDS = json("holds.json", List(Hold), { empty: [], lock: ".holds.lock", lifetimeMillis: HOLD_MILLIS })
 
+export const Answer = OneOf("approved", "declined", "withdrawn", "lapsed")
+export type Answer = typeof Answer.Type
+
+/** What became of the latest holds, by their ids. The activity file cannot say, since the owner answers without the phone's lock. */
+export const ANSWERS = json("answers.json", List(struct(() => ({ hold: Text, answer: Answer }))), {
+  empty: [],
+  lock: ".holds.lock"
+})
+
 const anything = maybe(Schema.Unknown)
 
 export const PAUSE = objectFile("screen-state.json", { lock: ".screen-state.lock" }, () => ({
@@ -249,10 +260,17 @@ export const PAUSE = objectFile("screen-state.json", { lock: ".screen-state.lock
   paused_by: anything
 }))
 
-/** Unfinished work can be resumed until it expires, and only while nothing else has been done to the phone. */
-const ticket = () => ({ token: Text, expires_at: Count, writes: Count })
 export const UNFINISHED_MILLIS = 600_000
-const unfinished = { ...inCall, lifetimeMillis: UNFINISHED_MILLIS }
+
+/**
+ * Work that a token goes on with: until it expires, and only while nothing else has been done to the phone. The file holds it
+ * `sealed` with the token. Version 0.1.0 wrote it in the clear, with the token.
+ */
+const unfinished = <Fields extends Schema.Struct.Fields>(name: string, fields: () => Fields) => {
+  const Work = struct(() => ({ ...fields(), token: Text, expires_at: Count, writes: Count }))
+  const stored = Schema.suspend(() => Schema.Union(Schema.Struct({ sealed: Text }), Work))
+  return { ...json(name, stored, { ...inCall, empty: undefined, lifetimeMillis: UNFINISHED_MILLIS }), Work }
+}
 
 /** Enough of a field to find it again, in another process too. */
 const TypedField = struct(() => ({ id: Text, type: Text, label: Text, name: Text, placeholder: Text }))
@@ -262,12 +280,7 @@ export type TypedField = typeof TypedField.Type
 const Typing = struct(() => ({ input: Schema.Unknown, chunks: Count, oldText: Text, field: TypedField }))
 export type Typing = typeof Typing.Type
 
-export const PENDING_TEXT = objectFile("pending-text.json", unfinished, () => ({
-  typing: Typing,
-  session: Schema.Unknown,
-  app: Text,
-  ...ticket()
-}))
+export const PENDING_TEXT = unfinished("pending-text.json", () => ({ typing: Typing, session: Schema.Unknown, app: Text }))
 
 const Collection = struct(() => {
   const Page = List(Schema.Struct({ key: Text, y: Count, height: Count, data: RowData }))
@@ -300,7 +313,7 @@ const Collection = struct(() => {
 /** A list export as far as it has got. */
 export type Collection = typeof Collection.Type
 
-export const PENDING_LIST = objectFile("pending-list.json", unfinished, () => ({ collection: Collection, ...ticket() }))
+export const PENDING_LIST = unfinished("pending-list.json", () => ({ collection: Collection }))
 
 /** The folders of pictures, and how long each picture is kept. */
 export const PICTURE_FOLDERS = [

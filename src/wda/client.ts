@@ -93,7 +93,7 @@ const write = Effect.fnUntraced(function* <Reply>(session: Session, route: Route
   if (endAt - (yield* Clock.currentTimeMillis) < LEAST_MILLIS_FOR_A_WRITE)
     return yield* new PuaTimeout("The call has too little time left to see an action through, so none was sent.")
   const entry = { tool, request: endpointOf(route) }
-  yield* audit({ event: "write", ...entry, by: byPerson ? "person" : "agent", subject: request.subject })
+  if (!byPerson) yield* audit({ event: "write", ...entry, by: "agent", subject: request.subject })
   yield* noteWrite(`${tool} (${entry.request})`, {
     opens: request.opens,
     shallow: request.tuning?.snapshotMaxDepth === 1 || undefined
@@ -106,9 +106,10 @@ const write = Effect.fnUntraced(function* <Reply>(session: Session, route: Route
       if (!error.uncertain) yield* noteAnswer(false)
       if (error.uncertain && failed.error._tag === "PuaTimeout") yield* noteInJournal({ stalls: 0 })
       if (error.uncertain && error.transport_error !== undefined && !route.sessionless) yield* session.end
-      yield* logged("log a failed write")(
-        audit({ event: "write_failed", ...entry, code: error.code, uncertain: error.uncertain })
-      )
+      if (!byPerson)
+        yield* logged("log a failed write")(
+          audit({ event: "write_failed", ...entry, code: error.code, uncertain: error.uncertain })
+        )
       return yield* Effect.fail(error)
     })
   )

@@ -18,6 +18,8 @@ export interface FailedExchange {
 
 export interface Message {
   readonly body?: object
+  /** Keeps the body out of the debug log, whatever the route. */
+  readonly unlogged?: boolean
   readonly query?: string
   readonly element?: string
   /** In place of the route's own deadline. */
@@ -78,9 +80,11 @@ const PLAIN_BODY = /settings$|actions$|\/apps\/|\/wda\/(tap|drag|press)/
 /** A text in quotes, even one that is never closed. */
 const QUOTED = /(['"])(?:\\.|(?!\1)[^\\])*\1?/gs
 
-/** Blanks quoted texts, which may have been typed. Element types and bundle ids are kept. */
+/** Blanks quoted texts, which may have been typed, and positions, which may be a key's. Element types and bundle ids are kept. */
 const withoutTexts = (said: string): string =>
-  said.replace(QUOTED, (text) => (/^.(XCUIElementType\w+|com(\.[\w-]+){2,}).$/.test(text) ? text : "'…'"))
+  said
+    .replace(QUOTED, (text) => (/^.(XCUIElementType\w+|com(\.[\w-]+){2,}).$/.test(text) ? text : "'…'"))
+    .replace(/(rect\.[xy] \S+) -?[\d.]+/g, "$1 …")
 
 /** WebDriverAgent's messages quote the screen in no one form. So only their opening words are kept, and XCTest's codes. */
 const gistOf = (message: string, withOpening: boolean): string =>
@@ -90,9 +94,9 @@ const gistOf = (message: string, withOpening: boolean): string =>
     ...(message.match(/Domain=[\w.-]+ Code=-?\d+|kAX\w+/g) ?? [])
   ].join(" ")
 
-const describe = (route: Route, { body }: Message, outcome: Either.Either<unknown, FailedExchange>): string => {
+const describe = (route: Route, { body, unlogged }: Message, outcome: Either.Either<unknown, FailedExchange>): string => {
   const lookup = body !== undefined && "using" in body ? (body as { using: string; value: string }) : undefined
-  const plain = body === undefined || PLAIN_BODY.test(route.path)
+  const plain = body === undefined || (!unlogged && PLAIN_BODY.test(route.path))
   const shown =
     lookup?.using === "predicate string" ? withoutTexts(lookup.value) : (lookup?.using ?? (plain && JSON.stringify(body)))
   const asked = shown ? ` ${shown.slice(0, 2000)}` : ""

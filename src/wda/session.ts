@@ -109,9 +109,11 @@ export class Session {
 
   /** One request of the present call, in this session if its route needs one. */
   readonly send = <Reply>(route: Route<RouteKind, Reply>, message?: Message): Effect.Effect<Reply, FailedExchange, Call> =>
-    Effect.flatMap(Call, ({ endAt }) => {
+    Effect.flatMap(Call, ({ endAt, byPerson }) => {
       this.#sent++
-      return exchange({ url: this.#url, sessionId: this.#id, endAt, onSample: this.#onSample }, route, message)
+      // The metrics would tell an agent how many keys the owner pressed.
+      const measured = byPerson ? {} : { onSample: this.#onSample }
+      return exchange({ url: this.#url, sessionId: this.#id, endAt, ...measured }, route, message)
     })
 
   /** Takes up whichever session the last holder of the lock left. */

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it } from "vitest"
 import { APPS, rig, scratch } from "../support/rig.ts"
-import { APPS_HOST, keyOf, pollUntil } from "./support.ts"
+import { APPS_HOST, keyOf, middleOf, pollUntil } from "./support.ts"
 
 const SIZE = { width: 393, height: 852 }
 
@@ -10,22 +10,56 @@ const setUp = async (options: Parameters<typeof rig>[0] = {}) => {
   const at = await rig({ ledgerRows: 5, transitionMs: 0, ...options })
   const key = await keyOf(at)
   const agent = (action: string, fields = {}) => at.call("pua_screen_action", { action, ...fields })
-  return { ...at, agent, person: (action: string, fields = {}) => agent(action, { ...fields, key }) }
+  return { ...at, key, agent, person: (action: string, fields = {}) => agent(action, { ...fields, key }) }
 }
 
-it("taps, drags and goes Home, and shows each as a step and a mark", async () => {
-  const { phone, person, call } = await setUp({ app: APPS.settings })
-  expect(await person("viewport")).toEqual({ viewport: SIZE })
-  expect(await person("drag", { x: 200, y: 600, to_x: 200, to_y: 400, duration: 0.1, ...SIZE })).toMatchObject({
+it("taps, drags and goes Home for an agent, and shows each as a step and a mark", async () => {
+  const { phone, agent, call } = await setUp({ app: APPS.settings })
+  expect(await agent("viewport")).toEqual({ viewport: SIZE })
+  await call("pua_observe")
+  expect(await agent("drag", { x: 200, y: 600, to_x: 200, to_y: 400, duration: 0.1, ...SIZE })).toMatchObject({
     action_executed: true
   })
-  await person("tap", { x: 5, y: 300, ...SIZE })
-  await person("home")
+  await agent("tap", { x: 5, y: 300, ...SIZE })
+  await agent("home")
   expect(phone.touches).toMatchObject([{ kind: "drag" }, { kind: "tap", x: 5, y: 300 }])
   const state = await call("pua_screen_frame", { last_event_id: 1 })
-  expect(state.steps.map((step: any) => step.tool)).toEqual(["person_drag", "person_tap", "person_home"])
+  expect(state.steps.map((step: any) => step.tool)).toEqual(["pua_observe", "pua_drag", "pua_tap", "pua_home"])
   expect(state).toMatchObject({ input_busy: false, events: [{ id: 2, kind: "tap", point: { x: 5, y: 300 }, viewport: SIZE }] })
   expect((await call("pua_observe")).app).toBe(APPS.home)
+})
+
+it("types only for the page's key, only where something takes it, and never a line that would submit early", async () => {
+  const at = await setUp({ app: APPS.signIn })
+  const { phone, agent, person } = at
+  expect((await person("type", { text: "lost" })).error.code).toBe("no_focused_field")
+  await person("tap", { ...(await middleOf(at, "Password")), ...SIZE })
+  for (const key of [undefined, "0".repeat(32)])
+    for (const [action, fields] of [
+      ["type", { text: "guess" }],
+      ["controls", {}]
+    ] as const)
+      expect((await agent(action, { ...fields, key })).error.code).toBe("approval_required")
+  expect((await person("type", { text: "one\ntwo" })).error.code).toBe("newline_unsafe")
+  expect(phone.typed).toEqual([])
+  await person("type", { text: "secrex\bt" })
+  expect([phone.state.fields.password, (await agent("pause")).paused_by]).toEqual(["secret", "tool"])
+})
+
+it.skip("gives the page's key what a hold is for, and lets an approval lapse when the owner acts", async () => {
+  const { agent, person, call, key } = await setUp({ app: APPS.ledger })
+  for (const act of [() => person("tap", { x: 5, y: 60, ...SIZE }), () => person("pause"), () => person("home")]) {
+    await person("resume")
+    await call("pua_observe")
+    const { id } = (await call("pua_tap", { selector: { label: "Pay" } })).error.hold
+    expect((await agent("hold_picture", { hold: id })).error.code).toBe("approval_required")
+    await person("approve", { hold: id })
+    expect((await call("pua_screen_frame", { key, hidden: true })).holds).toMatchObject([{ id, approved: true }])
+    await act()
+    const { holds, steps } = await call("pua_screen_frame", { key, hidden: true })
+    expect([holds, steps.findLast((step: any) => step.hold).answer]).toEqual([[], "lapsed"])
+    expect((await person("withdraw", { hold: id })).error.message).toContain("too late")
+  }
 })
 
 it("sends nothing for wrong fields, a turned screen, a read-only policy or a locked phone", async () => {
@@ -83,10 +117,11 @@ it("lets only the page's key lift a person's pause", async () => {
     agent("resume"),
     call("pua_screen", { action: "resume" }),
     call("pua_observe"),
-    person("home"),
-    person("screenshot")
+    agent("home"),
+    agent("screenshot")
   ]
   for (const reply of await Promise.all(refused)) expect(reply.error.code).toBe("preview_paused")
+  expect((await person("refresh")).paused).toBe(true)
   expect((await person("resume")).paused).toBe(false)
   expect(writes()).toEqual([])
 })

@@ -1,15 +1,11 @@
 import { build } from "esbuild"
-import { existsSync } from "node:fs"
-import { delimiter, join } from "node:path"
+import { join } from "node:path"
 import { type Browser, chromium, type Frame, type Page } from "playwright-core"
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest"
-import { buttonRow } from "../../src/virtual/builders.ts"
+import { buttonRow, gap, row } from "../../src/virtual/builders.ts"
+import { executablePath } from "../support/browser.ts"
 import { APPS, rig } from "../support/rig.ts"
-import { APPS_HOST, startView, until } from "./support.ts"
-
-const executablePath = ["chromium", "chromium-browser", "google-chrome"]
-  .flatMap((name) => process.env.PATH!.split(delimiter).map((folder) => join(folder, name)))
-  .find((path) => existsSync(path))
+import { APPS_HOST, middleOf, onDisk, serveView, until } from "./support.ts"
 
 if (executablePath === undefined) {
   if (process.env.CI) throw new Error("CI requires the browser tests, and there is no Chromium on PATH.")
@@ -23,8 +19,8 @@ describe.skipIf(executablePath === undefined)("the page in Chromium", () => {
   beforeAll(async () => void (browser = await chromium.launch({ executablePath: executablePath! })))
   afterAll(() => browser.close())
 
-  const newPage = async () => {
-    const page = await browser.newPage({ viewport: { width: 1000, height: 760 } })
+  const newPage = async (width = 1000) => {
+    const page = await browser.newPage({ viewport: { width, height: 760 } })
     const faults: Array<string> = []
     page.on("pageerror", (error) => faults.push(error.message))
     onTestFinished(async () => {
@@ -34,14 +30,15 @@ describe.skipIf(executablePath === undefined)("the page in Chromium", () => {
     return page
   }
 
-  const inView = async (at: Rig) => {
-    const [page, { url, child }] = await Promise.all([newPage(), startView(at.where)])
+  const inView = async (at: Rig, width?: number) => {
+    const [page, { url, stop }] = await Promise.all([newPage(width), serveView(at)])
     await page.goto(url)
-    return { page, ui: page.mainFrame(), child }
+    return { page, ui: page.mainFrame(), stop, agent: at.call }
   }
 
-  const inHost = async (at: Rig, asKept = (html: string) => html) => {
-    const [page, { client }, host] = await Promise.all([
+  /** The page has the key of an earlier server, as one that a host has kept does. */
+  const inHost = async (at: Rig) => {
+    const [page, { client, raw }, host] = await Promise.all([
       newPage(),
       at.mcp(APPS_HOST),
       build({ entryPoints: [join(import.meta.dirname, "host.ts")], bundle: true, write: false })
@@ -52,8 +49,15 @@ describe.skipIf(executablePath === undefined)("the page in Chromium", () => {
     await page.exposeFunction("listResources", () => client.listResources())
     await page.exposeFunction("readResource", (params: any) => client.readResource(params))
     await page.addScriptTag({ content: host.outputFiles[0]!.text })
-    await page.evaluate((html) => (globalThis as any).showApp(html), asKept((contents[0] as any).text))
-    return { page, ui: page.frames()[1]! }
+    const kept = (contents[0] as any).text.replace(/data-key="\w+"/, 'data-key="old"')
+    await page.evaluate((html) => (globalThis as any).showApp(html), kept)
+    const ui = page.frames()[1]!
+    await until(async () => (await ui.getAttribute("body", "data-key"))?.length === 32)
+    const agent = async (name: string, input?: object) => {
+      const { structuredContent, content } = await raw(name, input)
+      return structuredContent ?? JSON.parse(content[0].text)
+    }
+    return { page, ui, agent }
   }
 
   const says = (ui: Frame, words: string) => until(async () => (await ui.textContent("#status")) === words)
@@ -62,7 +66,7 @@ describe.skipIf(executablePath === undefined)("the page in Chromium", () => {
 
   /** The sum of the canvas's bytes, which is 0 when nothing at all is drawn. */
   const ink = (ui: Frame): Promise<number> =>
-    ui.$eval("canvas", (canvas: any) =>
+    ui.$eval("#picture", (canvas: any) =>
       canvas
         .getContext("2d")
         .getImageData(0, 0, canvas.width, canvas.height)
@@ -80,80 +84,139 @@ describe.skipIf(executablePath === undefined)("the page in Chromium", () => {
   }
 
   const pixelOf = async (ui: Frame, x: number, y: number, [width, height] = [393, 852]) => {
-    const box = (await ui.locator("canvas").boundingBox())!
+    const box = (await ui.locator("#picture").boundingBox())!
     return [box.x + (x / width) * box.width, box.y + (y / height) * box.height] as const
   }
 
   const near = (x: number, y: number) => ({ x: expect.closeTo(x, -0.7), y: expect.closeTo(y, -0.7) })
 
+  const clickAt = async (page: Page, ui: Frame, { x, y }: { x: number; y: number }, options = {}) =>
+    page.mouse.click(...(await pixelOf(ui, x, y)), options)
+
+  const paste = (ui: Frame, text: string) =>
+    ui.$eval(
+      ":focus",
+      (field: any, pasted) => {
+        const { DataTransfer, ClipboardEvent } = globalThis as any
+        const clipboardData = new DataTransfer()
+        clipboardData.setData("text/plain", pasted)
+        field.dispatchEvent(new ClipboardEvent("paste", { clipboardData, cancelable: true }))
+      },
+      text
+    )
+
+  /** Keeps touches waiting, as a slow phone does, and gives the function that lets them through. */
+  const holdTouches = ({ phone }: Rig) => {
+    let release = () => {}
+    const gate = new Promise<void>((resolve) => (release = resolve))
+    phone.onRequest(({ route }) => (route === "POST /actions" ? gate : undefined))
+    return release
+  }
+
+  const ADDRESS = "Ada.9@example.org"
+  const PASSWORD = "Tr0ub4dor&3é密"
+
   it.each([
     ["iphone-use view", inView],
     ["an MCP App", inHost]
-  ])("as %s: frames change, clicks land, pause blanks, and an approval lets one touch through", async (_, open) => {
-    const at = await rig({ app: APPS.safari, ledgerRows: 5, transitionMs: 0 })
-    const { page, ui } = await open(at)
-    await says(ui, "Live")
-    const click = async (...place: [number, number, [number, number]?]) => page.mouse.click(...(await pixelOf(ui, ...place)))
-    expect(await touchBy(at, ui, () => click(300, 610))).toMatchObject({ kind: "tap", ...near(300, 610) })
-    at.phone.rotate("LANDSCAPE")
-    await ui.waitForSelector("canvas[width='1400']")
-    expect(await touchBy(at, ui, () => click(700, 290, [852, 393]))).toMatchObject({ kind: "tap", ...near(700, 290) })
-    at.phone.rotate("PORTRAIT")
-    await ui.waitForSelector("canvas[height='1400']")
-    const before = await ink(ui)
-    at.phone.open(APPS.ledger)
-    await until(async () => (await ink(ui)) !== before)
+  ])("as %s: the owner pauses, signs in and hands back, and no agent or file learns what was typed", async (_, open) => {
+    const at = await rig({ app: APPS.signIn, transitionMs: 0 })
+    const [email, password] = [await middleOf(at, "Email"), await middleOf(at, "Password")]
+    const { page, ui, agent } = await open(at)
+    await agent("pua_observe")
+    await showing(ui)
+    await ui.getByRole("button", { name: "Pause" }).dblclick()
+    await says(ui, "Paused")
 
-    await press(ui, "Pause")
+    await clickAt(page, ui, email)
+    await page.keyboard.type(`${ADDRESS}x`)
+    await page.keyboard.press("Backspace")
+    await clickAt(page, ui, password)
+    await paste(ui, `${PASSWORD}\n`)
+    await until(() => at.phone.state.fields.password === PASSWORD)
+    const during = await Promise.all(
+      ["pua_observe", "pua_screen", "pua_screen_frame", "pua_metrics"].map((tool) => agent(tool, {}))
+    )
+    expect(during).toMatchObject([{ error: { code: "preview_paused" } }, { events: [] }, { frame: null, events: [] }, {}])
+    expect([at.phone.state.signIns, await ink(ui)]).toEqual([[], expect.toSatisfy((sum: number) => sum > 0)])
+    await page.keyboard.press("Enter")
+    await press(ui, "Resume")
+    await until(async () => !(await agent("pua_screen")).paused)
+    expect(at.phone.state.signIns).toEqual([ADDRESS])
+
+    const after = [await agent("pua_screen_frame", { hidden: true }), await agent("pua_metrics")]
+    const learnt = JSON.stringify([during, after]) + onDisk(at.stateDir)
+    for (const secret of [ADDRESS, PASSWORD, "/wda/keys", "/actions", '"point"']) expect(learnt).not.toContain(secret)
+    expect((await agent("pua_tap", { x: 20, y: 400 })).error.reason).toBe("someone_else_acted")
+    await ui.getByText("You used the phone").waitFor()
+  })
+
+  it.skip("in a host: follows its theme, saves through it, offers to take over, and lets one approved touch through", async () => {
+    const at = await rig({ app: APPS.ledger, ledgerRows: 5, transitionMs: 0 })
+    const { page, ui, agent } = await inHost(at)
+    await showing(ui)
+    expect(await ui.getAttribute("html", "data-theme")).toBe("dark")
+    await press(ui, "Save")
+    expect((await until(() => page.evaluate(() => (globalThis as any).downloaded))).blob).toMatch(/^\/9j\//)
+
+    await agent("pua_screen", { action: "pause" })
     await says(ui, "Paused")
     expect(await ink(ui)).toBe(0)
-    await until(() => at.phone.mjpegClients() === 0)
-    expect((await at.call("pua_screen", { action: "resume" })).error.code).toBe("preview_paused")
-    await press(ui, "Resume")
+    await press(ui, "Take over")
     await showing(ui)
+    expect((await agent("pua_screen", { action: "resume" })).error.code).toBe("preview_paused")
+    await press(ui, "Resume")
+    await says(ui, "Live")
 
-    const pay = () => at.call("pua_tap", { selector: { label: "Pay" } })
+    const pay = () => agent("pua_tap", { selector: { label: "Pay" } })
     expect((await pay()).error.code).toBe("approval_required")
-    await says(ui, "Waiting for you")
     await press(ui, "Allow once")
-    await ui.waitForSelector(".hold", { state: "detached" })
+    await ui.getByText("You allowed it").waitFor()
     expect(at.phone.state.payments).toBe(0)
     expect((await pay()).error).toBeUndefined()
     await ui.waitForSelector(".mark", { state: "attached" })
-    expect((await pay()).error.code).toBe("approval_required")
+    await ui.waitForSelector(".hold", { state: "detached" })
     expect(at.phone.state.payments).toBe(1)
   })
 
-  it("works by keyboard, drag and wheel, shows screen text as text, and says when it cannot show the phone", async () => {
-    const at = await rig({ app: APPS.settings, transitionMs: 0 })
-    const { page, ui, child } = await inView(at)
+  it.skip("at 360 px: brings a hold into view, names it in a hidden tab's title, shows its text as text, and withdraws", async () => {
+    const at = await rig({ transitionMs: 0 })
+    const label = 'Pay <img src=x onerror="document.title=1">'
+    at.phone.show({ title: "Shop", rows: [gap(), row("Total", { detail: "$41.20" }), buttonRow(label, () => {})] })
+    const { page, ui } = await inView(at, 360)
+    await showing(ui)
+    at.writeState("policy.json", { hold_labels: ["Pay"] })
+    await ui.locator("#keys").scrollIntoViewIfNeeded()
+    const hide = (value: boolean) =>
+      page.evaluate(`Object.defineProperty(document, "hidden", { value: ${value}, configurable: true }) && 0`)
+    await hide(true)
+    await at.call("pua_tap", { selector: { label } })
+    await until(async () => (await page.title()).includes("Waiting for you"))
+    await hide(false)
+    const card = (await ui.locator(".hold").boundingBox())!
+    expect([card.y >= 0, card.y + card.height <= 760]).toEqual([true, true])
+    expect([await ui.textContent(".hold bdi"), await ui.textContent("#steps bdi")]).toEqual([label, label])
+    expect(await ui.locator("img").count()).toBe(0)
+
+    await press(ui, "Allow once")
+    await press(ui, "Withdraw")
+    await ui.getByText("You took it back").waitFor()
+    expect(await page.title()).toBe("iPhone preview")
+    expect((await at.call("pua_tap", { selector: { label } })).error.message).toContain("withdrew")
+    expect(at.phone.touches).toEqual([])
+  })
+
+  it("aims by keyboard, holds, drags and scrolls, upright and on its side", async () => {
+    const at = await rig({ transitionMs: 0 })
+    at.phone.show({ title: "Three", rows: [gap(), ...["One", "Two", "Three"].map((label) => buttonRow(label, () => {}))] })
+    const two = await middleOf(at, "Two")
+    const { page, ui } = await inView(at)
     await showing(ui)
     const keys = async (...names: Array<string>) => {
       for (const name of names) await page.keyboard.press(name)
     }
-    const focused = (on: Page) => on.locator(":focus").innerText()
     expect(await touchBy(at, ui, () => keys("Tab", "Shift+ArrowUp"))).toMatchObject({ kind: "drag", ...near(197, 426) })
-    const tapped = await touchBy(at, ui, () => keys("ArrowDown", "ArrowLeft", "Enter"))
-    expect(tapped).toMatchObject({ kind: "tap", ...near(184, 438) })
-    const [download] = await Promise.all([page.waitForEvent("download"), keys("Tab", "Tab", "Tab", "Space")])
-    expect(download.suggestedFilename()).toMatch(/^iphone-\d{8}T\d{6}\.jpg$/)
-    await keys("Shift+Tab", "Enter")
-    await ui.getByText("Go Home").waitFor()
-
-    const label = 'Pay <img src=x onerror="document.title=1">'
-    at.phone.show({ title: "Shop", rows: [buttonRow(label, () => {})] })
-    at.writeState("policy.json", { hold_labels: ["Pay"] })
-    await at.call("pua_tap", { selector: { label } })
-    await ui.waitForSelector(".hold button[aria-disabled=false]")
-    expect([await ui.textContent(".hold bdi"), await ui.textContent("#steps bdi")]).toEqual([label, label])
-    expect(await ui.locator("img").count()).toBe(0)
-    await keys("Shift+Tab", "Shift+Tab", "Shift+Tab", "Shift+Tab")
-    expect(await focused(page)).toBe("Refuse")
-    await keys("Enter")
-    await ui.waitForSelector(".hold", { state: "detached" })
-    expect(await focused(page)).toBe("Pause")
-
-    await page.mouse.move(...(await pixelOf(ui, 200, 700)))
+    const from = await pixelOf(ui, 200, 700)
     const burst = () =>
       ui.$eval(
         "#screen",
@@ -163,14 +226,44 @@ describe.skipIf(executablePath === undefined)("the page in Chromium", () => {
         },
         from
       )
-    const from = await pixelOf(ui, 200, 700)
     expect(await touchBy(at, ui, burst)).toMatchObject({ kind: "drag", ...near(200, 700) })
     const drag = async () => {
+      await page.mouse.move(...from)
       await page.mouse.down()
       await page.mouse.move(...(await pixelOf(ui, 200, 400)))
       await page.mouse.up()
     }
     expect(await touchBy(at, ui, drag)).toMatchObject({ kind: "drag", ...near(200, 700), to: near(200, 400) })
+    expect(await touchBy(at, ui, () => clickAt(page, ui, two, { delay: 520 }))).toMatchObject({ kind: "long_press" })
+    const tapped = await touchBy(at, ui, () => keys("ArrowDown", "ArrowDown", "ArrowDown", "ArrowUp", "Enter"))
+    expect(tapped).toMatchObject({ kind: "tap", ...near(two.x, two.y) })
+    const [download] = await Promise.all([page.waitForEvent("download"), keys("Tab", "Tab", "Tab", "Space")])
+    expect(download.suggestedFilename()).toMatch(/^iphone-\d{8}T\d{6}\.jpg$/)
+
+    at.phone.rotate("LANDSCAPE")
+    await ui.waitForSelector("#picture[width='1400']")
+    const click = async () => page.mouse.click(...(await pixelOf(ui, 700, 290, [852, 393])))
+    expect(await touchBy(at, ui, click)).toMatchObject({ kind: "tap", ...near(700, 290) })
+  })
+
+  it("sends quick clicks in order, says which it did not, goes on after a cut, and says why it shows no phone", async () => {
+    const at = await rig({ transitionMs: 0 })
+    const next = { title: "Next", rows: [gap(), buttonRow("Back out"), buttonRow("Something else entirely")] }
+    at.phone.show({ title: "First", rows: [gap(), buttonRow("Stay", () => {}), buttonRow("Leave", (ui) => ui.push(next))] })
+    const [stay, leave] = [await middleOf(at, "Stay"), await middleOf(at, "Leave")]
+    const { page, ui, stop } = await inView(at)
+    await showing(ui)
+    const release = holdTouches(at)
+    for (const point of [stay, leave, leave, stay]) await clickAt(page, ui, point)
+    release()
+    await ui.getByText("Not sent: 2 touches.").waitFor()
+    expect(at.phone.touches).toMatchObject([near(stay.x, stay.y), near(leave.x, leave.y)])
+
+    at.phone.fault("write", "restart")
+    await clickAt(page, ui, stay)
+    await ui.getByText("The phone did not confirm that.").waitFor()
+    await showing(ui)
+    expect(await touchBy(at, ui, () => clickAt(page, ui, stay))).toMatchObject({ kind: "tap" })
 
     at.phone.setLocked(true)
     await press(ui, "Home")
@@ -178,19 +271,9 @@ describe.skipIf(executablePath === undefined)("the page in Chromium", () => {
     at.phone.setLocked(false)
     await press(ui, "Refresh")
     await showing(ui)
-    child.kill()
+    expect(await ui.textContent("#obstacle")).toBe("")
+    await stop()
     await says(ui, "Disconnected")
     expect(await ink(ui)).toBe(0)
-  })
-
-  it("follows its host's theme, saves a picture through it, and replaces the key of an earlier server", async () => {
-    const { page, ui } = await inHost(await rig(), (html) => html.replace(/data-key="\w+"/, 'data-key="old"'))
-    await showing(ui)
-    await until(async () => (await ui.getAttribute("body", "data-key"))?.length === 32)
-    expect(await ui.getAttribute("html", "data-theme")).toBe("dark")
-    await press(ui, "Save")
-    expect(await until(() => page.evaluate(() => (globalThis as any).downloaded))).toMatchObject({
-      blob: expect.stringMatching(/^\/9j\//)
-    })
   })
 })

@@ -57,10 +57,18 @@ describe("view", () => {
 })
 
 describe("demo --view", () => {
-  it("ends by itself with no terminal and no viewer, and pays nothing", async () => {
-    const { code, stdout } = await spawnCli(["demo", "--view"], { input: "" }).done
-    expect(stdout).toMatch(/127\.0\.0\.1:\d+\/\?token=[^]*✓ Pay was held[^]*Nobody answered\. Payments on the phone: 0\./)
-    expect(code).toBe(0)
+  it("waits out a pause, says that a viewer who uses the phone has interrupted it, and ends well", async () => {
+    const { output, done } = spawnCli(["demo", "--view"], { input: "" })
+    const [url] = (await until(() => /http:\S+(?=\n)/.exec(output.stdout)))!
+    const key = /data-key="(\w+)"/.exec(await (await fetch(url)).text())![1]
+    const act = (action: string) => post(url, "pua_screen_action", { action, key })
+    await act("pause")
+    await pollUntil({ call: (tool) => post(url, tool, { key }) }, ({ note }) => note?.startsWith("You interrupted"))
+    await act("home")
+    await act("resume")
+    const { code, stdout } = await done
+    expect(stdout).toContain("You interrupted the demo, so the agent has stopped.")
+    expect([code, stdout.includes("✗"), stdout.includes("→ pua_")]).toEqual([0, false, false])
   })
 })
 

@@ -58,6 +58,19 @@ describe("capture", () => {
     await pollUntil(at, hasFrame)
   })
 
+  it("gives the frames of a take-over only to the page's key, and keeps none of them afterwards", async () => {
+    const at = await rig({ app: APPS.signIn })
+    const key = await keyOf(at)
+    await at.call("pua_screen_action", { action: "pause", key })
+    await pollUntil(at, hasFrame, { key })
+    const blind = { frame: null, frame_available: false, frame_age_ms: null }
+    for (const input of [{}, { key: "0".repeat(32) }]) expect(await at.call("pua_screen_frame", input)).toMatchObject(blind)
+    expect(await at.call("pua_screen", { action: "pause" })).toMatchObject(blind)
+    expect((await at.call("pua_screen_frame", { key })).frame).not.toBeNull()
+    await at.call("pua_screen_action", { action: "resume", key })
+    expect(await at.call("pua_screen_frame")).toMatchObject(blind)
+  })
+
   it("goes on while a call holds the lock and WebDriverAgent's queue, where a touch is refused", async () => {
     const at = await rig()
     let release: (() => void) | undefined

@@ -1,7 +1,11 @@
+import { Effect, Exit, Scope } from "effect"
+import { readdirSync, readFileSync, statSync } from "node:fs"
 import { createServer as createHttpServer } from "node:http"
 import { createServer, type Server, type Socket } from "node:net"
+import { join } from "node:path"
 import sharp from "sharp"
 import { onTestFinished, vi } from "vitest"
+import { openViewer } from "../../src/cli/commands/view.ts"
 import { LiveView } from "../../src/owner/live-view.ts"
 import { IPhone } from "../../src/tools/iphone.ts"
 import { type attach, spawnCli } from "../support/rig.ts"
@@ -26,6 +30,30 @@ export const startView = async (args: Array<string>) => {
   const { output, child } = spawnCli(["view", "--json", ...args])
   await until(() => output.stdout.includes("\n"))
   return { url: JSON.parse(output.stdout).url as string, child }
+}
+
+/** The viewer in this process, with a runtime of its own as `iphone-use view` has. */
+export const serveView = async ({ library }: Attached) => {
+  const scope = Effect.runSync(Scope.make())
+  const stop = () => Effect.runPromise(Scope.close(scope, Exit.void))
+  const url = await library().runtime.runPromise(Scope.extend(openViewer("view", 0), scope))
+  onTestFinished(stop)
+  return { url, stop }
+}
+
+/** Every file of a state directory, as one text. */
+export const onDisk = (stateDir: string): string =>
+  readdirSync(stateDir, { recursive: true, encoding: "utf8" })
+    .map((name) => join(stateDir, name))
+    .filter((path) => statSync(path).isFile() && !/\.(jpg|png)$/.test(path))
+    .map((path) => readFileSync(path, "utf8"))
+    .join("\n")
+
+/** The middle of the node with this label, in points. The look is that of a conversation of its own. */
+export const middleOf = async ({ library }: Pick<Attached, "library">, label: string) => {
+  const { nodes } = await library().call("pua_observe", { format: "nodes" })
+  const [x, y, width, height] = nodes.find((node: any) => node.label === label).rect
+  return { x: Math.round(x + width / 2), y: Math.round(y + height / 2) }
 }
 
 const listen = async (server: Server) => {

@@ -5,7 +5,7 @@ import { onTestFinished, type TestContext } from "vitest"
 
 const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"]
 
-const executablePath = (process.env.PATH ?? "")
+export const executablePath = (process.env.PATH ?? "")
   .split(delimiter)
   .flatMap((folder) => NAMES.map((name) => join(folder, name)))
   .find((path) => existsSync(path))

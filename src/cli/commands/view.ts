@@ -9,12 +9,19 @@ import { jsonOption, phoneOptions, portOption } from "../options.ts"
 import { subcommand } from "../subcommand.ts"
 import { print, printError } from "../terminal.ts"
 
-/** Serves this phone's preview until the scope closes, and gives its address. */
-export const openViewer = (port: number): Effect.Effect<string, PipelineError, IPhone | Scope.Scope> =>
-  IPhone.pipe(
+/** Serves this phone's preview until the scope closes, and gives its address. The page shows `note` whenever it changes. */
+export const openViewer = (
+  host: "view" | "demo",
+  port: number,
+  note: Effect.Effect<string | undefined> = Effect.succeed(undefined)
+): Effect.Effect<string, PipelineError, IPhone | Scope.Scope> => {
+  const call = (tool: string, input: unknown) =>
+    Effect.zipWith(reply(tool, input), note, ({ result }, words) => ({ ...result, note: words }))
+  return IPhone.pipe(
     Effect.flatMap((phone) => phone.provide(LiveView.pageKey)),
-    Effect.flatMap((key) => serveViewer({ port, key, call: reply }))
+    Effect.flatMap((key) => serveViewer({ port, host, key, call }))
   )
+}
 
 const options = { phone: phoneOptions, port: portOption, json: jsonOption }
 
@@ -22,7 +29,7 @@ const ABOUT = "Prints an address at which a browser can watch and touch the phon
 
 export default subcommand("view", ABOUT, options, ({ phone, port, json }) =>
   Effect.gen(function* () {
-    const url = yield* openViewer(port)
+    const url = yield* openViewer("view", port)
     yield* print(json ? JSON.stringify({ url }) : url)
     if (!json) yield* printError("Open that address in a browser. Keep it to yourself: it can touch and approve. Ctrl-C ends it.")
     return yield* Effect.never

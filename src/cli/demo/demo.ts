@@ -10,8 +10,8 @@ import { IPhone } from "../../tools/iphone.ts"
 import { flagOption } from "../options.ts"
 import { subcommand } from "../subcommand.ts"
 import { exitWith, print } from "../terminal.ts"
-import { type Ask, demoJob } from "./job.ts"
-import { inviteViewer, leavePayToViewer, paced } from "./view.ts"
+import { type Ask, type Check, demoJob } from "./job.ts"
+import { inviteViewer } from "./view.ts"
 
 class DemoFailed extends Data.TaggedError("DemoFailed")<{ readonly message: string }> {}
 
@@ -46,16 +46,26 @@ const askThrough =
       return reply
     })
 
+const INTRO = "An MCP client is about to use a virtual iPhone. → is a tool call, and ← is what a model would get back."
+
+const report = Effect.fnUntraced(function* (checks: ReadonlyArray<Check>) {
+  yield* print(`\nOn the phone itself:\n${checks.map(([claim, holds]) => `  ${holds ? "✓" : "✗"} ${claim}`).join("\n")}`)
+  if (checks.some(([, holds]) => !holds)) yield* exitWith(1)
+})
+
 const demo = (view: boolean) =>
   Effect.gen(function* () {
     const phone = yield* VirtualPhone
     const ask = askThrough(yield* connect(phone.url, (yield* IPhone).config.stateDir))
-    if (view) yield* inviteViewer
-    yield* print("An MCP client is about to use a virtual iPhone. → is a tool call, and ← is what a model would get back.")
-    const checks = yield* demoJob(view ? paced(ask, yield* IPhone) : ask, phone)
-    yield* print(`\nOn the phone itself:\n${checks.map(([claim, holds]) => `  ${holds ? "✓" : "✗"} ${claim}`).join("\n")}`)
-    if (checks.some(([, holds]) => !holds)) yield* exitWith(1)
-    if (view) yield* leavePayToViewer(ask, phone)
+    const viewer = view ? yield* inviteViewer : undefined
+    yield* print(INTRO)
+    if (viewer === undefined) return yield* Effect.flatMap(demoJob(ask, phone), report)
+    yield* demoJob(viewer.paced(ask), phone).pipe(
+      Effect.zipLeft(viewer.requireUntouched),
+      Effect.flatMap(report),
+      Effect.zipRight(viewer.leavePay(ask)),
+      Effect.catchTag("Interrupted", () => viewer.interrupted)
+    )
   }).pipe(Effect.scoped)
 
 const ABOUT = "Shows an MCP client doing a job on a virtual phone. It needs no iPhone, and keeps nothing."

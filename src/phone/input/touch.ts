@@ -1,11 +1,13 @@
 import * as Effect from "effect/Effect"
 import { channelFault } from "../../core/advice.ts"
+import { Call } from "../../core/call.ts"
 import type { WriteError } from "../../core/errors.ts"
 import { noteTouch, type TouchMark } from "../../owner/activity.ts"
 import type { WriteSubject } from "../../owner/audit.ts"
 import { type Point, round, type Size } from "../../screen/geometry.ts"
 import { lengthOfStroke, type Stroke } from "../../screen/lists/stroke.ts"
 import { SPRINGBOARD } from "../../screen/screen.ts"
+import { mayBeOnKey } from "../../screen/secrets/keys.ts"
 import { LAST_SCREEN } from "../../store/files.ts"
 import { load } from "../../store/store.ts"
 import { clearDoubt, hasFailed, noteAssumption } from "../../wda/lessons.ts"
@@ -13,6 +15,7 @@ import { type Route, routes } from "../../wda/routes.ts"
 import type { Tuning } from "../../wda/session.ts"
 import { write } from "../../wda/wda.ts"
 import { fillsDisplay, frameOnly } from "../read/display.ts"
+import { ScreenReader } from "../read/reader.ts"
 
 /** A movement of fingers. Times are milliseconds. */
 export type Touch =
@@ -139,6 +142,13 @@ const doubtGesture = (tuning: Tuning, direct: boolean) =>
       ? noteAssumption("actions", "doubted")
       : Effect.void
 
+/** The place of the owner's touches is never kept, nor that of a key. A drag spells a word only across the keyboard. */
+const isPrivate = Effect.fnUntraced(function* ({ kind, at }: Touch) {
+  const screen = yield* ScreenReader.last
+  if ((yield* Call).byPerson) return true
+  return (kind !== "drag" || screen?.layout.keyboard !== undefined) && mayBeOnKey(screen, at)
+})
+
 /** Sends a touch. The caller must already have checked whether it needs the owner's approval. */
 export const sendTouch = Effect.fnUntraced(function* (touch: Touch, viewport: Size, subject?: WriteSubject) {
   const actions = fingersOf(touch).map((moves, nth) => ({
@@ -152,15 +162,17 @@ export const sendTouch = Effect.fnUntraced(function* (touch: Touch, viewport: Si
   const tuning = (yield* hasFailed("shallow_gestures")) ? {} : yield* frameOnly
   const opens = (yield* load(LAST_SCREEN))?.app === SPRINGBOARD ? "" : undefined
   const seconds = route.seconds + ("millis" in touch ? touch.millis / 1000 : 0)
+  const unlogged = yield* isPrivate(touch)
   yield* write(route, {
     body,
+    unlogged,
     seconds,
     tuning,
     opens,
-    subject: { ...subject, point: [round(touch.at.x), round(touch.at.y)] }
+    subject: unlogged ? subject : { ...subject, point: [round(touch.at.x), round(touch.at.y)] }
   }).pipe(Effect.tapError((error) => (isGestureFault(error) ? doubtGesture(tuning, direct) : Effect.void)))
   if (direct) yield* clearDoubt("actions")
-  yield* noteTouch(markOf(touch), viewport)
+  if (!unlogged) yield* noteTouch(markOf(touch), viewport)
 })
 
 /** A stroke that scrolls by its own length, or turns a page. */

@@ -21,5 +21,17 @@ export const setText = (element: HTMLElement, text: string): void => {
 /** Unlike `disabled`, this lets a button keep the keyboard's focus. */
 export const setEnabled = (button: HTMLElement, enabled: boolean): void => button.setAttribute("aria-disabled", String(!enabled))
 
-export const onPress = (button: HTMLElement, pressed: () => unknown): void =>
-  button.addEventListener("click", () => button.getAttribute("aria-disabled") === "true" || pressed())
+export const onPress = (button: HTMLElement, pressed: (event: MouseEvent) => unknown): void =>
+  button.addEventListener("click", (event) => button.getAttribute("aria-disabled") === "true" || pressed(event))
+
+export const delay = (millis: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, millis))
+
+/** A click this soon after something has moved or changed was meant for what was there before. */
+export const REACTION_MILLIS = 600
+
+let shiftedAt = Number.NEGATIVE_INFINITY
+
+/** Notes that the phone's screen has moved, or has come out from under a button. */
+export const noteShift = (): void => void (shiftedAt = performance.now())
+
+export const hasJustShifted = (): boolean => performance.now() - shiftedAt < REACTION_MILLIS

@@ -1,5 +1,5 @@
 import { contains, padded, type Point, union } from "../geometry.ts"
-import type { Screen } from "../screen.ts"
+import { isUnreadable, type Screen } from "../screen.ts"
 import { asSeen } from "../text.ts"
 import { isControl, isField, type ScreenNode } from "../tree/node.ts"
 
@@ -37,3 +37,10 @@ export const entersText = (screen: Screen, at: Point): boolean => {
   const keys = padKeys(screen).map(({ rect }) => rect)
   return keys.length > 0 && contains(padded(keys.reduce(union), KEY_REACH), at)
 }
+
+/** Whether a touch could spell out what is typed, as the keyboard's suggestions also do. On an unreadable screen, any could. */
+export const mayBeOnKey = (screen: Screen | undefined, at: Point): boolean =>
+  screen === undefined ||
+  isUnreadable(screen) ||
+  (screen.layout.keyboard !== undefined && contains(screen.layout.keyboard.box, at)) ||
+  entersText(screen, at)

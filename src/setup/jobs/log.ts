@@ -34,9 +34,13 @@ export const logTail = (path: string): Effect.Effect<string> =>
     loggedOr("read a job's log", "")
   )
 
+/** XCTest prints a timed line for each thing that it finds, touches or types, for the owner too, with labels and points. */
+const ACTIVITY = /^\s*t =\s+\S+s\s+(?!Start Test|Set Up|Tear Down|Assertion Failure)\S/
+
 /** Adds a scrubbed line, and cuts a large log down to its end. It never fails: a full disk is no reason to stop a runner. */
 export const appendLog = (path: string, line: string): Effect.Effect<void> =>
   attempt(`write ${path}`, () => {
+    if (ACTIVITY.test(line)) return
     appendFileSync(path, `${scrub(line)}\n`, { mode: PRIVATE_FILE })
     if (statSync(path).size > MAX_BYTES) writeFileSync(path, lastBytes(path, KEPT_BYTES))
   }).pipe(logged("add to a job's log"))
