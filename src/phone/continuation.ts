@@ -11,6 +11,7 @@ import { load, save, type Store } from "../store/store.ts"
 import { foregroundApp } from "../wda/active-apps.ts"
 import { readJournal } from "../wda/journal.ts"
 import { sessionId } from "../wda/wda.ts"
+import { isUnseenInput, UNSEEN } from "./input/unseen-input.ts"
 import { focusedElement } from "./target/lookup.ts"
 
 /** What is saved beside unfinished work, so that any process can tell whether it may go on with it. */
@@ -75,7 +76,8 @@ export const resumeTyping = Effect.fnUntraced(function* (token: string) {
   )
   if (pending.session !== (yield* sessionId)) return yield* expired("session_changed", "WebDriverAgent has a new session")
   if (app !== pending.app) return yield* expired("app_changed", "another app is in front")
-  return focus?.id === pending.typing.field.id
+  const { field } = pending.typing
+  return (field.id === UNSEEN.id ? yield* isUnseenInput(focus) : focus?.id === field.id)
     ? pending.typing
     : yield* expired("focus_changed", "the field no longer has the focus")
 })
