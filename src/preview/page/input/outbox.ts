@@ -6,6 +6,7 @@ import { showNews, showObstacle } from "../notice.ts"
 import { markTouch, samplePicture } from "../picture.ts"
 import { UNCERTAIN } from "../problems.ts"
 import { known } from "../server.ts"
+import { CONNECTING } from "../status.ts"
 import { isSamePlace, type Pixels } from "./likeness.ts"
 import { actionFor, scrolls, type Stroke, WHOLE } from "./stroke.ts"
 
@@ -118,7 +119,9 @@ export const postHome = (): void => post({ kind: "home" })
 
 /** Keys that are pressed while the phone is busy go together. Return ends such a run, since it may lead to another page. */
 export const postText = (text: string): void => {
-  if (known().frame === undefined || performance.now() < dropsKeysUntil) {
+  // The picture takes a moment to come back when the owner returns from another tab, perhaps with a password to paste.
+  const isCovered = (known().cover ?? CONNECTING) !== CONNECTING
+  if (isCovered || performance.now() < dropsKeysUntil) {
     dropsKeysUntil = performance.now() + TYPING_REST_MILLIS
     return showNews("What you typed was not sent. Click the field, and type it again.")
   }
