@@ -34,6 +34,8 @@ const onlyNavigates = ({ node, row }: Line): boolean =>
 
 /** Anything taller is a part of the page, and not one control. */
 export const TALLEST_CONTROL = 120
+/** Anything lower is a link or a line of text. */
+const LOWEST_MAIN = 36
 
 const modalAround = ({ layout }: Screen, node: ScreenNode): ScreenNode | undefined =>
   closest(node, (each) => layout.modals.includes(each))
@@ -42,8 +44,9 @@ const shapeOf = (screen: Screen, { node, row }: Line): Shape => {
   const { viewport } = screen.layout
   if (node.type === "Cell" || holdsState(node) || node.type === "RadioButton") return "row"
   if (!isControl(node) && (node.type !== "Other" || node.rect.height > TALLEST_CONTROL)) return "text"
-  const isWideAndLow = node.rect.width >= viewport.width * 0.6 && centre(node.rect).y > viewport.height / 2
-  return (row === undefined && isWideAndLow) || closest(node, isModal) !== undefined ? "main" : "button"
+  const { rect } = node
+  const standsOut = rect.width >= viewport.width * 0.6 && rect.height >= LOWEST_MAIN && centre(rect).y > viewport.height / 2
+  return (row === undefined && standsOut) || closest(node, isModal) !== undefined ? "main" : "button"
 }
 
 /** The keyboard's own bar has a Done that only hides it. */
@@ -61,7 +64,7 @@ export const controlOf = (screen: Screen, line: Line): Control | undefined => {
   const { verb, slides } = control.label
   // Ticking "I agree" commits to nothing yet.
   const onlyAgrees = verb === "confirm" && !slides && holdsState(line.node)
-  const onlyHides = verb === "weak" && isOverKeyboard(screen, line.node)
+  const onlyHides = verb === "assent" && isOverKeyboard(screen, line.node)
   if (onlyAgrees || onlyHides) return undefined
   // Whatever is drawn as "Slide to confirm" is the page's main button.
   const judged: Control = slides !== undefined && verb !== undefined ? { ...control, shape: "main" } : control

@@ -42,7 +42,10 @@ export const heldTouch = (screen: Screen, finger: Finger, policy: PolicyRules, t
   // A system alert does not say where its buttons are, so a touch could be on any of them.
   if (alert !== undefined) return alert.buttons.map((button) => heldAnswer(alert, button, screen, policy)).find(Boolean)
   const line = candidates(screen, finger, target).find((each) => waits(screen, each, policy))
-  return line && heldLine(screen, line)
+  if (line !== undefined) return heldLine(screen, line)
+  // The phone can wrongly call a view hidden, and a touch on what seems to be nothing would then press it.
+  const onNothing = target === undefined && linesReached(screen, finger).length === 0
+  return onNothing && screen.asRead !== undefined ? heldTouch(screen.asRead, finger, policy) : undefined
 }
 
 /** Whether the rest of the page can decide if a touch on this node waits. */

@@ -14,7 +14,7 @@ import {
 } from "./words.ts"
 
 /** The lists of verbs, the gravest first. */
-const VERBS = ["wipe", "delete", "clear", "pay", "spend", "confirm", "weak", "browse"] as const
+const VERBS = ["wipe", "delete", "clear", "pay", "spend", "confirm", "start", "assent", "browse"] as const
 
 export type Verb = (typeof VERBS)[number]
 
@@ -55,7 +55,8 @@ const objectOf = (words: Words, verbs: ReadonlyArray<Found<Verb>>): string => {
 
 const readClause = (whole: Words): Clause => {
   const verbs = phrasesIn(whole, VERBS)
-  if (governing(whole, verbs).some((found) => found?.list === "browse")) return { verb: "browse", bare: false }
+  if (governing(whole, verbs).some((found) => found?.list === "browse"))
+    return { verb: mentions(whole, "costs") && !mentions(whole, "topic") ? "spend" : "browse", bare: false }
   const [verb] = verbs.map(({ list }) => list).toSorted((a, b) => gravity(a) - gravity(b))
   // What follows "with" is the means of paying. In Chinese and Japanese it comes first, so the part with the verb is taken.
   const words = splitAt(whole, "by").find((part) => phrasesIn(part, VERBS).some(({ list }) => list === verb)) ?? whole
@@ -64,7 +65,7 @@ const readClause = (whole: Words): Clause => {
   if (mentions(words, "topic") && !(verb === "pay" && whole.includes(AMOUNT))) return { verb: "browse", bare }
   const confirmsDeal = verbs.some(({ list }) => list === "confirm") && mentions(words, "deal")
   if (confirmsDeal) return { verb: "pay", bare }
-  return { verb: verb === "weak" && mentions(words, "deal") ? "spend" : verb, bare }
+  return { verb: verb === "start" && mentions(words, "deal") ? "spend" : verb, bare }
 }
 
 const CLAUSE_MARKS = /, |[·•|&:;、+]| - /

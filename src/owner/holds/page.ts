@@ -1,5 +1,6 @@
 // What a page says is at stake: money, or data that would be lost.
-import { erases, readLabel } from "./label.ts"
+import { remembering } from "../../screen/remembering.ts"
+import { erases, type Label, readLabel } from "./label.ts"
 import {
   AMOUNT,
   beginsWith,
@@ -34,9 +35,10 @@ interface ReadLine extends PageLine {
   readonly amount: AmountKind | undefined
 }
 
-/** Whether a text says what an amount is. */
-export const isCaption = (words: Words): boolean =>
-  (["total", "due", "fee", "balance"] as const).some((list) => mentions(words, list))
+/** The lists of words that say what an amount is. */
+export const CAPTIONS = ["total", "due", "fee", "balance"] as const
+
+export const beginsWithCaption = (words: Words): boolean => CAPTIONS.some((list) => beginsWith(words, list))
 
 /** A line any longer is a sentence, in which "total" or "to" is not a caption. */
 const LONGEST_CAPTIONED = 7
@@ -48,7 +50,7 @@ const amountIn = ({ kind }: PageLine, text: string, words: Words): AmountKind | 
   const isMoney = words.includes(AMOUNT) || (DECIMAL.test(text) && /[1-9]/.test(text))
   if (!isMoney && !(kind === "field" && /[1-9]/.test(text))) return undefined
   const isShort = lengthInWords(words) <= LONGEST_CAPTIONED
-  if (mentions(words, "balance") && !mentions(words, "due")) return undefined
+  if (isShort && mentions(words, "balance") && !mentions(words, "due") && !mentions(words, "method")) return undefined
   if (isShort && (mentions(words, "total") || mentions(words, "due"))) return "total"
   if (isShort && mentions(words, "fee")) return kind === "field" ? "total" : "fee"
   return !SIGNED.test(text) && (words.includes(AMOUNT) || (isMoney && !/[^\d.,\s]/.test(text))) ? "price" : undefined
@@ -99,71 +101,108 @@ export interface Stakes {
   readonly says: (list: ListName) => boolean
   /** It asks whether to erase something. */
   readonly asksToErase: boolean
+  /** It speaks of erasing everything, or something precious. */
+  readonly erasesMuch: boolean
   /** The largest number of things that it speaks of erasing or having selected. */
   readonly count: number
   /** Whether some control of it is plainly the one that pays, or that erases. */
   readonly hasOwnButton: (doing: "pay" | "erase") => boolean
 }
 
+const QUOTED = /["“„«「][^"“”»」]*["“”»」]/g
+/** A number that counts: one in brackets, or one before a word. */
+const COUNT = /\((\d+)\)|(?<![a-z\d])(\d+) ?(?=(\p{L}{1,12}))/gu
+
 /** The number of things in a text such as "Delete 348 photos". A year, a size or a period is not one. */
 export const countIn = (text: string): number => {
-  const words = wordsOfMarked(marked(text.replace(/["“„«「][^"“”»」]*["“”»」]/g, "")).replace(/(?<=\d)[,. ](?=\d{3}(?!\d))/g, ""))
-  const counts = [...words.matchAll(/(?<![a-z\d])(\d+) ?(?=(\D{0,12}))/g)].filter(
-    ([, digits = "", unit = ""]) => !/^20\d\d$/.test(digits) && !beginsWith(unit as Words, "unit")
+  const plain = marked(text.replace(QUOTED, "")).replace(/(?<=\d)[,. ](?=\d{3}(?!\d))/g, "")
+  const counts = Array.from(plain.matchAll(COUNT), ([, bracketed, digits = bracketed ?? "", noun = ""]) =>
+    /^20\d\d$/.test(digits) || beginsWith(wordsOfMarked(noun), "unit") ? 0 : Number(digits)
   )
-  return Math.max(0, ...counts.map(([, digits]) => Number(digits)))
+  return Math.max(0, ...counts)
+}
+
+/** A page's lines as they were read, with the title first and without what is being typed in a message. */
+interface Reading extends Pick<Stakes, "titled" | "says"> {
+  readonly lines: ReadonlyArray<ReadLine>
+  /** What the title asks, read as if it were a button. */
+  readonly asked: Label
+  /** Like `says`, but its controls' labels count too. */
+  readonly shows: (list: ListName) => boolean
+}
+
+const readPage = (page: Page): Reading => {
+  const title = readLine({ kind: "text", text: page.title })
+  const lines = [title, ...page.lines.filter((line) => !isComposer(line)).map(readLine)]
+  const asking = (some: ReadonlyArray<ReadLine>): ((list: ListName) => boolean) => {
+    const [words, answers] = [some.map((line) => line.words).join("\n") as Words, new Map<ListName, boolean>()]
+    return (list) => answers.get(list) ?? answers.set(list, mentions(words, list)).get(list) === true
+  }
+  return {
+    lines,
+    asked: readLabel([page.title]),
+    titled: asking([title]),
+    says: asking(lines.filter(({ kind }) => kind !== "control")),
+    shows: asking(lines)
+  }
 }
 
 /** The last digits of a card or an account, after the dots that hide the rest. */
-const MASKED_NUMBER = /([•*·x]{2,}|\.{3}|…) ?\d{4}(?!\d)/
+const MASKED_NUMBER = /([•*·x]{2}|\.{3}|…) ?\d{4}(?!\d)/
 
-export const stakesOf = (page: Page): Stakes => {
-  const title = readLine({ kind: "text", text: page.title })
-  const all = page.lines.map(readLine)
-  const lines = [title, ...all.filter((line) => !isComposer(line))]
-  const joined = (some: ReadonlyArray<ReadLine>): Words => some.map(({ words }) => words).join("\n") as Words
-  const [everything, prose] = [joined(lines), joined(lines.filter(({ kind }) => kind !== "control"))]
-  const titled = (list: ListName): boolean => mentions(title.words, list)
-  const says = (list: ListName): boolean => mentions(prose, list)
+const moneyAtStake = (page: Page, { lines, asked, titled, says, shows }: Reading) => {
   const amounts = lines.filter(({ amount }) => amount !== undefined)
   const has = (kind: AmountKind): boolean => amounts.some(({ amount }) => amount === kind)
-  const method = mentions(everything, "method") || lines.some(({ text }) => MASKED_NUMBER.test(text))
-  const charge = mentions(everything, "charge")
+  const method = shows("method") || lines.some(({ text }) => MASKED_NUMBER.test(text))
+  const [charge, payee] = [shows("charge"), lines.some(namesPayee)]
   const recurs = amounts.some(({ words }) => mentions(words, "period"))
-  const asked = readLabel([page.title])
-  const billTitle = titled("bill") && !titled("idle")
-  const isBill = has("total") || has("fee") || billTitle || lines.some(namesPayee)
-  const priced = amounts.length > 0 || (charge && method)
-  const money = !priced
-    ? asked.verb === "pay" && asked.bare
-      ? Money.bill
-      : Money.none
-    : method || charge || recurs
-      ? Money.charging
-      : isBill
-        ? Money.bill
-        : Money.priced
+  const billTitle = (titled("bill") || asked.verb === "pay" || asked.verb === "spend") && !titled("idle")
   const hasAmountField = amounts.some(({ kind }) => kind === "field")
+  const level = (): number => {
+    if (amounts.length === 0 && !(charge && method)) return asked.verb === "pay" && asked.bare ? Money.bill : Money.none
+    if (method || charge || recurs) return Money.charging
+    return has("total") || has("fee") || billTitle || payee ? Money.bill : Money.priced
+  }
   const settled = titled("settled") || (says("settled") && !charge && !billTitle && !hasAmountField)
   const aside = titled("aside") && !has("total") && !charge && !recurs
-  const below = page.below && !erases(asked.verb) && money === Money.none ? stakesOf(page.below) : undefined
+  const showsSum = hasAmountField || billTitle || (method && amounts.some(({ words }) => words === AMOUNT))
   return {
-    money: below === undefined || below.idle || below.chat || below.harmless ? money : Math.min(below.money, Money.bill),
+    money: level(),
     hasAmountField,
-    idle: titled("idle"),
-    chat: all.some(isComposer) && !hasAmountField && !billTitle && !(method && amounts.some(({ words }) => words === AMOUNT)),
-    harmless: settled || aside || (says("later") && !recurs),
-    titled,
-    says,
-    asksToErase: !settled && (erases(asked.verb) || (says("erasing") && says("forGood") && !titled("bin"))),
-    count: Math.max(
-      0,
-      ...lines.filter(({ words }) => mentions(words, "erasing") || mentions(words, "selected")).map(({ text }) => countIn(text))
-    ),
-    hasOwnButton: (doing) =>
-      all.some(({ kind, text }) => {
-        const label = kind === "control" ? readLabel([text]) : undefined
-        return doing === "pay" ? label?.verb === "pay" && label.bare : erases(label?.verb)
-      })
+    idle: titled("idle") && !(has("total") && payee),
+    chat: page.lines.some(isComposer) && !showsSum,
+    harmless: settled || aside || (says("later") && !recurs)
+  }
+}
+
+const lossAtStake = ({ lines, asked, titled, says }: Reading) => {
+  const about = (list: ListName): ReadonlyArray<ReadLine> =>
+    lines.filter(({ words, kind }) => kind === "text" && mentions(words, list))
+  const isMuch = ({ words }: ReadLine): boolean =>
+    mentions(words, "every") && mentions(words, "precious") && !mentions(words, "trivial")
+  return {
+    asksToErase:
+      !titled("settled") && (erases(asked.verb) || (says("erasing") && says("forGood") && !titled("bin") && !says("settled"))),
+    erasesMuch: titled("precious") || titled("every") || about("erasing").some(isMuch),
+    count: [...about("erasing"), ...about("selected")].reduce((most, { text }) => Math.max(most, countIn(text)), 0)
+  }
+}
+
+const labelsOn = remembering(({ lines }: Reading) =>
+  lines.filter(({ kind }) => kind === "control").map(({ text }) => readLabel([text]))
+)
+
+export const stakesOf = (page: Page): Stakes => {
+  const reading = readPage(page)
+  const own = moneyAtStake(page, reading)
+  const below = page.below && own.money === Money.none && !erases(reading.asked.verb) ? stakesOf(page.below) : undefined
+  const leansOnBelow = below !== undefined && !below.idle && !below.chat && !below.harmless
+  return {
+    ...own,
+    ...(leansOnBelow && { money: Math.min(below.money, Money.bill) }),
+    ...lossAtStake(reading),
+    titled: reading.titled,
+    says: reading.says,
+    hasOwnButton: (doing) => labelsOn(reading).some(({ verb, bare }) => (doing === "pay" ? verb === "pay" && bare : erases(verb)))
   }
 }

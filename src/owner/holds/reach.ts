@@ -64,9 +64,10 @@ export const linesReached = (screen: Screen, finger: Finger): ReadonlyArray<Line
     const box = boxOf(screen, line)
     return box === undefined || modalOver(layout, line.node) !== undefined ? [] : [{ line, box }]
   })
-  const near = drawn.filter(
-    ({ line, box }) => couldPress(finger, box) && !coversOver(layout, line.node).some((cover) => contains(cover.box, finger.at))
-  )
+  // An app's own covers are only presumed, so they excuse nothing.
+  const isCovered = ({ node }: Line): boolean =>
+    coversOver(layout, node).some(({ box, over }) => over === undefined && contains(box, finger.at))
+  const near = drawn.filter(({ line, box }) => couldPress(finger, box) && !isCovered(line))
   const under = near.filter(({ box }) => contains(box, finger.at))
   // A control or a row that is touched squarely keeps the touch from its neighbours and from a view around it.
   const taken = under.some(({ line }) => takesTouches(line.node))

@@ -1,5 +1,6 @@
 // A screen as the rules see it: its page's lines, what the owner is shown of them, and a digest of them all.
 import type { AlertText } from "../../core/shapes.ts"
+import { isHidden } from "../../screen/cover/layout.ts"
 import { bottom, centre } from "../../screen/geometry.ts"
 import { holdsState } from "../../screen/outline/items.ts"
 import { digest, type Line } from "../../screen/outline/refs.ts"
@@ -7,14 +8,17 @@ import type { Screen } from "../../screen/screen.ts"
 import { asSeen, startOf } from "../../screen/text.ts"
 import { contentOf, isControl, isField, isModal, isSelected, isWithin, type ScreenNode } from "../../screen/tree/node.ts"
 import type { HeldControl } from "../approvals.ts"
-import { type AmountKind, namesPayee, type Page, type PageLine, readLine } from "./page.ts"
+import { type AmountKind, CAPTIONS, namesPayee, type Page, type PageLine, readLine } from "./page.ts"
 import { without, wordsOf } from "./words.ts"
 
 export const textsOf = ({ texts }: Line): ReadonlyArray<string> => texts.map(({ text }) => text)
 
-/** The lines of the app's page, on screen or not, without the status bar and the keyboard. */
+/** The lines of the app's page, on screen or not, without the status bar, the keyboard and views that are not drawn. */
 export const linesOfPage = ({ lines, layout }: Screen): ReadonlyArray<Line> =>
-  lines.filter(({ node }) => node.type !== "StatusBar" && layout.place(node).layer < (layout.keyboard?.layer ?? Infinity))
+  lines.filter(
+    ({ node }) =>
+      node.type !== "StatusBar" && !isHidden(layout, node) && layout.place(node).layer < (layout.keyboard?.layer ?? Infinity)
+  )
 
 export const fieldLine = (
   field: Pick<ScreenNode, "type" | "label" | "value" | "placeholder">,
@@ -31,7 +35,7 @@ const pageLine = (line: Line): PageLine =>
     : { kind: isControl(line.node) ? "control" : "text", text: textsOf(line).join(" ") }
 
 const onlyCaptions = (text: string): boolean =>
-  text.length < 40 && !/\d/.test(text) && without(wordsOf(text), "total", "due", "fee", "balance", "payee") === ""
+  text.length < 40 && !/\d/.test(text) && without(wordsOf(text), ...CAPTIONS, "payee") === ""
 
 const sideBySide = (left: ScreenNode, right: ScreenNode): boolean =>
   right.rect.x > left.rect.x && centre(right.rect).y > left.rect.y && centre(right.rect).y < bottom(left.rect)

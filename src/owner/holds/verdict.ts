@@ -1,6 +1,6 @@
 // Whether a control, on its page, spends money or erases for good.
 import { erases, type Label } from "./label.ts"
-import { countIn, isCaption, Money, type Stakes } from "./page.ts"
+import { beginsWithCaption, countIn, Money, type Stakes } from "./page.ts"
 import { AMOUNT, mentions } from "./words.ts"
 
 /**
@@ -25,7 +25,7 @@ export const dependsOnPage = (control: Control): boolean => {
   if (label.verb === "browse" || (isRecord(control) && !(erases(label.verb) && isButton(shape)))) return false
   if (label.isSentence && (!isButton(shape) || label.verb === undefined)) return false
   if (label.verb !== undefined) return true
-  return label.priced ? shape !== "text" : shape === "main" && !mentions(label.words, "method")
+  return label.priced ? shape !== "text" : shape === "main" && /[^\d /]/.test(label.words) && !mentions(label.words, "method")
 }
 
 /** Below this many things, deleting is not held where the page says that they can be got back. */
@@ -43,8 +43,9 @@ const erasesForGood = ({ label: { words, verb, bare }, shape }: Control, page: S
   const inBulk = every || count >= (recoverable ? MANY : 2)
   if (verb === "delete" && inBulk) return true
   if (recoverable || shape === "text") return false
-  if (precious || (every && !bare && !mentions(words, "trivial") && page.says("erasing"))) return true
-  return page.says("forGood") || page.titled("bin") || (page.asksToErase && (page.titled("precious") || page.titled("every")))
+  if (precious || (every && !bare && page.says("erasing")) || page.titled("bin")) return true
+  // A small Delete can be in the bar of a message that says "forever" about something else.
+  return (page.says("forGood") && (shape === "main" || page.says("erasing"))) || (page.asksToErase && page.erasesMuch)
 }
 
 /** A button such as Continue or OK, on a page that asks whether to erase. */
@@ -54,30 +55,38 @@ const agreesToErase = ({ shape }: Control, page: Stakes): boolean =>
   !page.chat &&
   !page.says("recoverable") &&
   !page.titled("trivial") &&
-  (page.says("forGood") || page.titled("precious") || page.titled("every") || page.count > 1) &&
+  (page.says("forGood") || page.erasesMuch || page.count > 1) &&
   !page.hasOwnButton("erase")
 
 /** How near the page has to be to taking money, for a control that has no price of its own. */
 const moneyNeeded = ({ label: { verb, bare }, shape }: Control): number => {
-  if (!isButton(shape) && (!bare || verb === "weak")) return Infinity
-  if (!isButton(shape)) return verb === "pay" && shape === "text" ? Money.none : Money.bill
+  if (shape === "text" && verb === "pay") return bare ? Money.none : Money.charging
+  if (!isButton(shape)) return bare && verb !== "assent" ? Money.bill : Infinity
   if (verb === "pay") return bare || shape === "main" ? Money.none : Money.priced
-  if (verb === "spend") return bare ? Money.priced : shape === "main" ? Money.bill : Money.charging
-  return verb === "confirm" ? Money.bill : Money.charging
+  if (verb === "spend" && bare) return shape === "main" ? Money.priced : Money.bill
+  const commits = verb === "confirm" || (shape === "main" && (verb === "spend" || verb === "start"))
+  return commits ? Money.bill : Money.charging
 }
 
 const paysItsPrice = ({ label: { words, verb, bare }, shape }: Control, page: Stakes): boolean => {
   const sellsGoods = mentions(words, "goods") || page.titled("goods")
-  if (!isButton(shape)) return !page.idle && !page.chat && ((bare && verb !== undefined) || (shape === "row" && sellsGoods))
+  if (!isButton(shape) && (page.idle || page.chat)) return false
+  if (shape === "row") return (bare && verb !== undefined) || sellsGoods
+  if (shape === "text") return bare || (page.money === Money.charging && !page.harmless && (verb === "pay" || verb === "spend"))
   if (verb !== undefined) return !mentions(words, "total") || verb !== "spend"
-  if (words === AMOUNT || sellsGoods || mentions(words, "period")) return !page.idle || page.money >= Money.priced
+  if (words === AMOUNT || sellsGoods) return !page.idle || page.money >= Money.priced
+  // Beside a button that pays, a plan with its price is only chosen.
+  if (page.hasOwnButton("pay")) return false
+  if (mentions(words, "period")) return !page.idle
   return shape === "main" && page.money === Money.charging && !page.idle && !page.harmless
 }
 
 const spends = (control: Control, page: Stakes): boolean => {
   const { label, shape } = control
-  // "Tip" and "Deposit" are captions as well as verbs.
-  if (!isButton(shape) && label.verb !== "pay" && isCaption(label.words)) return false
+  // "Tip" and "Deposit" are captions as well as verbs, and a row that names a means of paying only chooses it.
+  const onlyNames =
+    (label.verb !== "pay" && beginsWithCaption(label.words)) || (shape === "row" && mentions(label.words, "method"))
+  if (!isButton(shape) && onlyNames) return false
   if (label.priced) return paysItsPrice(control, page)
   const saysPay = label.verb === "pay" && label.bare
   if (page.money < moneyNeeded(control)) return false
