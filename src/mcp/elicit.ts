@@ -2,10 +2,13 @@ import type { Server } from "@modelcontextprotocol/sdk/server/index.js"
 import { ElicitResultSchema, type RequestId } from "@modelcontextprotocol/sdk/types.js"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import { toWire } from "../core/failure.ts"
+import type { ApprovalRequired } from "../core/errors.ts"
+import { toWire, withDetails } from "../core/failure.ts"
 import { loggedOr } from "../core/log.ts"
-import { answerHold } from "../owner/approvals.ts"
+import { answerHold, REFUSED, refusalOf, waitingHolds, withdrawApproval } from "../owner/approvals.ts"
+import { questionAbout } from "../owner/holds/question.ts"
 import type { Finished } from "../steps/plan.ts"
+import type { Hold } from "../store/files.ts"
 import { IPhone } from "../tools/iphone.ts"
 
 /** Leaves time for the touch itself before the host gives up on the call. The hold goes on waiting afterwards. */
@@ -24,6 +27,16 @@ const showsForms = (server: Server): boolean => {
   return modes !== undefined && (modes.form !== undefined || modes.url === undefined)
 }
 
+const GO_ON = { next_step: "The owner has approved it. Go on from the step that was held.", replay_action: false }
+
+/** The reply to a held call, changed to say what the owner answered. */
+const answered = (reply: Finished, error: ApprovalRequired, hold: Hold, approved: boolean): Finished => {
+  const told = approved
+    ? withDetails(error, { approved, recovery: GO_ON })
+    : withDetails(error, { approved, recovery: REFUSED }, refusalOf(hold))
+  return { ...reply, error: told, result: { ...reply.result, error: toWire(told) } }
+}
+
 /**
  * Makes a call. If a touch is held and the host can show a form, it asks the user, without holding the lock. An approved call
  * is repeated only if it had sent nothing yet; otherwise the model is told to go on from the held step.
@@ -37,29 +50,21 @@ export const withApproval = Effect.fnUntraced(function* (
   const reply = yield* call
   const timeout = ANSWER_BY_MILLIS - ((yield* Clock.currentTimeMillis) - startedAt)
   const { error } = reply
-  if (error?._tag !== "ApprovalRequired" || error.hold === undefined || !showsForms(server) || timeout <= 0) return reply
-  const { hold, action_executed } = error
-  const message = `The agent wants to touch ${JSON.stringify(hold.label)} in ${hold.app} on your iPhone. This may not be undone.`
+  if (error?._tag !== "ApprovalRequired" || !showsForms(server) || timeout <= 0) return reply
+  const { provide } = yield* IPhone
+  // A touch that the owner has just refused no longer waits, so they are not asked about it again.
+  const hold = (yield* loggedOr("read the holds", [])(provide(waitingHolds))).find(({ id }) => id === error.hold?.id)
+  if (hold === undefined) return reply
+  const params = { message: questionAbout(hold), requestedSchema: FORM }
   const answer = yield* Effect.tryPromise((signal) =>
-    server.request({ method: "elicitation/create", params: { message, requestedSchema: FORM } }, ElicitResultSchema, {
-      signal,
-      timeout,
-      relatedRequestId: requestId
-    })
+    server.request({ method: "elicitation/create", params }, ElicitResultSchema, { signal, timeout, relatedRequestId: requestId })
   ).pipe(loggedOr("ask the owner", undefined))
   if (answer === undefined || answer.action === "cancel") return reply
   const approved = answer.action === "accept" && answer.content?.approve === true
-  const recorded = yield* loggedOr(
-    "record the owner's answer",
-    false
-  )((yield* IPhone).provide(answerHold(hold.id, approved, "elicitation")))
-  if (!recorded) return reply
-  if (approved && !action_executed) return yield* call
-  const next_step = approved
-    ? "The owner has approved it. Go on from the step that was held."
-    : "The owner said no. Do not try it again."
-  return {
-    ...reply,
-    result: { ...reply.result, error: { ...toWire(error), approved, recovery: { next_step, replay_action: false } } }
-  }
+  // The owner may have approved in the preview while this prompt was open. Their last word counts.
+  const recording = Effect.flatMap(answerHold(hold.id, approved, "elicitation"), (recorded) =>
+    recorded || approved ? Effect.succeed(recorded) : Effect.as(withdrawApproval(hold.id, "elicitation"), true)
+  )
+  if (!(yield* loggedOr("record the owner's answer", false)(provide(recording)))) return reply
+  return approved && !error.action_executed ? yield* call : answered(reply, error, hold, approved)
 })

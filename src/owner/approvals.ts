@@ -74,17 +74,22 @@ const endedAs = (ended: Hold["ended"], { id, app, label, control, page }: Hold, 
 
 /** The advice for an agent whose touch the owner has said no to. */
 export const REFUSED = {
-  next_step: "Do not try it again, by any means, unless the owner asks you to.",
+  next_step:
+    "Do not try it again, by any means. Only if the owner has since asked for it, repeat the call, which asks them anew.",
   replay_action: false
 } as const
 
 const isRefusal = ({ ended }: Hold): boolean => ended === "refused" || ended === "withdrawn"
 
-const refusal = ({ id, app, label, ended }: Hold): ApprovalRequired =>
-  new ApprovalRequired(
-    `The owner ${ended === "refused" ? "refused" : "withdrew their approval of"} the touch on ${JSON.stringify(label)}. It was not sent.`,
-    { hold: { id, app, label }, approved: false, recovery: REFUSED }
-  )
+export const refusalOf = ({ label, ended }: Hold): string =>
+  `The owner ${ended === "withdrawn" ? "withdrew their approval of" : "refused"} the touch on ${JSON.stringify(label)}. It was not sent.`
+
+const refusal = (hold: Hold): ApprovalRequired =>
+  new ApprovalRequired(refusalOf(hold), {
+    hold: { id: hold.id, app: hold.app, label: hold.label },
+    approved: false,
+    recovery: REFUSED
+  })
 
 const whyAskedAgain = (earlier: Hold | undefined): string =>
   earlier?.ended === "taken_over"

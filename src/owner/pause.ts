@@ -3,6 +3,7 @@ import * as Option from "effect/Option"
 import { Call } from "../core/call.ts"
 import { PreviewPaused, type StateUnavailable } from "../core/errors.ts"
 import { randomHex } from "../core/ids.ts"
+import { approveCommand, Settings } from "../core/settings.ts"
 import { PAUSE } from "../store/files.ts"
 import { load, type Store, update } from "../store/store.ts"
 
@@ -48,19 +49,23 @@ export const beginPause = (reason: Pause["reason"], by: Pause["by"]): Changed =>
 export const liftPause = (mayLift: (pause: Pause) => boolean): Changed =>
   changePause((current) => (current !== undefined && mayLift(current) ? undefined : current))
 
-export const pausedError = (pause: Pause): PreviewPaused =>
-  new PreviewPaused(
-    pause.by === "person"
-      ? "The owner has paused the phone. Only they can resume: in the preview, or with `iphone-use approve`."
-      : 'The phone is paused while its owner signs in. When they say they are done, call pua_screen {"action":"resume"}.',
-    { pause_reason: pause.reason, paused_by: pause.by }
+export const failAsPaused = (pause: Pause): Effect.Effect<never, PreviewPaused, Settings> =>
+  Effect.flatMap(
+    Settings,
+    (settings) =>
+      new PreviewPaused(
+        pause.by === "person"
+          ? `The owner has paused the phone. Only they can resume: in the preview, or with \`${approveCommand(settings)}\`.`
+          : 'The phone is paused while its owner signs in. When they say they are done, call pua_screen {"action":"resume"}.',
+        { pause_reason: pause.reason, paused_by: pause.by }
+      )
   )
 
 /** Asked before every request. No pause stops the owner, and the one for a locked phone only blanks the preview. */
-export const requireNotPaused: Effect.Effect<void, PreviewPaused, Store> = Effect.flatMap(currentPause, (pause) =>
+export const requireNotPaused: Effect.Effect<void, PreviewPaused, Settings | Store> = Effect.flatMap(currentPause, (pause) =>
   pause === undefined || pause.reason === "device_locked"
     ? Effect.void
     : Effect.flatMap(Effect.serviceOption(Call), (call) =>
-        Option.exists(call, ({ byPerson }) => byPerson) ? Effect.void : pausedError(pause)
+        Option.exists(call, ({ byPerson }) => byPerson) ? Effect.void : failAsPaused(pause)
       )
 )

@@ -7,7 +7,7 @@ import * as Errors from "../core/errors.ts"
 import { poll } from "../core/pace.ts"
 import { noteOwnersSpell } from "../owner/activity.ts"
 import { noteOwnerActed } from "../owner/approvals.ts"
-import { currentPause, pausedError } from "../owner/pause.ts"
+import { currentPause, failAsPaused } from "../owner/pause.ts"
 import { goHome } from "../phone/input/apps.ts"
 import { touchPoint } from "../phone/input/guarded-touch.ts"
 import { typeKeys } from "../phone/input/keyboard.ts"
@@ -37,7 +37,7 @@ export const requireShowing = (byPerson: boolean): Work<void, Errors.PreviewPaus
       return new Errors.PreviewPaused("The phone was locked. Unlock it, then refresh the preview.", {
         pause_reason: current.reason
       })
-    return current === undefined || byPerson ? Effect.void : pausedError(current)
+    return current === undefined || byPerson ? Effect.void : failAsPaused(current)
   })
 
 const ownersOnly = (message: string, next_tool: string): Work<void, Errors.ApprovalRequired> =>

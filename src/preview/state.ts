@@ -5,7 +5,7 @@ import { approveCommand, Settings } from "../core/settings.ts"
 import { runningCall } from "../owner/activity.ts"
 import { noteOwnerActed } from "../owner/approvals.ts"
 import { type KeptFrame, LiveView, type Showing } from "../owner/live-view.ts"
-import { beginPause, currentPause, liftPause, type Pause, pausedError } from "../owner/pause.ts"
+import { beginPause, currentPause, liftPause, type Pause, failAsPaused } from "../owner/pause.ts"
 import { ScreenReader } from "../phone/read/reader.ts"
 import { RunnerBackend } from "../setup/backends/backend.ts"
 import type { Work } from "../steps/plan.ts"
@@ -103,5 +103,5 @@ export const pause = Effect.fnUntraced(function* (byPerson: boolean) {
 export const resume = (byPerson: boolean): Work<void, StateUnavailable | PreviewPaused> =>
   Effect.flatMap(
     liftPause(({ by }) => byPerson || by === "tool"),
-    (remaining) => (remaining === undefined ? Effect.void : pausedError(remaining))
+    (remaining) => (remaining === undefined ? Effect.void : failAsPaused(remaining))
   )

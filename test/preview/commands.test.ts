@@ -115,7 +115,9 @@ describe("approve", () => {
       terminal.stdin.write(`${answer}\r`)
     }
     expect(await closed).toEqual([0, null])
-    expect(shown).toMatch(/Resumed\.[^]*"Pay \\u001b\[2Jon"[^]*Refused\.[^]*"Pay" in "com.example.ledger"[^]*Approved/)
+    expect(shown).toMatch(
+      /Resumed\.[^]*"Pay \\u001b\[2Jon"[^]*Refused\.[^]*"Pay" in "Ledger" \(com.example.ledger\)[^]*"Balance due 42.00"[^]*Approved/
+    )
     expect((await pay()).error).toBeUndefined()
     expect(phone.state.payments).toBe(1)
   })

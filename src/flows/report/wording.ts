@@ -34,7 +34,6 @@ export const stepLine = (step: StepLog): string =>
 
 /** The advice that comes with an error is for a model. Where a person has to do something, this says what. */
 const FOR_PEOPLE: Readonly<Partial<Record<string, string>>> = {
-  approval_required: "Approve the touch with `iphone-use approve`.",
   observation_required: "Look at the phone, then run `iphone-use pua_observe` to allow actions again.",
   phone_locked: "Unlock the phone.",
   pua_unreachable: "Check the connection with `iphone-use doctor`.",
@@ -59,7 +58,8 @@ export const accountOf = ({ path, result, verdict }: FlowLog): Account | undefin
     error?.message ?? (unproven ? "What was expected was there before the submission, so it proves nothing." : next_step)
   const sent = stopped_at !== undefined && from_step !== stopped_at
   const advice = [
-    FOR_PEOPLE[stop_reason],
+    // The advice for a held touch has the command that answers for this phone.
+    stop_reason === "approval_required" ? error?.recovery?.next_step : FOR_PEOPLE[stop_reason],
     sent && `Step ${stopped_at} may have changed the phone: see what it did before going on.`,
     from_step !== undefined && from_step > 0 && `To go on, add --from-step ${from_step}.`
   ]

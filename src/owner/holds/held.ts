@@ -105,7 +105,7 @@ type Focused = Parameters<typeof fieldLine>[0]
 const submits = (screen: Screen, field: Focused): boolean =>
   field.type !== "SearchField" &&
   !(field.type === "TextView" && /^return$/i.test(returnKeyOf(screen)?.name ?? "")) &&
-  !standsAlone(fieldLine(field, `${field.label} ${field.placeholder}`))
+  !standsAlone(fieldLine(field, `${field.label} ${field.placeholder}`.trim()))
 
 /** What Return waits for. Without `field`, it is taken to submit the page. */
 export const heldReturn = (screen: Screen, policy: PolicyRules, field?: Focused): HeldControl | undefined => {

@@ -65,12 +65,10 @@ export const readLine = (line: PageLine): ReadLine => {
 const isCalled = ({ kind, caption = "" }: PageLine, list: ListName): boolean =>
   kind === "field" && mentions(wordsOf(caption), list)
 
-/** A field for a message. One with no name at all is a chat's too. */
-export const isComposer = (line: PageLine): boolean =>
-  isCalled(line, "message") || (line.kind === "field" && line.caption === "" && !/^[^\p{L}]+$/u.test(line.text))
+const isComposer = (line: PageLine): boolean => isCalled(line, "message")
 
 /** A field in which Return sends a message, searches or applies a code, and so does not submit the page. */
-export const standsAlone = (field: PageLine): boolean => isCalled(field, "message") || isCalled(field, "search")
+export const standsAlone = (field: PageLine): boolean => isComposer(field) || isCalled(field, "search")
 
 export const namesPayee = ({ words, kind }: ReadLine): boolean =>
   kind !== "control" &&
@@ -165,7 +163,7 @@ const moneyAtStake = (page: Page, { lines, asked, titled, says, shows }: Reading
   }
   const settled = titled("settled") || (says("settled") && !charge && !billTitle && !hasAmountField)
   const aside = titled("aside") && !has("total") && !charge && !recurs
-  const showsSum = hasAmountField || billTitle || (method && amounts.some(({ words }) => words === AMOUNT))
+  const showsSum = hasAmountField || billTitle || (method && (has("total") || amounts.some(({ words }) => words === AMOUNT)))
   return {
     money: level(),
     hasAmountField,

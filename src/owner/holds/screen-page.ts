@@ -25,13 +25,14 @@ export const fieldLine = (
   called = field.label
 ): PageLine => ({
   kind: "field",
-  caption: called || field.placeholder,
+  // A text view with no name at all is a chat's.
+  caption: called || field.placeholder || (field.type === "TextView" ? "Message" : ""),
   text: field.type === "SecureTextField" ? "" : contentOf(field)
 })
 
 const pageLine = (line: Line): PageLine =>
   isField(line.node)
-    ? fieldLine(line.node, textsOf(line).join(" "))
+    ? fieldLine(line.node, line.node.label || line.caption?.text)
     : { kind: isControl(line.node) ? "control" : "text", text: textsOf(line).join(" ") }
 
 const onlyCaptions = (text: string): boolean =>
