@@ -69,7 +69,9 @@ export const ADVICE: Readonly<Record<FixedCode | "action_uncertain", Advice> & P
   ambiguous_target: thenTap("Pick one of the candidates by its ref."),
   occluded_target: thenTap("Look at what covers it. Dismiss that, or bring the target clear with pua_scroll_find."),
   unconfirmed_target: thenTap("If the screenshot shows the target at tap_point, tap that point."),
-  offscreen_target: pictured("coordinates", "Call pua_scroll_find with through_list.", "pua_swipe"),
+  offscreen_target: pictured("screenshot", "Bring it into view with pua_scroll_find and through_list.", "pua_scroll_find"),
+  disabled_target: just("See in the outline what the page still needs, such as a field that is empty, and do that first."),
+  app_quit: just("Open the app again with pua_launch_app, and see what it kept before you repeat anything."),
   postcondition_failed: pictured("screenshot", "Look at the screen. Do not repeat an action that was sent."),
   not_settable: pictured("screenshot", "Choose a switch, slider, wheel or segmented control, and a value that it has."),
   clipboard_unavailable: just("Type or read the text on screen instead."),
@@ -101,6 +103,12 @@ export const ADVICE: Readonly<Record<FixedCode | "action_uncertain", Advice> & P
   "element click intercepted": LOOK_AND_TAP,
   "invalid element state": LOOK_AND_TAP,
   "no such element": LOOK_AND_TAP
+}
+
+/** Under an alert, a touch by coordinates would go nowhere or press one of its buttons. */
+export const ANSWER_ALERT: Advice = {
+  ...pictured("screenshot", "Answer the alert or sheet first: pua_alert reads it, and presses the button that you name.", "pua_alert"),
+  next_arguments: {}
 }
 
 const OTHER_ADVICE: Advice = observing("tree", "Observe before going on.")

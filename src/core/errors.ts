@@ -104,6 +104,10 @@ export class OccludedTarget extends failure("OccludedTarget", "occluded_target",
 export class UnconfirmedTarget extends failure("UnconfirmedTarget", "unconfirmed_target", ...PLACE) {}
 /** The target has to be scrolled to. */
 export class OffscreenTarget extends failure("OffscreenTarget", "offscreen_target", ...PLACE) {}
+/** A step's control stayed disabled for as long as the step waits, and was not touched. */
+export class DisabledTarget extends failure("DisabledTarget", "disabled_target") {}
+/** The app that a batch or flow was working in has crashed or quit. */
+export class AppQuit extends failure("AppQuit", "app_quit", "app") {}
 /** What was expected was not seen in time. The action may still have been sent. */
 export class PostconditionFailed extends failure("PostconditionFailed", "postcondition_failed", ...WAITED) {}
 /** The target has no value to set, or cannot take that one. */
@@ -159,7 +163,7 @@ export type ArgumentError = InvalidArgument | InvalidSelector | NewlineRequiresI
 
 /** Why a target that is being looked for cannot be touched. */
 export type TargetError =
-  NoSuchElement | AmbiguousTarget | OccludedTarget | UnconfirmedTarget | OffscreenTarget | StaleObservation | ScreenUnreadable
+  NoSuchElement | AmbiguousTarget | OccludedTarget | UnconfirmedTarget | OffscreenTarget | DisabledTarget | StaleObservation | ScreenUnreadable | AppQuit
 
 /** Why a list was not scrolled, or not seen to be. */
 export type ScrollError = NoScrollProgress | ScrollContextChanged | ModalRequiresRegion | BlockedScrollRegion

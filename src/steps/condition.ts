@@ -1,5 +1,8 @@
 import * as Effect from "effect/Effect"
 import { readAlert } from "../phone/read/alerts.ts"
+import { appThatQuit } from "../phone/read/crash.ts"
+import { appLeft } from "../phone/read/history.ts"
+import { ScreenReader } from "../phone/read/reader.ts"
 import { provesAbsence } from "../phone/read/source.ts"
 import { focusedElement, matchesOn } from "../phone/target/lookup.ts"
 import type { Miss } from "../phone/target/miss.ts"
@@ -12,6 +15,7 @@ import { readingOf } from "../screen/match/reading.ts"
 import { isSettable } from "../screen/match/values.ts"
 import { isInSight } from "../screen/outline/sight.ts"
 import { type Screen, SPRINGBOARD } from "../screen/screen.ts"
+import { asSeen } from "../screen/text.ts"
 import { isField, type ScreenNode } from "../screen/tree/node.ts"
 
 /** `in_tree` counts matches anywhere on the page in front, `on_screen` only those that can be seen, and `gone` waits for there to be none. */
@@ -88,13 +92,36 @@ const judgeMatches = (condition: Condition, selector: Selector, screen: Screen, 
   return agrees ? verdict("Met") : { _tag: "Differs", screen, matches: all, shown }
 }
 
-/** Whether a condition holds on one read. With `isRetry`, an earlier read has failed to confirm the target. */
-export const judge = Effect.fnUntraced(function* (condition: Condition, screen: Screen, isRetry: boolean) {
+/** What a wait has learnt from its earlier looks. */
+export interface Earlier {
+  /** A read has failed to confirm the target. */
+  readonly isRetry: boolean
+  /** The app in which the selector last matched. */
+  readonly matchedIn?: string | undefined
+}
+
+/** Why a screen that lacks a selector's match does not show it to have gone. */
+const doubtOfAbsence = Effect.fnUntraced(function* (screen: Screen, selector: Selector, { matchedIn }: Earlier) {
+  const left = matchedIn === screen.app ? undefined : yield* appLeft
+  if (left !== undefined) return `${left} is no longer in front, so the screen of ${screen.app} says nothing about it.`
+  return (yield* ScreenReader.scrolledAway(screen, selector))
+    ? "A row that matches has scrolled out of the list's tree, so it may still be there. pua_scroll_find can look for it."
+    : undefined
+})
+
+/** Whether a condition holds on one read. */
+export const judge = Effect.fnUntraced(function* (condition: Condition, screen: Screen, earlier: Earlier) {
   const plain = (_tag: Verdict["_tag"]): Verdict => ({ _tag, screen, matches: [] })
+  const unproven = (why: Pick<Miss, "quit" | "reason">): Verdict => ({ _tag: "Unproven", screen, matches: [], ...why })
+  const quit = yield* appThatQuit(screen)
+  if (quit !== undefined) return unproven({ quit })
   if (condition.want === "focus") return plain((yield* focusedElement) === undefined ? "Differs" : "Met")
-  if (condition.want === "alert") return plain((yield* readAlert)?.buttons.includes(condition.button) ? "Met" : "Absent")
+  if (condition.want === "alert")
+    return plain((yield* readAlert)?.buttons.some((button) => asSeen(button) === asSeen(condition.button)) ? "Met" : "Absent")
   const { selector } = condition
-  if (condition.want === "touchable") return yield* seekOn(screen, selector, condition.seeking, { isRetry })
+  if (condition.want === "touchable") return yield* seekOn(screen, selector, condition.seeking, earlier)
   const matches = yield* matchesOn(screen, selector)
-  return matches === undefined ? plain("Unproven") : judgeMatches(condition, selector, screen, matches)
+  const verdict = matches === undefined ? plain("Unproven") : judgeMatches(condition, selector, screen, matches)
+  const reason = condition.want === "gone" && verdict._tag === "Met" ? yield* doubtOfAbsence(screen, selector, earlier) : undefined
+  return reason === undefined ? verdict : unproven({ reason })
 })

@@ -10,9 +10,10 @@ import { failShowing, UNREADABLE } from "../phone/read/observation.ts"
 import { SETTLE_MILLIS } from "../phone/read/quiet.ts"
 import { ScreenReader, type SettledScreen } from "../phone/read/reader.ts"
 import { noteMeaning } from "../phone/target/meaning.ts"
-import { BANNER, failForMiss, type Miss } from "../phone/target/miss.ts"
+import { appQuit, failForMiss, type Miss } from "../phone/target/miss.ts"
 import { type Seeking, seekOn, type Target } from "../phone/target/target.ts"
-import type { Selector } from "../screen/match/match.ts"
+import { BANNER } from "../phone/target/way-on.ts"
+import { matchNodes, type Selector } from "../screen/match/match.ts"
 import { describeNearest } from "../screen/outline/outline.ts"
 import { isUnreadable } from "../screen/screen.ts"
 import { type Condition, type Criterion, judge, type Verdict } from "./condition.ts"
@@ -36,7 +37,7 @@ const millisToTouch = (verdict: Verdict, settled: boolean, looks: number, millis
   // One look is too few where the page may not have finished loading.
   if (looks === 1 && (!settled || verdict._tag === "Changed")) return Infinity
   if (verdict._tag === "Changed") return Math.max(millis, SETTLE_MILLIS)
-  if (verdict._tag !== "Covered") return verdict._tag === "Absent" ? millis : 0
+  if (verdict._tag !== "Covered") return verdict._tag === "Absent" || verdict._tag === "Disabled" ? millis : 0
   return verdict.coveredBy === undefined ? millis : verdict.coveredBy === BANNER ? BANNER_MILLIS : 0
 }
 
@@ -44,9 +45,12 @@ const millisToTouch = (verdict: Verdict, settled: boolean, looks: number, millis
 export const waitFor = Effect.fnUntraced(function* <E = never>(condition: Condition, options: WaitOptions<E>) {
   const { seconds, first, scrollsTo, pastBudget } = options
   const [millis, toTouch] = [seconds * 1000, condition.want === "touchable"]
+  const known = condition.want === "gone" && condition.selector.predicate === undefined ? yield* ScreenReader.last : undefined
+  let matchedIn = known && condition.selector && matchNodes(known, condition.selector).length > 0 ? known.app : undefined
   const lookOnce = Effect.fnUntraced(function* (isFirst: boolean) {
     const { screen, settled } = (isFirst ? first : undefined) ?? (yield* ScreenReader.settled({ confirms: toTouch && isFirst }))
-    const verdict: Verdict = yield* judge(condition, screen, !isFirst)
+    const verdict: Verdict = yield* judge(condition, screen, { isRetry: !isFirst, matchedIn })
+    if (verdict._tag === "Differs") matchedIn = screen.app
     const why = verdict._tag === "Met" ? "" : (verdict.coveredBy ?? "")
     yield* Effect.logDebug(`Wanted ${condition.want}: ${verdict._tag} (${verdict.matches.length} matching) ${why}`.trim())
     return { verdict, settled, spent: false }
@@ -58,7 +62,7 @@ export const waitFor = Effect.fnUntraced(function* <E = never>(condition: Condit
     return seen
   })
   const { last, polls, outOfTime } = yield* poll(look, {
-    until: ({ verdict, spent }) => verdict._tag === "Met" || spent,
+    until: ({ verdict, spent }) => verdict._tag === "Met" || verdict.quit !== undefined || spent,
     forMillis: ({ verdict, settled }, looks) => (toTouch ? millisToTouch(verdict, settled, looks, millis) : millis),
     pastBudget
   })
@@ -68,13 +72,14 @@ export const waitFor = Effect.fnUntraced(function* <E = never>(condition: Condit
 
 /** Looks until a target holds still. A step of a batch or flow also gives it time to arrive, or to be uncovered. */
 export const seek = Effect.fnUntraced(function* (selector: Selector, sought: Seeking = {}) {
-  const seeking = { ...sought, partly: true }
+  const { targetWaitSeconds, inSequence } = yield* Step
+  const seeking: Seeking = { partly: true, enabled: inSequence === true, ...sought }
   // Cached first, so that this slow request cannot come between confirming the target and touching it.
   yield* displaySize
   const remembered = selector.predicate === undefined ? yield* ScreenReader.remembered() : undefined
   const shortcut = remembered && (yield* seekOn(remembered, selector, seeking, { reused: true }))
   if (shortcut?._tag === "Met") return shortcut
-  const { verdict } = yield* waitFor({ want: "touchable", selector, seeking }, { seconds: (yield* Step).targetWaitSeconds })
+  const { verdict } = yield* waitFor({ want: "touchable", selector, seeking }, { seconds: targetWaitSeconds })
   return verdict as Target | Miss
 })
 
@@ -105,9 +110,11 @@ export const expectThat = Effect.fnUntraced(function* (selector: Selector, crite
     const postcondition: Postcondition = { verified: true, matches: matches.length, polls, criterion }
     return { screen, settled, postcondition }
   }
+  if (verdict.quit !== undefined) return yield* failShowing(appQuit(verdict.quit), verdict.screen)
   const screen = yield* withSystemAlert(verdict.screen, true)
   const nearest = criterion === "gone" ? [] : describeNearest(screen, selector)
-  const late = criterion === "gone" ? "The target was not seen to go in time." : "What was expected did not appear in time."
+  const appears = verdict.matches.length === 0 ? "did not appear" : "is in the tree, but did not come to the front or into sight"
+  const late = verdict.reason ?? (criterion === "gone" ? "The target was not seen to go in time." : `What was expected ${appears} in time.`)
   const details = { polls, ...(nearest.length > 0 && { nearest }) }
   return yield* failShowing(new PostconditionFailed(isUnreadable(screen) ? UNREADABLE : late, details), screen)
 })

@@ -99,6 +99,7 @@ export const routes = {
   // Only a session's requests heed `defaultActiveApplication`.
   foregroundInSession: route("read", "GET", "/wda/activeAppInfo", App),
   activeApps: route("read", "GET", "/wda/apps/list", Schema.Array(App)),
+  appState: route("read", "POST", "/wda/apps/state", Count),
   find: route("read", "POST", "/elements", Schema.Array(Element), onScreen),
   focused: route("read", "GET", "/element/active", Element, onScreen),
   value: route("read", "GET", "/element/:id/attribute/value", Scalar, onScreen),

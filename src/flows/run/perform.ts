@@ -5,7 +5,7 @@ import { withSystemAlert } from "../../phone/read/alerts.ts"
 import { requireUnlocked } from "../../phone/read/lock-screen.ts"
 import { UNREADABLE } from "../../phone/read/observation.ts"
 import { ScreenReader } from "../../phone/read/reader.ts"
-import { failForMiss, type Miss } from "../../phone/target/miss.ts"
+import { appQuit, failForMiss, type Miss } from "../../phone/target/miss.ts"
 import { isUnreadable, type Screen } from "../../screen/screen.ts"
 import { EXPECT_SECONDS } from "../../steps/act.ts"
 import type { Condition } from "../../steps/condition.ts"
@@ -33,7 +33,9 @@ export interface Run {
 }
 
 /** Fails with the error for a condition that did not hold. */
-const unmet = Effect.fnUntraced(function* (condition: Condition, { _tag, screen, shown }: Miss) {
+const unmet = Effect.fnUntraced(function* (condition: Condition, { _tag, screen, shown, quit, reason }: Miss) {
+  if (quit !== undefined) return yield* appQuit(quit)
+  if (reason !== undefined) return yield* new PostconditionFailed(reason)
   if (condition.want === "alert") return yield* new NoSuchElement("No alert with that button is showing.")
   if (condition.want === "in_reach") return yield* failForMiss(condition.selector, { _tag: "Absent", screen, matches: [] })
   if (_tag === "Unproven")

@@ -1,6 +1,12 @@
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import { Redaction } from "../../core/call.ts"
+import { withDetails } from "../../core/failure.ts"
+import { loggedOr } from "../../core/log.ts"
+import type { Observation } from "../../core/shapes.ts"
+import { appThatQuit } from "../../phone/read/crash.ts"
+import { ScreenReader } from "../../phone/read/reader.ts"
+import { appQuit } from "../../phone/target/miss.ts"
 import { catchUp } from "../../steps/keep-up.ts"
 import type { Finished, Plan, Work } from "../../steps/plan.ts"
 import { type Outcome, runSequence } from "../../steps/sequence.ts"
@@ -28,6 +34,13 @@ export interface Watcher {
 
 const UNWATCHED: Watcher = { begins: () => Effect.void, acts: () => Effect.void, ends: () => Effect.void }
 
+/** No later step is there to notice that the last one made the app quit. */
+const crashAtTheEnd = Effect.fnUntraced(function* (observation: Observation) {
+  const screen = yield* ScreenReader.last
+  const app = screen && (yield* loggedOr("ask whether the app is running", undefined)(appThatQuit(screen)))
+  return app === undefined ? undefined : ({ _tag: "Failed", error: withDetails(appQuit(app), { observation }) } satisfies Outcome)
+})
+
 /** Runs a checked flow while the lock is held, and stops at the first thing that it did not expect. */
 export const replay = Effect.fnUntraced(function* (flow: Flow, watcher: Watcher = UNWATCHED) {
   const run: Run = { beforeAction: watcher.acts, previous: undefined }
@@ -52,7 +65,9 @@ export const replay = Effect.fnUntraced(function* (flow: Flow, watcher: Watcher 
   // A flow that begins by opening its app does not start from the screen that its caller last saw.
   if (flow.steps[flow.from]?.traits.opens) yield* catchUp
   const outcomes = yield* runSequence(steps)
-  const [last, outcome] = [steps[outcomes.length - 1], outcomes.at(-1)]
+  const last = steps[outcomes.length - 1]
+  const after = outcomes.every(({ _tag }) => _tag === "Done") ? yield* screenAfter(undefined) : undefined
+  const outcome = (after?.observation && (yield* crashAtTheEnd(after.observation))) ?? outcomes.at(-1)
   const stopped = last && outcome && outcome._tag !== "Done" ? yield* describeStop(outcome, last, flow.steps.length) : undefined
   const skipped = steps.flatMap(({ at, progress }) => (progress.skipped ? [at] : []))
   const outputs = outcomes.flatMap(({ finished }, nth) =>
@@ -65,7 +80,7 @@ export const replay = Effect.fnUntraced(function* (flow: Flow, watcher: Watcher 
     total_steps: flow.steps.length,
     ...(skipped.length > 0 && { skipped }),
     ...(outputs.length > 0 && { outputs }),
-    ...(stopped ?? (yield* screenAfter(undefined)))
+    ...(stopped ?? after)
   })
   const { error, observation } = result
   return { result, error, observation, picture: observation?.image } satisfies Finished

@@ -2,6 +2,8 @@ const WRONG_SCREEN = new Set([
   "no_such_element",
   "ambiguous_target",
   "occluded_target",
+  "disabled_target",
+  "app_quit",
   "offscreen_target",
   "stale_observation",
   "stale_viewport",

@@ -8,6 +8,7 @@ import { readJournal } from "../../wda/journal.ts"
 import { Wda } from "../../wda/wda.ts"
 import { settledPicture } from "./capture.ts"
 import { askWhatIsInFront } from "./front.ts"
+import { scrolledAway } from "./history.ts"
 import { type Known, known, ReaderState, remember } from "./reader-state.ts"
 import { ScreenReader } from "./reader.ts"
 import { readSettled } from "./settle.ts"
@@ -30,6 +31,7 @@ export const makeScreenReader = Effect.gen(function* () {
           last?.writes === writes - ownWrites && (ownWrites > 0 || !unsettled) ? last.screen : undefined
         )
       ),
+    scrolledAway: (screen, selector) => own(scrolledAway(screen, selector)),
     untilQuiet: own(Effect.flatMap(known, ({ quietAt = 0 }) => restUntil(quietAt))),
     viewport: (suits) => own(viewportWhere(suits)),
     freshViewport: own(readViewport),

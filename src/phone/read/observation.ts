@@ -1,5 +1,6 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
+import * as Struct from "effect/Struct"
 import { Redaction, noteProgress } from "../../core/call.ts"
 import { StaleObservation, type ToolError } from "../../core/errors.ts"
 import { withDetails } from "../../core/failure.ts"
@@ -16,6 +17,7 @@ import { routes } from "../../wda/routes.ts"
 import { isBlocked, read } from "../../wda/wda.ts"
 import { Conversation } from "../conversation.ts"
 import { capture } from "./capture.ts"
+import { appThatQuit } from "./crash.ts"
 import { saveSightings } from "./last-screen.ts"
 import { savePicture } from "./picture.ts"
 import { ScreenReader } from "./reader.ts"
@@ -49,9 +51,12 @@ export interface Presentation {
   readonly extra?: Partial<Observation>
 }
 
+/** The status bar's clock changes whatever the page does. */
+const withoutStatus = (lines: ReadonlyArray<string>): string => lines.filter((line) => !/^\S+ status /.test(line)).join("\n")
+
 const outlineFields = Effect.fnUntraced(function* (
   screen: Screen,
-  { maxLines = DEFAULT_LINES, includeHidden = false, asDiff }: Presentation
+  { maxLines = DEFAULT_LINES, includeHidden = false, asDiff, extra }: Presentation
 ) {
   const { lines, shown, total, note } = outline(screen, { maxLines, includeHidden })
   const earlier = yield* Conversation.show({ lines, note })
@@ -59,7 +64,9 @@ const outlineFields = Effect.fnUntraced(function* (
   yield* saveSightings(screen, shown)
   const whole = lines.join("\n")
   const diff = before && diffOutlines(before.lines, lines).join("\n")
-  const remarks = note === "" ? {} : { note }
+  // The action's own comparison can have begun from a later read than the caller's outline.
+  const differs = extra?.unchanged && earlier !== undefined && withoutStatus(earlier.lines) !== withoutStatus(lines)
+  const remarks = { ...(note !== "" && { note }), ...(extra?.unchanged && !differs && { unchanged: true as const }) }
   if (diff === undefined || (diff !== "" && diff.length >= whole.length))
     return { outline: whole, ...remarks, total_nodes: total, truncated: total > lines.length }
   return { diff: diff === "" && note === before?.note ? "unchanged" : diff, ...remarks }
@@ -75,9 +82,11 @@ export const present = Effect.fnUntraced(function* (screen: Screen, how: Present
       .slice(0, maxLines)
       .map((node) => viewOf(screen, node))
   const total = format === "nodes" ? listedNodes(screen, includeHidden).length : 0
+  const quit = yield* appThatQuit(screen)
   const warnings = [
     ...(screen.unread ? [TOO_SLOW] : isUnreadable(screen) ? [UNREADABLE] : []),
     ...(isCutByDepth(screen) ? [`The tree reaches the depth limit of ${DEEPEST}, so it may be incomplete.`] : []),
+    ...(quit === undefined ? [] : [`${quit} is no longer running. It may have crashed.`]),
     ...(extra?.settled === false ? [STILL_MOVING] : []),
     ...(extra?.warnings ?? [])
   ]
@@ -93,7 +102,7 @@ export const present = Effect.fnUntraced(function* (screen: Screen, how: Present
       : yield* outlineFields(screen, how)),
     ...(isUnreadable(screen) && { unreadable: true }),
     ...(isCutByDepth(screen) && { tree_complete: false }),
-    ...extra,
+    ...(format === "nodes" ? extra : Struct.omit(extra ?? {}, "unchanged")),
     ...(warnings.length > 0 && { warnings }),
     ...(saved && { image: saved.image })
   }

@@ -2,9 +2,10 @@ import * as Effect from "effect/Effect"
 import { InvalidResponse } from "../../core/errors.ts"
 import { Settings } from "../../core/settings.ts"
 import { Image } from "../../core/shapes.ts"
-import { round, type Size } from "../../screen/geometry.ts"
+import { area, encloses, frameOf, isWide, round, type Size, turned } from "../../screen/geometry.ts"
 import { newStem, saveArtifact } from "../../store/artifacts.ts"
 import { openImage, type Picture } from "./capture.ts"
+import { displaySize } from "./display.ts"
 import { ScreenReader } from "./reader.ts"
 
 const LONGEST = { short: 768, long: 1568 }
@@ -15,9 +16,32 @@ export const toJpeg = (png: Buffer, { width, height }: Size, quality = 80): Effe
     catch: () => new InvalidResponse("The screenshot cannot be converted.")
   })
 
+/** Points count from the corner of the app's window, so a picture of a display that it does not fill is cut to that window. */
+export const cutToWindow = Effect.fnUntraced(function* (picture: Picture, viewport: Size) {
+  const hasItsShape = Math.abs((picture.width * viewport.height) / (picture.height * viewport.width) - 1) < 0.01
+  const known = yield* ScreenReader.last
+  if (hasItsShape && known?.tree.origin === undefined) return picture
+  const size = yield* displaySize
+  const display = size && (isWide(size) === isWide(picture) ? size : turned(size))
+  if (display === undefined || area(display) <= area(viewport)) return picture
+  const { origin } = (yield* ScreenReader.now).tree
+  // An iPhone app on an iPad is scaled, and says nothing of where it is drawn.
+  if (origin === undefined && viewport.height !== display.height && viewport.width !== display.width) return picture
+  const pixels = (points: number): number => Math.round((points * picture.width) / display.width)
+  const part = { x: pixels(origin?.x ?? 0), y: pixels(origin?.y ?? 0), width: pixels(viewport.width), height: pixels(viewport.height) }
+  if (!encloses(frameOf(picture), part)) return picture
+  const { x: left, y: top, width, height } = part
+  const png = yield* Effect.tryPromise({
+    try: async () => (await openImage(picture.png)).extract({ left, top, width, height }).png().toBuffer(),
+    catch: () => new InvalidResponse("The screenshot cannot be cut to the app's window.")
+  })
+  return { png, width, height }
+})
+
 /** Saves a picture as it came, and a smaller one for the model. Gives the one to show, and the viewport that it maps to. */
-export const savePicture = Effect.fnUntraced(function* (picture: Picture, spareQueue: boolean = false) {
-  const viewport = yield* ScreenReader.viewportOf(picture, spareQueue)
+export const savePicture = Effect.fnUntraced(function* (whole: Picture, spareQueue: boolean = false) {
+  const viewport = yield* ScreenReader.viewportOf(whole, spareQueue)
+  const picture = spareQueue ? whole : yield* cutToWindow(whole, viewport)
   const stem = yield* newStem
   const original = yield* saveArtifact(`${stem}.png`, picture.png)
   const scale = Math.min(

@@ -12,6 +12,8 @@ export interface Known {
   readonly viewport?: { readonly size: Size; readonly at: number } | undefined
   /** The journal's write count when screenshots last showed a still screen. */
   readonly pictureSettledAt?: number
+  /** The words of the rows that `history.ts` follows, by key. Only their digests are saved. */
+  readonly rowWords?: ReadonlyMap<string, string>
   /** The last tree did not fit the default depth. */
   readonly deep?: boolean
 }

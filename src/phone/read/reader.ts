@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect"
 import type { Size } from "../../screen/geometry.ts"
+import type { Selector } from "../../screen/match/match.ts"
 import type { Screen } from "../../screen/screen.ts"
 import type { Limits, Tuning } from "../../wda/session.ts"
 import type { InCall } from "../../wda/wda.ts"
@@ -37,6 +38,8 @@ export interface ScreenReaderService {
   readonly last: Effect.Effect<Screen | undefined>
   /** The last read, if no process has changed the phone since, apart from the latest `ownWrites`. The app itself may have. */
   readonly remembered: (ownWrites?: number) => Effect.Effect<Screen | undefined>
+  /** Whether a selector could mean a row that has left a screen's tree by scrolling. */
+  readonly scrolledAway: (screen: Screen, selector: Selector) => Effect.Effect<boolean>
   /** Waits out the last read's quiet period. An element that is then found in the same place is known to be still. */
   readonly untilQuiet: InCall<void, never>
   /** The size of the app's window, in points. A remembered size that `suits` rejects is read again: the phone may have turned. */

@@ -1,10 +1,11 @@
 import * as Effect from "effect/Effect"
+import { ADVICE, type Advice, ANSWER_ALERT } from "../../core/advice.ts"
 import * as Errors from "../../core/errors.ts"
 import { type CallContext, withDetails } from "../../core/failure.ts"
-import { centre, type Point, round, toTuple } from "../../screen/geometry.ts"
+import { type Point, round, toTuple } from "../../screen/geometry.ts"
 import type { Selector } from "../../screen/match/match.ts"
 import { anyOf, shapeOf } from "../../screen/match/predicate.ts"
-import { describeElement } from "../../screen/outline/node-view.ts"
+import { describeElement, pointOn } from "../../screen/outline/node-view.ts"
 import { describeNearest } from "../../screen/outline/outline.ts"
 import { isUnreadable, type Screen } from "../../screen/screen.ts"
 import type { ScreenNode } from "../../screen/tree/node.ts"
@@ -12,6 +13,7 @@ import { isRefusal } from "../../wda/refusals.ts"
 import { withSystemAlert } from "../read/alerts.ts"
 import { present, UNREADABLE } from "../read/observation.ts"
 import { findElements, isHittable, pairUp } from "./lookup.ts"
+import { hasAlert, pastCover, scrollingTo } from "./way-on.ts"
 
 /** Why a look did not find what it was for. */
 export interface Miss {
@@ -29,15 +31,15 @@ export interface Miss {
   /** The matches that the verdict is about. */
   readonly among?: ReadonlyArray<ScreenNode>
   readonly coveredBy?: string | undefined
-  /** For a target that WebDriverAgent could not be asked about: where it would have been touched, and what went wrong. */
+  /** For a target that WebDriverAgent could not be asked about: where it would have been touched. */
   readonly point?: Point
+  /** Why it is unconfirmed or unproven. */
   readonly reason?: string
+  /** The app that has quit under the call, whatever the screen now shows. */
+  readonly quit?: string
   /** The value that differs. */
   readonly shown?: string
 }
-
-export const BANNER = "a notification's banner"
-export const VIEW_IN_FRONT = "another view"
 
 const MAX_CANDIDATES = 8
 
@@ -48,11 +50,11 @@ const whereabouts = ({ screen, matches, among = [], point }: Miss): Errors.Offsc
     .slice(0, MAX_CANDIDATES)
     .map((node) => describeElement(screen, node, Math.max(0, matches.indexOf(node))))
   if (only === undefined) return { viewport }
-  const { x, y } = point ?? centre(only.rect)
+  const at = point ?? pointOn(screen, only)
   return {
     viewport,
     target_rect: toTuple(only.rect),
-    tap_point: { x: round(x), y: round(y) },
+    ...(at && { tap_point: { x: round(at.x), y: round(at.y) } }),
     ...(matches.length > 1 && { matches: matches.length, candidates })
   }
 }
@@ -88,22 +90,28 @@ const missing = (selector: Selector, screen: Screen, matches: number): Errors.No
   return new Errors.NoSuchElement(`Nothing matches the selector.${alert}`, nearest.length > 0 ? { nearest } : {})
 }
 
-const wayRound = (cover: string | undefined): string => {
-  if (cover === "Keyboard") return ' Dismiss it with pua_device {"action":"hide_keyboard"}.'
-  return cover === "Alert" || cover === "Sheet" ? " Answer it first." : ""
-}
+const advising = (advice: Advice | undefined): CallContext => (advice ? { recovery: { ...advice, replay_action: false } } : {})
 
-const covered = (found: Miss, screen: Screen): Errors.OccludedTarget => {
+const covered = (selector: Selector, found: Miss, screen: Screen): Errors.OccludedTarget => {
   const cover = screen.systemAlert === undefined ? found.coveredBy : "Alert"
   const message =
     cover === undefined
       ? "WebDriverAgent says that the target cannot be hit: it is hidden or under something."
       : `The target is covered (${cover}).`
-  return new Errors.OccludedTarget(message + wayRound(cover), {
-    ...whereabouts(found),
-    ...(cover !== undefined && { covered_by: cover })
+  const { tap_point, ...place } = whereabouts(found)
+  return new Errors.OccludedTarget(message, {
+    ...place,
+    // A tap on a known cover would press the cover.
+    ...(cover === undefined ? tap_point && { tap_point } : { covered_by: cover }),
+    ...advising(pastCover(screen, selector, cover, found.among?.[0]))
   })
 }
+
+export const appQuit = (app: string): Errors.AppQuit =>
+  new Errors.AppQuit(`${app} is no longer running, and the Home Screen is showing. It may have crashed.`, {
+    app,
+    ...advising({ ...ADVICE.app_quit, next_tool: "pua_launch_app", next_arguments: { bundle_id: app, observe: "tree" } })
+  })
 
 export const keptChanging = (message: string): Errors.StaleObservation =>
   new Errors.StaleObservation(message, { reason: "target_moving", freshness_scope: "page" })
@@ -115,13 +123,18 @@ const errorFor = Effect.fnUntraced(function* (selector: Selector, found: Miss) {
       `WebDriverAgent could not confirm the target, so it was not touched: ${found.reason?.slice(0, 200)}`,
       whereabouts(found)
     )
-  if (found._tag === "OutOfSight")
-    return new Errors.OffscreenTarget("The target is off screen. Scroll to it with pua_scroll_find.", whereabouts(found))
+  if (found.quit !== undefined) return withDetails(appQuit(found.quit), { observation: yield* present(found.screen) })
+  if (found._tag === "OutOfSight") {
+    const advice = hasAlert(found.screen) ? ANSWER_ALERT : scrollingTo(selector)
+    return new Errors.OffscreenTarget("The target is off screen.", { ...whereabouts(found), ...advising(advice) })
+  }
+  if (found._tag === "Disabled")
+    return new Errors.DisabledTarget("The control stayed disabled, so it was not touched.", { observation: yield* present(found.screen) })
   const explained = found.screen.systemAlert !== undefined || found.coveredBy !== undefined
   const screen = explained ? found.screen : yield* withSystemAlert(found.screen, true)
   const shown = { observation: yield* present(screen) }
-  if (found._tag === "Absent") return withDetails(missing(selector, screen, found.matches.length), shown)
-  if (found._tag === "Covered") return withDetails(covered(found, screen), shown)
+  if (found._tag === "Absent") return withDetails(missing(selector, screen, found.matches.length), { ...shown, ...(selector.ref === undefined && hasAlert(screen) && advising(ANSWER_ALERT)) })
+  if (found._tag === "Covered") return withDetails(covered(selector, found, screen), shown)
   return withDetails(keptChanging("The screen kept changing around the target, so it was not touched."), shown)
 })
 

@@ -16,7 +16,8 @@ import { type Claim, claimOn, confirm, type Matched } from "./claim.ts"
 import { isGoodToJudge } from "./current-page.ts"
 import { isHittable, isVisible, type LiveElement, matchesOn } from "./lookup.ts"
 import { noteMeaning } from "./meaning.ts"
-import { BANNER, type Miss, VIEW_IN_FRONT } from "./miss.ts"
+import type { Miss } from "./miss.ts"
+import { BANNER, VIEW_IN_FRONT } from "./way-on.ts"
 
 /** Something that WebDriverAgent has just confirmed to be where the tree has it, and hittable. */
 export interface Target {

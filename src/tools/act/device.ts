@@ -88,7 +88,7 @@ const terminate = (bundleId: string): Done =>
   Effect.gen(function* () {
     yield* requireAllowedApp(bundleId)
     yield* ScreenReader.forgetViewport
-    const wasRunning = yield* write(routes.terminate, { body: { bundleId }, subject: { app: bundleId } })
+    const wasRunning = yield* write(routes.terminate, { body: { bundleId }, opens: "", subject: { app: bundleId } })
     return { result: { ...SENT, was_running: wasRunning === true } }
   })
 

@@ -1,3 +1,4 @@
+import type { Point, Size } from "../../screen/geometry.ts"
 import type { Quirk } from "./quirk-names.ts"
 
 /** Which way the phone is held. */
@@ -46,6 +47,8 @@ export interface PhoneState {
   /** The text of a notification banner across the top of the screen. */
   banner: string | undefined
   notificationCentre: boolean
+  /** Puts the screen in a window of a larger display, as on an iPad. */
+  window?: { origin: Point; display: Size } | undefined
   /** The bundle ids whose next launch brings up a privacy sheet. */
   privacySheets: Array<string>
   /** By bundle id: the real milliseconds that each snapshot deeper than depth 1 takes. */

@@ -44,7 +44,7 @@ export interface Stroke {
 export const distance = (a: Point, b: Point): number => Math.hypot(a.x - b.x, a.y - b.y)
 
 /** As in WebDriverAgent, the first move lands the finger, and a later `pointerDown` starts a second touch. */
-const trace = (items: ReadonlyArray<typeof Item.Type>): ReadonlyArray<Stroke> => {
+const trace = (items: ReadonlyArray<typeof Item.Type>, corner: Point): ReadonlyArray<Stroke> => {
   const strokes: Array<Stroke> = []
   let position: Point | undefined
   let down: Stroke | undefined
@@ -53,7 +53,7 @@ const trace = (items: ReadonlyArray<typeof Item.Type>): ReadonlyArray<Stroke> =>
     const before = position
     time += "duration" in item ? (item.duration ?? 0) : 0
     if (item.type === "pointerMove") {
-      const origin = item.origin === "pointer" ? before : undefined
+      const origin = item.origin === "pointer" ? before : { x: -corner.x, y: -corner.y }
       position = { x: item.x + (origin?.x ?? 0), y: item.y + (origin?.y ?? 0) }
     }
     if (position === undefined) {
@@ -95,7 +95,7 @@ const recognise = (fingers: ReadonlyArray<ReadonlyArray<Stroke>>): ReadonlyArray
 
 export const performActions = async (call: Call): Promise<void> => {
   const { actions } = bodyOf(call, Actions, "unknown error")
-  const fingers = actions.map((finger) => trace(finger.actions))
+  const fingers = actions.map((finger) => trace(finger.actions, call.device.state.window?.origin ?? { x: 0, y: 0 }))
   const moves = actions.flatMap((finger) => finger.actions.filter((item) => item.type === "pointerMove"))
   await snapshot(call, moves.length + fingers.flat().length - fingers.length, POINT_SHARE)
   const ignored = call.quirks.has("shallowGesturesIgnored") && call.agent.number("snapshotMaxDepth") === 1

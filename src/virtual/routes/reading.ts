@@ -125,7 +125,8 @@ export const readingRoutes: Routes = {
   "GET /wda/screen": read("both", async ({ camera, device, meter }) => {
     const { height, top, width } = device.frame
     await meter.snapshot(0, 2)
-    return { screenSize: { width, height }, statusBarSize: { width, height: top }, scale: camera.scale, displayId: 1 }
+    const screenSize = device.state.window?.display ?? { width, height }
+    return { screenSize, statusBarSize: { width, height: top }, scale: camera.scale, displayId: 1 }
   }),
   "GET /wda/activeAppInfo": read("both", async (call) => {
     const { bundleId } = (await readApp(call)).scene.screen

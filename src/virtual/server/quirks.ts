@@ -1,3 +1,4 @@
+import { moved } from "../../screen/geometry.ts"
 import type { Arrival, Device } from "../device/device.ts"
 import type { Quirk } from "../device/quirk-names.ts"
 import { type Element, nearest } from "../device/scene.ts"
@@ -84,12 +85,14 @@ export class Quirks {
   /** Gives a function that moves an element to where a snapshot that begins now reports it. Touches go by its true place. */
   misplacing(reader: "source" | "find"): (element: Element) => void {
     const wobbles = this.has("wobble") && this.since(this.page?.restedAt) < WOBBLE_MS && this.turns.wobble++ % 2 === 0
+    const { window } = this.device.state
     const raised = this.has("keyboardFrameDiffers") && reader === "source"
     return (element) => {
       const { rect, view } = element
       if (wobbles && view.type === "Button" && nearest(element, ({ type }) => BARS.has(type)))
         element.rect = { ...rect, x: rect.x + 1 }
       if (raised && nearest(element, ({ type }) => type === "Keyboard")) element.rect = { ...rect, y: rect.y - KEYBOARD_ERROR }
+      if (window !== undefined) element.rect = moved(element.rect, window.origin)
     }
   }
 

@@ -1,0 +1,42 @@
+// The call that gets a caller past a target that is covered or out of sight.
+import { ADVICE, type Advice, ANSWER_ALERT } from "../../core/advice.ts"
+import { PINNED } from "../../screen/cover/pinned.ts"
+import { closesPopover } from "../../screen/cover/system.ts"
+import type { Selector } from "../../screen/match/match.ts"
+import type { Screen } from "../../screen/screen.ts"
+import type { ScreenNode } from "../../screen/tree/node.ts"
+import { LIST_EDGE } from "../../screen/cover/aim.ts"
+
+export const BANNER = "a notification's banner"
+export const VIEW_IN_FRONT = "another view"
+
+const looking = (next_step: string): Advice => ({ use: "screenshot", visual_check_required: true, next_step })
+
+const calling = (next_tool: string, next_arguments: Advice["next_arguments"], next_step: string): Advice => ({
+  ...looking(next_step),
+  next_tool,
+  next_arguments
+})
+
+export const scrollingTo = (selector: Selector): Advice => ({
+  ...ADVICE.offscreen_target,
+  next_arguments: { selector, through_list: true }
+})
+
+export const hasAlert = ({ systemAlert, layout }: Screen): boolean =>
+  systemAlert !== undefined || layout.covers.some(({ kind }) => kind === "Alert" || kind === "Sheet")
+
+const SCROLLS_CLEAR = ["NavigationBar", "TabBar", "Toolbar", "StatusBar", PINNED, LIST_EDGE]
+
+/** `undefined` where nothing is known of the cover, so that the caller has to look. */
+export const pastCover = (screen: Screen, selector: Selector, cover: string | undefined, node: ScreenNode | undefined): Advice | undefined => {
+  if (hasAlert(screen)) return ANSWER_ALERT
+  if (cover === undefined) return undefined
+  if (cover === "Keyboard") return calling("pua_device", { action: "hide_keyboard" }, "Hide the keyboard, then try again.")
+  if (cover === BANNER) return { ...looking("The banner goes by itself. Wait, then try again."), retry_after_seconds: 5 }
+  const outside = cover === "Popover" ? screen.tree.nodes.find(closesPopover) : undefined
+  if (outside !== undefined) return calling("pua_tap", { selector: { name: outside.name } }, "Close the popover, then try again.")
+  return node !== undefined && screen.layout.place(node).scroller !== undefined && SCROLLS_CLEAR.includes(cover)
+    ? scrollingTo(selector)
+    : looking("Deal with what is in front, or close it, then try again. A tap at the target's place would go to that instead.")
+}
