@@ -107,7 +107,11 @@ export const ADVICE: Readonly<Record<FixedCode | "action_uncertain", Advice> & P
 
 /** Under an alert, a touch by coordinates would go nowhere or press one of its buttons. */
 export const ANSWER_ALERT: Advice = {
-  ...pictured("screenshot", "Answer the alert or sheet first: pua_alert reads it, and presses the button that you name.", "pua_alert"),
+  ...pictured(
+    "screenshot",
+    "Answer the alert or sheet first: pua_alert reads it, and presses the button that you name.",
+    "pua_alert"
+  ),
   next_arguments: {}
 }
 

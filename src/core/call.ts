@@ -78,6 +78,8 @@ export const hasTimeFor = (millis: number): Effect.Effect<boolean, never, Call> 
 export interface StepRules {
   /** How long a target may take to arrive. */
   readonly targetWaitSeconds: number
+  /** No model looks before the next step, so a touch on a disabled control has to fail. */
+  readonly inSequence?: true
   /** Set only for a secret that `iphone-use run` took from the environment. */
   readonly secret: boolean
 }

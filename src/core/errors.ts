@@ -163,7 +163,15 @@ export type ArgumentError = InvalidArgument | InvalidSelector | NewlineRequiresI
 
 /** Why a target that is being looked for cannot be touched. */
 export type TargetError =
-  NoSuchElement | AmbiguousTarget | OccludedTarget | UnconfirmedTarget | OffscreenTarget | DisabledTarget | StaleObservation | ScreenUnreadable | AppQuit
+  | NoSuchElement
+  | AmbiguousTarget
+  | OccludedTarget
+  | UnconfirmedTarget
+  | OffscreenTarget
+  | DisabledTarget
+  | StaleObservation
+  | ScreenUnreadable
+  | AppQuit
 
 /** Why a list was not scrolled, or not seen to be. */
 export type ScrollError = NoScrollProgress | ScrollContextChanged | ModalRequiresRegion | BlockedScrollRegion
@@ -180,7 +188,7 @@ export type ReadError =
 export type WriteError = ReadError | ActionUncertain | ObservationRequired
 
 /** A touch is a write that may also have to wait for the owner, or be left to them as part of a password. */
-export type TouchError = WriteError | ApprovalRequired | NotEditable
+export type TouchError = WriteError | ApprovalRequired | AppQuit | NotEditable
 
 type CallError = UnknownTool | DeviceBusy | InternalError | PolicyInvalid
 type ControlError = StaleViewport | PostconditionFailed | NotSettable | ClipboardUnavailable | SearchExhausted

@@ -122,6 +122,7 @@ export const judge = Effect.fnUntraced(function* (condition: Condition, screen: 
   if (condition.want === "touchable") return yield* seekOn(screen, selector, condition.seeking, earlier)
   const matches = yield* matchesOn(screen, selector)
   const verdict = matches === undefined ? plain("Unproven") : judgeMatches(condition, selector, screen, matches)
-  const reason = condition.want === "gone" && verdict._tag === "Met" ? yield* doubtOfAbsence(screen, selector, earlier) : undefined
+  const reason =
+    condition.want === "gone" && verdict._tag === "Met" ? yield* doubtOfAbsence(screen, selector, earlier) : undefined
   return reason === undefined ? verdict : unproven({ reason })
 })

@@ -25,7 +25,7 @@ export interface SequenceStep {
 }
 
 const outcomeOf = ({ plan, rules }: SequenceStep): Work<Outcome> =>
-  Effect.match(Effect.provideService(runStep(plan, true), Step, rules), {
+  Effect.match(Effect.provideService(runStep(plan, true), Step, { ...rules, inSequence: true }), {
     onSuccess: (finished) =>
       finished.stop === undefined ? { _tag: "Done", finished } : { _tag: "Stopped", stop: finished.stop, finished },
     onFailure: (error) => ({ _tag: "Failed", error })

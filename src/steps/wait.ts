@@ -5,12 +5,13 @@ import { PostconditionFailed } from "../core/errors.ts"
 import { poll } from "../core/pace.ts"
 import { Count, OneOf, struct } from "../core/shapes.ts"
 import { withSystemAlert } from "../phone/read/alerts.ts"
+import { appQuit } from "../phone/read/crash.ts"
 import { displaySize } from "../phone/read/display.ts"
 import { failShowing, UNREADABLE } from "../phone/read/observation.ts"
 import { SETTLE_MILLIS } from "../phone/read/quiet.ts"
 import { ScreenReader, type SettledScreen } from "../phone/read/reader.ts"
 import { noteMeaning } from "../phone/target/meaning.ts"
-import { appQuit, failForMiss, type Miss } from "../phone/target/miss.ts"
+import { failForMiss, type Miss } from "../phone/target/miss.ts"
 import { type Seeking, seekOn, type Target } from "../phone/target/target.ts"
 import { BANNER } from "../phone/target/way-on.ts"
 import { matchNodes, type Selector } from "../screen/match/match.ts"
@@ -114,7 +115,8 @@ export const expectThat = Effect.fnUntraced(function* (selector: Selector, crite
   const screen = yield* withSystemAlert(verdict.screen, true)
   const nearest = criterion === "gone" ? [] : describeNearest(screen, selector)
   const appears = verdict.matches.length === 0 ? "did not appear" : "is in the tree, but did not come to the front or into sight"
-  const late = verdict.reason ?? (criterion === "gone" ? "The target was not seen to go in time." : `What was expected ${appears} in time.`)
+  const late =
+    verdict.reason ?? (criterion === "gone" ? "The target was not seen to go in time." : `What was expected ${appears} in time.`)
   const details = { polls, ...(nearest.length > 0 && { nearest }) }
   return yield* failShowing(new PostconditionFailed(isUnreadable(screen) ? UNREADABLE : late, details), screen)
 })

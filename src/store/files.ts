@@ -128,6 +128,8 @@ const Journal = struct(() => ({
   opens: maybe(Text),
   /** The last write was a touch that WebDriverAgent made with a snapshot of the app's frame alone. */
   shallow: maybe(Flag),
+  /** The last write was a drag. */
+  drags: maybe(Flag),
   /** Set while an abandoned request may still be running: the number of requests that have timed out behind it. */
   stalls: maybe(Count)
 }))
@@ -163,15 +165,28 @@ export const LESSONS = json("lessons.json", Lessons, { ...inCall, empty: { assum
 
 export const DISPLAY = objectFile("display.json", inCall, () => ({ session_id: Text, size: maybe(Size) }))
 
-/** What every process needs from the last screen that any of them read. It keeps no text but the labels of held controls. */
+/** What earlier reads mean for something that the screen now lacks. */
+export const History = struct(() => ({
+  /** The app that has left the front unasked, and the one that was in front before the present one. */
+  ...named(maybe(Text))("left", "earlier"),
+  /** See `Traces`. */
+  traces: maybe(
+    Schema.Struct({
+      page: Text,
+      near: List(Schema.Tuple(Text, Text, Count, Count, Count)),
+      away: List(Schema.Tuple(Text, Text, Text))
+    })
+  )
+}))
+export type History = typeof History.Type
+
+/** What every process needs from the last screen that any of them read. It keeps no text. */
 export const LAST_SCREEN = objectFile("last-screen.json", forADay, () => ({
   writes: Count,
   nodes: Count,
   app: maybe(Text),
   ...named(maybe(Flag))("locked", "unread"),
-  /** A digest of the policy's `hold_labels` at the time when `held` was worked out. */
-  rules: Text,
-  held: List(Schema.Struct({ app: Text, label: Text, control: Text, box: Rect }))
+  history: maybe(History)
 }))
 
 /** A line of JSON for each of the last few screens whose refs were given out, the newest first. */

@@ -96,6 +96,7 @@ const write = Effect.fnUntraced(function* <Reply>(session: Session, route: Route
   if (!byPerson) yield* audit({ event: "write", ...entry, by: "agent", subject: request.subject })
   yield* noteWrite(`${tool} (${entry.request})`, {
     opens: request.opens,
+    drags: request.drags,
     shallow: request.tuning?.snapshotMaxDepth === 1 || undefined
   })
   yield* noteProgress(() => ({ showsScreen: false }))

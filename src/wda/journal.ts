@@ -23,7 +23,7 @@ const seenBy = (reader: string | undefined, { unconfirmed, ...journal }: Journal
   return { ...journal, unseen: left.length > 0 ? left : undefined }
 }
 
-export const noteWrite = Effect.fnUntraced(function* (description: string, traits: Pick<Journal, "opens" | "shallow">) {
+export const noteWrite = Effect.fnUntraced(function* (description: string, traits: Pick<Journal, "opens" | "shallow" | "drags">) {
   const writer = yield* caller
   // Only the owner writes while an earlier write is in doubt, and they are looking at the screen.
   const { writes, unreported, unseen, known_at_shell } = seenBy(writer, yield* readJournal)

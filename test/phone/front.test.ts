@@ -17,10 +17,20 @@ const FRONT = [label("Results", 300), press("Close", 500)]
 const PAGES = {
   "a page under a cover": app(hide(INBOX), view(...FRONT)),
   "a page under a sheet": app(hide(INBOX), view(el("Other", "", [0, 280, 393, 572], ...FRONT))),
-  "a page in another window": el("Application", { label: "Sample", bundleId: "com.example.sample" }, FULL, el("Window", "", FULL, hide(INBOX)), el("Window", "", FULL, ...FRONT)),
-  "a list under results that come first": app(view(el("Other", "", [0, 103, 393, 749], ...FRONT), hide(table(cell(290, "Invoice"), cell(340, "Receipt"))))),
+  "a page in another window": el(
+    "Application",
+    { label: "Sample", bundleId: "com.example.sample" },
+    FULL,
+    el("Window", "", FULL, hide(INBOX)),
+    el("Window", "", FULL, ...FRONT)
+  ),
+  "a list under results that come first": app(
+    view(el("Other", "", [0, 103, 393, 749], ...FRONT), hide(table(cell(290, "Invoice"), cell(340, "Receipt"))))
+  ),
   "the other tabs": app(view(view(hide(label("Invoice", 400))), view(...FRONT), view(hide(label("Profile", 600))))),
-  "a hidden page that is listed piece by piece": app(view(hide(label("Invoice", 150)), FRONT[0]!, hide(press("Continue", 505)), FRONT[1]!))
+  "a hidden page that is listed piece by piece": app(
+    view(hide(label("Invoice", 150)), FRONT[0]!, hide(press("Continue", 505)), FRONT[1]!)
+  )
 }
 
 describe.each(Object.entries(PAGES))("%s", (_, source) => {
@@ -64,7 +74,10 @@ it("meets no expectation with what lies behind an alert", async () => {
 })
 
 it("asks one by one where predicates are refused, and claims nothing where the phone cannot say", async () => {
-  const { call, phone } = await rig({ source: PAGES["a page under a cover"], quirks: [...EVERYDAY_QUIRKS, "compoundPredicatesRefused"] })
+  const { call, phone } = await rig({
+    source: PAGES["a page under a cover"],
+    quirks: [...EVERYDAY_QUIRKS, "compoundPredicatesRefused"]
+  })
   expect(words(await call("pua_observe"))).toEqual(["text Results", "button Close"])
   phone.fault("POST /elements", "error", { times: 99 })
   expect(words(await call("pua_observe"))).toContain("cell Invoice [may be hidden]")
@@ -73,7 +86,13 @@ it("asks one by one where predicates are refused, and claims nothing where the p
 
 it("refuses a row under a menu, although the phone calls both visible", async () => {
   const rows = view(press("Rent", 380), press("Loan", 435), press("Fuel", 600))
-  const menu = el("Other", "", [20, 420, 353, 130], el("Button", "Own account", [40, 430, 313, 52]), el("Button", "Abroad", [40, 486, 313, 52]))
+  const menu = el(
+    "Other",
+    "",
+    [20, 420, 353, 130],
+    el("Button", "Own account", [40, 430, 313, 52]),
+    el("Button", "Abroad", [40, 486, 313, 52])
+  )
   const { call, phone } = await rig({ source: app(view(rows, menu)) })
   expect((await call("pua_tap", { selector: { label: "Loan" } })).error.code).toBe("occluded_target")
   await call("pua_tap", { selector: { label: "Own account" } })
@@ -82,7 +101,9 @@ it("refuses a row under a menu, although the phone calls both visible", async ()
 
 it("asks nothing where nothing competes", async () => {
   const header = view(label("Monday", 110))
-  const { call, phone, routes } = await rig({ source: app(view(view(table(cell(300, "Steps"), cell(740, "Sleep"))), header, press("Add", 750))) })
+  const { call, phone, routes } = await rig({
+    source: app(view(view(table(cell(300, "Steps"), cell(740, "Sleep"))), header, press("Add", 750)))
+  })
   await call("pua_observe")
   for (const bundleId of Object.values(APPS)) {
     phone.open(bundleId)
@@ -92,7 +113,11 @@ it("asks nothing where nothing competes", async () => {
 })
 
 it("touches the part that shows of a control whose centre is off screen", async () => {
-  const { call, phone } = await rig({ source: app(el("ScrollView", "", FULL, el("Button", "Card", [360, 300, 200, 100]), el("Button", "Sliver", [389, 500, 200, 100]))) })
+  const { call, phone } = await rig({
+    source: app(
+      el("ScrollView", "", FULL, el("Button", "Card", [360, 300, 200, 100]), el("Button", "Sliver", [389, 500, 200, 100]))
+    )
+  })
   await call("pua_tap", { selector: { label: "Card" } })
   expect(phone.touches).toMatchObject([{ x: 376.5, control: { label: "Card" } }])
   expect((await call("pua_tap", { selector: { label: "Sliver" } })).error.code).toBe("offscreen_target")
@@ -101,7 +126,11 @@ it("touches the part that shows of a control whose centre is off screen", async 
 it("counts points from the corner of an inset window, in touches and in pictures", async () => {
   const { call, library, phone } = await rig()
   phone.state.window = { origin: { x: 300, y: 100 }, display: { width: 1180, height: 1000 } }
-  const keys = group("Other", box(0, 200, 393, 300), [button("Archive", box(10, 200, 70, 44)), button("Discard", box(310, 300, 70, 44)), text("Draft", box(10, 400, 90, 20))])
+  const keys = group("Other", box(0, 200, 393, 300), [
+    button("Archive", box(10, 200, 70, 44)),
+    button("Discard", box(310, 300, 70, 44)),
+    text("Draft", box(10, 400, 90, 20))
+  ])
   phone.show({ title: "Mail", rows: [row("Invoice")], nodes: [keys] })
   await call("pua_tap", { selector: { label: "Archive" } })
   const [x, y] = (await call("pua_find", { selector: { label: "Discard" } })).elements[0].tap

@@ -92,8 +92,8 @@ const trial = async (action: Action, seed: number) => {
     written ||= isWrite(request)
     if (!written && routeOf(request) === "find" && when === `before lookup ${++lookups}`) happen()
     if (!changed && lookups > 0 && routeOf(request) === "activeApps" && when === last[0]) happen()
-    const end =
-      action.asDestination && request.write && (request.body as any).actions[0].actions.findLast((step: any) => "x" in step)
+    const { actions, toX: x, toY: y } = (request.body ?? {}) as any
+    const end = action.asDestination && request.write && (actions?.[0].actions.findLast((step: any) => "x" in step) ?? { x, y })
     if (end) landed.push(nearest(new Scene(device).hit(end), (view) => view.key)?.view.key)
   })
   phone.clearLogs()
@@ -153,4 +153,43 @@ it.each(Object.keys(ACTIONS))("%s lands on what was meant, or is not sent", { ti
   expect(afterChange.filter(({ sent }) => sent).length).toBeGreaterThan(numRuns / 10)
   expect(afterChange.filter(({ sent }) => !sent).length).toBeGreaterThan(numRuns / 10)
   expect(trials.filter(({ untellable }) => untellable).length).toBeLessThan(numRuns / 10)
+})
+
+/** One observation, one change, and then a claim about a row that the observation showed. */
+const claimTrial = async (seed: number) => {
+  const { phone, device } = rig
+  const roll = dice(seed)
+  const { model, changes, style } = makeModel(phone, device, roll, "Button")
+  const stage = openStage(phone)
+  const observer = stage.library()
+  await observer("pua_observe")
+  const { item } = roll.pick(rowsInTree(model.items).filter(({ clear }) => clear))
+  const label = roll.below(5) === 0 ? "Choice 1" : item.title
+  const often = ["a page over it", "a sheet of the app's own", "a page that is hidden", "scroll by rows", "remove it"]
+  const change = roll.pick(roll.below(2) === 0 ? often : Object.keys(changes))
+  changes[change]!(item)
+  const caller = roll.below(2) === 0 ? observer : stage.library()
+  const gone = (await caller("pua_wait", { selector: { label }, gone: true, timeout_seconds: 0 })).verified === true
+  const seen = (await caller("pua_press_button", { name: "volumeup", expect: { label } })).verified === true
+  await stage.close()
+
+  const scene = new Scene(device)
+  const drawn = subtree(scene.root).filter((element) => element.view.label === label && scene.isVisible(element))
+  const exists = drawn.length > 0 || model.items.some(({ title }) => title === label)
+  // The rows of a list that reuses its cells are known only once they have been in its tree.
+  const wasSeen = model.items.includes(item) && item.title === label && !/move|reverse|insert/.test(change)
+  const faults = [
+    seen && drawn.length === 0 && "verified what is not drawn",
+    gone && (drawn.length > 0 || (exists && wasSeen)) && "called it gone"
+  ]
+  const story = `seed ${seed}: ${label}, ${JSON.stringify(style)}, ${change}`
+  return { faults: faults.filter(Boolean).map((fault) => `${story}: ${fault}`), gone, seen }
+}
+
+it("verifies only what is drawn, and calls gone only what is", { timeout: 60_000 * SOAK }, async () => {
+  const { seed, numRuns } = seeded(50)
+  const trials = []
+  for (let run = 0; run < numRuns; run++) trials.push(await claimTrial(seed + run))
+  expect(trials.flatMap(({ faults }) => faults).join("\n")).toBe("")
+  for (const claim of ["gone", "seen"] as const) expect(trials.filter((each) => each[claim]).length).toBeGreaterThan(numRuns / 10)
 })

@@ -40,8 +40,8 @@ export const makeModel = (phone: Phone, device: Device, { below, pick }: Dice, c
     title: like?.title ?? (below(3) === 0 ? pick(TITLES) : `${pick(TITLES)} ${serial}`),
     detail: like === undefined ? pick(DETAILS) : like.detail
   })
-  const style = { reuse: below(2) === 0, labelled: below(2) === 0 }
-  const model = { items: new Array<Item>(), title: "Expenses" }
+  const style = { reuse: below(2) === 0, labelled: below(2) === 0, inset: below(4) === 0 }
+  const model = { items: new Array<Item>(), title: "Expenses", over: new Array<View>() }
   for (let count = pick([3, 5, 8, 24]); count > 0; count--) {
     // Equal rows come both in runs and far apart.
     model.items.push(newItem(serial > 0 && below(4) === 0 ? pick([model.items.at(-1), pick(model.items)]) : undefined))
@@ -68,7 +68,12 @@ export const makeModel = (phone: Phone, device: Device, { below, pick }: Dice, c
       })
     }
   })
-  const page = (): Page => ({ title: model.title, reuse: style.reuse, rows: () => model.items.map(rowOf) })
+  const page = (): Page => ({
+    title: model.title,
+    reuse: style.reuse,
+    rows: () => model.items.map(rowOf),
+    nodes: () => model.over
+  })
 
   const somewhere = () => below(model.items.length + 1)
   const remove = (item: Item) => model.items.splice(model.items.indexOf(item), 1)
@@ -80,6 +85,17 @@ export const makeModel = (phone: Phone, device: Device, { below, pick }: Dice, c
     device.visit.offset = offset
   }
   const alert = (kind: object) => () => phone.showAlert({ title: "Notice", buttons: ["Later", "Fine"], ...kind })
+
+  /** A view of the app's own that leaves the list in the tree, with a button wherever a row's control is. */
+  const over = (top: number, traits: Partial<View>) => () => {
+    const { width, height } = device.frame
+    const buttons = Array.from({ length: Math.floor((height - top) / 130) }, (_, at) => ({
+      ...button(`Choice ${at}`, box(16, top + 60 + at * 130, width - 32, 50)),
+      key: "choice",
+      ...(traits.visible === false && traits)
+    }))
+    model.over = [group("Other", box(0, top, width, height - top), buttons, traits)]
+  }
 
   /** Each is given the item that the caller is after, so that it can strike where it hurts. */
   const changes: Record<string, (aim: Item) => unknown> = {
@@ -108,6 +124,9 @@ export const makeModel = (phone: Phone, device: Device, { below, pick }: Dice, c
     "scroll a little": () => scrollBy(below(50) - 25),
     alert: alert({}),
     sheet: alert({ sheet: true }),
+    "a page over it": over(0, { solid: true }),
+    "a sheet of the app's own": over(330, { solid: true }),
+    "a page that is hidden": over(0, { visible: false }),
     "system alert": alert({ system: true }),
     "system alert outside the source": alert({ system: true, inSource: false }),
     keyboard: () => device.setFocus({ key: "elsewhere" }),
@@ -126,6 +145,7 @@ export const makeModel = (phone: Phone, device: Device, { below, pick }: Dice, c
 
   device.alerts.length = 0
   Object.assign(phone.state, { orientation: "PORTRAIT", switches: {}, sliders: {}, fields: {} })
+  phone.state.window = style.inset ? { origin: { x: 130, y: 60 }, display: { width: 820, height: 1180 } } : undefined
   phone.show(page())
   return { model, changes, style }
 }

@@ -43,15 +43,31 @@ describe("what no person reads", () => {
       el("Image", "star.circle.fill", [20, 120, 30, 30]),
       el("Image", "/var/mobile/cover.png", [20, 160, 90, 90]),
       el("ActivityIndicator", { label: "Progress halted", value: "0" }, [180, 300, 20, 20]),
-      el("Button", "Today", [20, 400, 90, 54], el("Image", { label: "brightness higher", name: "sun.max.fill" }, [50, 404, 28, 28]))
+      el(
+        "Button",
+        "Today",
+        [20, 400, 90, 54],
+        el("Image", { label: "brightness higher", name: "sun.max.fill" }, [50, 404, 28, 28])
+      )
     )
     expect(said(source)).toEqual(["button Today"])
   })
 
   it("says a text once, and gives no heading's level or landmark", () => {
     const dictate = el("Button", "Dictate", [330, 600, 20, 22])
-    const main = el("Other", "main", [0, 100, 393, 400], link("News", [16, 110, 90, 30], { value: "2" }), text("Hello", [16, 200, 90, 20], { value: "Hello " }))
-    expect(said(web(el("Other", "Daily", FULL, main, dictate, dictate)))).toEqual(["item Daily", "link News", "text Hello", "button Dictate"])
+    const main = el(
+      "Other",
+      "main",
+      [0, 100, 393, 400],
+      link("News", [16, 110, 90, 30], { value: "2" }),
+      text("Hello", [16, 200, 90, 20], { value: "Hello " })
+    )
+    expect(said(web(el("Other", "Daily", FULL, main, dictate, dictate)))).toEqual([
+      "item Daily",
+      "link News",
+      "text Hello",
+      "button Dictate"
+    ])
   })
 
   it("keeps a tick that is the only sign of a choice", () => {
@@ -93,15 +109,22 @@ it("lets a field answer to the caption above or beside it", () => {
     "text (optional)",
     "field Town [empty]",
     "text Postcode",
-    'field hint=AB1 2CD @246,237 [empty]',
+    "field hint=AB1 2CD @246,237 [empty]",
     "switch Alerts =off"
   ])
   expect(["Town", "Postcode"].map((label) => chosen(source, { label }, isField))).toEqual(["TextField 160", "TextField 220"])
-  expect([chosen(source, { label: "Postcode", type: "field" }), chosen(source, { label: "Alerts" })]).toEqual(["TextField 220", "Switch 300"])
+  expect([chosen(source, { label: "Postcode", type: "field" }), chosen(source, { label: "Alerts" })]).toEqual([
+    "TextField 220",
+    "Switch 300"
+  ])
 })
 
 it("reads a web table as rows, and a sentence as it comes", () => {
-  const row = (y: number, club: string, points: string) => [text(`${y / 100}`, [15, y, 9, 16]), link(club, [60, y, 90, 16]), text(points, [240, y, 18, 16])]
+  const row = (y: number, club: string, points: string) => [
+    text(`${y / 100}`, [15, y, 9, 16]),
+    link(club, [60, y, 90, 16]),
+    text(points, [240, y, 18, 16])
+  ]
   const sentence = [text("See", [16, 400, 30, 20]), link("rules", [46, 400, 40, 20]), text("first", [86, 400, 40, 20])]
   expect(said(web(...row(100, "Reds", "12"), ...row(200, "Blues", "9"), ...sentence))).toEqual([
     "text 1 | Reds | 12",
@@ -116,11 +139,18 @@ it("reads a web table as rows, and a sentence as it comes", () => {
 
 it("keeps the bars and a map's card under the cap, at the cost of rows and pins", () => {
   const tabs = el("TabBar", "", [0, 769, 393, 83], el("Button", "Home", [0, 770, 90, 48]))
-  const cut = (source: string) => outline(screenOf(source), { maxLines: 4, includeHidden: false }).lines.map((line) => line.slice(5))
+  const cut = (source: string) =>
+    outline(screenOf(source), { maxLines: 4, includeHidden: false }).lines.map((line) => line.slice(5))
   const rows = Array.from({ length: 10 }, (_, at) => cell(110 + 50 * at, `Row ${at}`))
   expect(cut(app(navigationBar("Mail"), table(...rows), tabs))).toEqual(["title Mail", "cell Row 0", "cell Row 1", "button Home"])
   const pins = Array.from({ length: 30 }, (_, at) => el("Other", `Pin ${at}`, [(at * 37) % 360, 100 + at * 11, 30, 30]))
-  const card = el("ScrollView", "", [0, 500, 393, 352], text("Station", [16, 520, 90, 22]), el("Button", "Route", [16, 560, 361, 50]))
+  const card = el(
+    "ScrollView",
+    "",
+    [0, 500, 393, 352],
+    text("Station", [16, 520, 90, 22]),
+    el("Button", "Route", [16, 560, 361, 50])
+  )
   expect(cut(app(...pins, card))).toEqual(["item Pin 0", "item Pin 1", "text Station", "button Route"])
 })
 
@@ -131,7 +161,9 @@ it("counts only what can be scrolled to as lying beyond an edge", () => {
 
 it("matches texts as a person sees them, and a row by its line", () => {
   const labels = ["Don’t Save", "“Work”", "Wi‑Fi", "Pay\u00adment\u200d", "More…", "\uf013 Tools", "ＡＢＣ"]
-  const source = app(table(...labels.map((label, at) => el("Button", label, [0, 100 + 50 * at, 393, 50])), cell(600, "06:30", "Weekdays")))
+  const source = app(
+    table(...labels.map((label, at) => el("Button", label, [0, 100 + 50 * at, 393, 50])), cell(600, "06:30", "Weekdays"))
+  )
   const typed = ["Don't Save", '"Work"', "Wi-Fi", "Payment", "More...", "Tools", "ABC"]
   expect(typed.map((label) => chosen(source, { label }))).toEqual(labels.map((_, at) => `Button ${100 + 50 * at}`))
   expect([chosen(source, { label: "06:30 | Weekdays" }), chosen(source, { label: "Dont Save" })]).toEqual(["Cell 600", "none"])
@@ -139,7 +171,13 @@ it("matches texts as a person sees them, and a row by its line", () => {
 
 describe("covers", () => {
   it("include the strip of suggestions, the status bar, a pinned bar and a popover", () => {
-    const keyboard = el("Window", "", FULL, el("Other", { name: "SystemInputAssistantView" }, [0, 516, 393, 45]), el("Keyboard", "", [0, 561, 393, 233]))
+    const keyboard = el(
+      "Window",
+      "",
+      FULL,
+      el("Other", { name: "SystemInputAssistantView" }, [0, 516, 393, 45]),
+      el("Keyboard", "", [0, 561, 393, 233])
+    )
     const under = el("Application", "Sample", FULL, el("Window", "", FULL, el("Button", "Send", [16, 520, 90, 36])), keyboard)
     expect([said(under), aim(under, "Send")]).toEqual([["button Send [covered]"], { coveredBy: "Keyboard" }])
 
@@ -153,7 +191,11 @@ describe("covers", () => {
     ])
 
     const outside = el("Other", { label: "dismiss popup", name: "PopoverDismissRegion" }, FULL)
-    const popover = app(table(cell(200, "Row")), outside, el("Other", "", [60, 400, 240, 120], el("Button", "Block", [76, 460, 208, 48])))
+    const popover = app(
+      table(cell(200, "Row")),
+      outside,
+      el("Other", "", [60, 400, 240, 120], el("Button", "Block", [76, 460, 208, 48]))
+    )
     expect(said(popover)).toEqual(["item dismiss popup", "button Block", "cell Row [covered]"])
   })
 
@@ -173,7 +215,12 @@ describe("the finger", () => {
   })
 
   it("goes to the text of a link that wraps", () => {
-    const source = web(text("An app is a", [16, 332, 254, 23]), link("computer program", [16, 332, 328, 51]), text("or", [80, 360, 25, 23]), link("tool", [104, 360, 155, 23]))
+    const source = web(
+      text("An app is a", [16, 332, 254, 23]),
+      link("computer program", [16, 332, 328, 51]),
+      text("or", [80, 360, 25, 23]),
+      link("tool", [104, 360, 155, 23])
+    )
     const { x, y } = aim(source, "computer program").point
     expect([x > 16 && x < 80, y > 360 && y < 383]).toEqual([true, true])
     expect(aim(source, "tool").point).toEqual({ x: 181.5, y: 371.5 })

@@ -12,7 +12,11 @@ describe("a list that drops rows from its tree", () => {
   const shops = async () => {
     const started = await rig()
     const titles = Array.from({ length: 80 }, (_, at) => `Shop ${at}.`)
-    started.phone.show({ title: "Shops", reuse: true, rows: () => titles.map((title) => row(title, { onTap: () => titles.splice(titles.indexOf(title), 1) })) })
+    started.phone.show({
+      title: "Shops",
+      reuse: true,
+      rows: () => titles.map((title) => row(title, { onTap: () => titles.splice(titles.indexOf(title), 1) }))
+    })
     return { ...started, titles }
   }
 
@@ -85,10 +89,15 @@ describe("an app that crashes", () => {
   })
 
   it("is not what going Home, or quitting an app, is taken for", async () => {
-    for (const leave of [() => step("press_button", { name: "home" }), (bundle_id: string) => step("device", { action: "terminate_app", bundle_id })]) {
+    for (const leave of [
+      () => step("press_button", { name: "home" }),
+      (bundle_id: string) => step("device", { action: "terminate_app", bundle_id })
+    ]) {
       const { call, bundleId } = await editor()
       await call("pua_observe")
-      expect((await call("pua_batch", { steps: [leave(bundleId), step("wait", gone({ label: "Save" })), tap("Settings")] })).error).toBeUndefined()
+      expect(
+        (await call("pua_batch", { steps: [leave(bundleId), step("wait", gone({ label: "Save" })), tap("Settings")] })).error
+      ).toBeUndefined()
     }
   })
 })

@@ -13,6 +13,7 @@ import { isUnreadable, type Screen } from "../../screen/screen.ts"
 import type { ScreenNode } from "../../screen/tree/node.ts"
 import { readJournal } from "../../wda/journal.ts"
 import { withSystemAlert } from "../read/alerts.ts"
+import { appQuit, appThatQuit } from "../read/crash.ts"
 import { requireFresh } from "../read/observation.ts"
 import { lastWriteEndedAt } from "../read/quiet.ts"
 import { ScreenReader } from "../read/reader.ts"
@@ -23,6 +24,8 @@ import { sendTouch, type Touch } from "./touch.ts"
 
 /** Fails if a touch on a screen that has just been read is not the agent's to make. `target` is what a selector meant. */
 const judgeTouch = Effect.fnUntraced(function* (screen: Screen, finger: Finger, target?: ScreenNode) {
+  const quit = yield* appThatQuit(screen)
+  if (quit !== undefined) return yield* appQuit(quit)
   yield* leaveSecretKeys(screen, finger.at)
   if (pressesReturn(screen, finger, target)) return yield* approveReturnOn(screen)
   yield* requireApproval(heldTouch(screen, finger, yield* Policy, target))

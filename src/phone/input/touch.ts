@@ -118,7 +118,7 @@ const rescaled = (touch: Touch): readonly [Route<"write">, object] => {
     case "drag": {
       const path = { fromX: x, fromY: y, toX: touch.to.x, toY: touch.to.y }
       if (touch.pace === "glide" || touch.pace === "exact") return [routes.exactDrag, { ...path, duration: 0.1 }]
-      const velocity = (lengthOfStroke({ from: touch.at, to: touch.to }) / touch.millis) * 1000
+      const velocity = (Math.max(1, lengthOfStroke({ from: touch.at, to: touch.to })) / touch.millis) * 1000
       return [routes.drag, { ...path, pressDuration: (touch.holdMillis ?? 0) / 1000, velocity, holdDuration: 0 }]
     }
     case "pinch":
@@ -169,6 +169,7 @@ export const sendTouch = Effect.fnUntraced(function* (touch: Touch, viewport: Si
     seconds,
     tuning,
     opens,
+    drags: touch.kind === "drag" || undefined,
     subject: unlogged ? subject : { ...subject, point: [round(touch.at.x), round(touch.at.y)] }
   }).pipe(Effect.tapError((error) => (isGestureFault(error) ? doubtGesture(tuning, direct) : Effect.void)))
   if (direct) yield* clearDoubt("actions")

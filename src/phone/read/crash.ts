@@ -1,5 +1,7 @@
 import * as Effect from "effect/Effect"
+import { ADVICE } from "../../core/advice.ts"
 import { writesSoFar } from "../../core/call.ts"
+import { AppQuit } from "../../core/errors.ts"
 import { type Screen, SPRINGBOARD } from "../../screen/screen.ts"
 import { isRefusal } from "../../wda/refusals.ts"
 import { routes } from "../../wda/routes.ts"
@@ -19,3 +21,14 @@ export const appThatQuit = Effect.fnUntraced(function* ({ app, layout }: Screen)
   const state = yield* Effect.catchIf(read(routes.appState, { body: { bundleId } }), isRefusal, () => Effect.succeed(NOT_RUNNING))
   return state <= NOT_RUNNING ? bundleId : undefined
 })
+
+export const appQuit = (app: string): AppQuit =>
+  new AppQuit(`${app} is no longer running, and the Home Screen is showing. It may have crashed.`, {
+    app,
+    recovery: {
+      ...ADVICE.app_quit,
+      next_tool: "pua_launch_app",
+      next_arguments: { bundle_id: app, observe: "tree" },
+      replay_action: false
+    }
+  })

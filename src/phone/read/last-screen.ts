@@ -9,16 +9,18 @@ import type { Line } from "../../screen/outline/refs.ts"
 import { isLockScreen, isUnreadable, type Screen } from "../../screen/screen.ts"
 import { LAST_SCREEN, SIGHTINGS } from "../../store/files.ts"
 import { load, note, Store } from "../../store/store.ts"
+import { historyWith } from "./history.ts"
 
 /** Notes a whole read, for the rest of this call and for other processes. None of its text is kept. */
 export const saveLastScreen = Effect.fnUntraced(function* (screen: Screen, writes: number) {
   const [{ app, unread, tree }, at] = [screen, yield* phoneTime]
   const locked = isLockScreen(screen) || undefined
+  const history = yield* historyWith(screen)
   yield* noteProgress(() => ({ lastRead: { at, writes } }))
   yield* note(LAST_SCREEN, (before) =>
     isUnreadable(screen) && !unread && before?.writes === writes
       ? before
-      : { writes, nodes: tree.nodes.length, app, locked, unread, rules: "", held: [] }
+      : { writes, nodes: tree.nodes.length, app, locked, unread, history }
   )
 })
 

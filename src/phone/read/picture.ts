@@ -28,7 +28,12 @@ export const cutToWindow = Effect.fnUntraced(function* (picture: Picture, viewpo
   // An iPhone app on an iPad is scaled, and says nothing of where it is drawn.
   if (origin === undefined && viewport.height !== display.height && viewport.width !== display.width) return picture
   const pixels = (points: number): number => Math.round((points * picture.width) / display.width)
-  const part = { x: pixels(origin?.x ?? 0), y: pixels(origin?.y ?? 0), width: pixels(viewport.width), height: pixels(viewport.height) }
+  const part = {
+    x: pixels(origin?.x ?? 0),
+    y: pixels(origin?.y ?? 0),
+    width: pixels(viewport.width),
+    height: pixels(viewport.height)
+  }
   if (!encloses(frameOf(picture), part)) return picture
   const { x: left, y: top, width, height } = part
   const png = yield* Effect.tryPromise({

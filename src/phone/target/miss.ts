@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import { ADVICE, type Advice, ANSWER_ALERT } from "../../core/advice.ts"
+import { type Advice, ANSWER_ALERT } from "../../core/advice.ts"
 import * as Errors from "../../core/errors.ts"
 import { type CallContext, withDetails } from "../../core/failure.ts"
 import { type Point, round, toTuple } from "../../screen/geometry.ts"
@@ -11,6 +11,7 @@ import { isUnreadable, type Screen } from "../../screen/screen.ts"
 import type { ScreenNode } from "../../screen/tree/node.ts"
 import { isRefusal } from "../../wda/refusals.ts"
 import { withSystemAlert } from "../read/alerts.ts"
+import { appQuit } from "../read/crash.ts"
 import { present, UNREADABLE } from "../read/observation.ts"
 import { findElements, isHittable, pairUp } from "./lookup.ts"
 import { hasAlert, pastCover, scrollingTo } from "./way-on.ts"
@@ -107,12 +108,6 @@ const covered = (selector: Selector, found: Miss, screen: Screen): Errors.Occlud
   })
 }
 
-export const appQuit = (app: string): Errors.AppQuit =>
-  new Errors.AppQuit(`${app} is no longer running, and the Home Screen is showing. It may have crashed.`, {
-    app,
-    ...advising({ ...ADVICE.app_quit, next_tool: "pua_launch_app", next_arguments: { bundle_id: app, observe: "tree" } })
-  })
-
 export const keptChanging = (message: string): Errors.StaleObservation =>
   new Errors.StaleObservation(message, { reason: "target_moving", freshness_scope: "page" })
 
@@ -129,11 +124,17 @@ const errorFor = Effect.fnUntraced(function* (selector: Selector, found: Miss) {
     return new Errors.OffscreenTarget("The target is off screen.", { ...whereabouts(found), ...advising(advice) })
   }
   if (found._tag === "Disabled")
-    return new Errors.DisabledTarget("The control stayed disabled, so it was not touched.", { observation: yield* present(found.screen) })
+    return new Errors.DisabledTarget("The control stayed disabled, so it was not touched.", {
+      observation: yield* present(found.screen)
+    })
   const explained = found.screen.systemAlert !== undefined || found.coveredBy !== undefined
   const screen = explained ? found.screen : yield* withSystemAlert(found.screen, true)
   const shown = { observation: yield* present(screen) }
-  if (found._tag === "Absent") return withDetails(missing(selector, screen, found.matches.length), { ...shown, ...(selector.ref === undefined && hasAlert(screen) && advising(ANSWER_ALERT)) })
+  if (found._tag === "Absent")
+    return withDetails(missing(selector, screen, found.matches.length), {
+      ...shown,
+      ...(selector.ref === undefined && hasAlert(screen) && advising(ANSWER_ALERT))
+    })
   if (found._tag === "Covered") return withDetails(covered(selector, found, screen), shown)
   return withDetails(keptChanging("The screen kept changing around the target, so it was not touched."), shown)
 })

@@ -29,7 +29,12 @@ export const hasAlert = ({ systemAlert, layout }: Screen): boolean =>
 const SCROLLS_CLEAR = ["NavigationBar", "TabBar", "Toolbar", "StatusBar", PINNED, LIST_EDGE]
 
 /** `undefined` where nothing is known of the cover, so that the caller has to look. */
-export const pastCover = (screen: Screen, selector: Selector, cover: string | undefined, node: ScreenNode | undefined): Advice | undefined => {
+export const pastCover = (
+  screen: Screen,
+  selector: Selector,
+  cover: string | undefined,
+  node: ScreenNode | undefined
+): Advice | undefined => {
   if (hasAlert(screen)) return ANSWER_ALERT
   if (cover === undefined) return undefined
   if (cover === "Keyboard") return calling("pua_device", { action: "hide_keyboard" }, "Hide the keyboard, then try again.")

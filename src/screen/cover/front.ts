@@ -57,6 +57,12 @@ const floatsOver = (layout: Layout, later: Side, earlier: Side): boolean => {
   )
 }
 
+/** Whether a view that is not drawn only lies under a later one. A list does: an app that drops its rows does not hide them. */
+const liesBehind = (layout: Layout, earlier: Side, later: Side): boolean =>
+  later.pieces[0]?.node !== later.node &&
+  (isPresented(later.node) ||
+    earlier.pieces.some(({ node }) => layout.place(node).scroller !== layout.place(earlier.node).scroller))
+
 export const inquiryInto = ({ contests, bystanders, underStatusBar }: Contested, layout: Layout): Inquiry => {
   const speakers = new Map(
     [...contests.flat(), ...bystanders, ...underStatusBar]
@@ -95,12 +101,7 @@ export const inquiryInto = ({ contests, bystanders, underStatusBar }: Contested,
         areUnseen(allOf(later)) || (areUnseen(later.inside) && !areUnseen(earlier.inside)) ? [later, earlier] : [earlier, later]
       if (areUnseen(allOf(winner))) continue
       if (areUnseen(allOf(loser)))
-        standings.set(
-          loser.side.node,
-          loser === earlier && isPresented(later.side.node) && later.side.pieces[0]?.node !== later.side.node
-            ? "behind"
-            : "hidden"
-        )
+        standings.set(loser.side.node, loser === earlier && liesBehind(layout, earlier.side, later.side) ? "behind" : "hidden")
       else if (areUnseen(loser.inside) || floatsOver(layout, later.side, earlier.side)) panels.push([winner.side, loser.side])
     }
     const lost = new Map([...standings].map(([node, standing]) => [node.parent, standing]))

@@ -6,7 +6,7 @@ import { closesPopover, footprintOf, keyboardPartsOf, LAYER, statusBandOf, syste
 
 /**
  * What the phone said of a view that competes with another for its place.
- * - `behind`: a page that another was presented over. `hidden`: any other view that is not drawn.
+ * - `behind`: a page or a list that another lies over. `hidden`: any other view that is not drawn.
  * - `doubtful`: the phone could not be asked.
  */
 export type Standing = "behind" | "hidden" | "doubtful"

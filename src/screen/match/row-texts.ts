@@ -84,8 +84,12 @@ const textsBeside = (screen: Screen, node: ScreenNode, shown: boolean): RowTexts
   const { captions, kinds, levelWith } = surveyOf(group)
   const isOneRow = !isScroller(group) && group.rect.height <= screen.layout.viewport.height / 2 && kinds.get(kindOf(node)) === 1
   const alone = own.length + captionsWithin > 0 && node.order
-  return answer(group, [shown, alone, isOneRow || [node.rect.y, node.rect.height]], () => {
-    const beside = (isOneRow ? captions : levelWith(node.rect)).filter((each) => !isWithin(each, node))
+  // What is level with a node on another page, or in a list that it lies over, is no part of its row.
+  const { scroller, standing } = screen.layout.place(node)
+  const isWithIt = (text: ScreenNode): boolean =>
+    screen.layout.place(text).scroller === scroller && screen.layout.place(text).standing === standing
+  return answer(group, [shown, alone, scroller?.order, standing, isOneRow || [node.rect.y, node.rect.height]], () => {
+    const beside = (isOneRow ? captions : levelWith(node.rect)).filter((each) => !isWithin(each, node) && isWithIt(each))
     return sortOut([...own, ...beside.map((each) => ({ node: each, text: each.label || each.value }))], shown)
   })
 }

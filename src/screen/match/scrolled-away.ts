@@ -26,19 +26,23 @@ const markOf = (text: string): string => digest(caseless(text.slice(0, 1000))).s
 const pageOf = ({ app, title }: Screen): string => digest(app, title).slice(0, 6)
 
 const textsOf = (line: Line): ReadonlyArray<string> => {
-  const own = line.members.slice(0, MOST.texts).flatMap(({ label, name, value }) => [label, name, value])
+  const own = line.members.slice(0, MOST.texts).flatMap(({ label, name }) => [label, name])
   const shown = [...line.texts, ...(line.row?.texts ?? [])].slice(0, MOST.texts).map(({ text }) => text)
   return [...new Set([...own, ...shown, wordsOn(line, true).join(" | ")])].filter((text) => text !== "")
 }
 
 const marksOf = (line: Line): string =>
-  [...new Set([...textsOf(line), roleOf(line.node), ...line.members.slice(0, MOST.texts).map(({ type }) => type)])].map(markOf).join(" ")
+  [...new Set([...textsOf(line), roleOf(line.node), ...line.members.slice(0, MOST.texts).map(({ type }) => type)])]
+    .map(markOf)
+    .join(" ")
 
 const linesNear = ({ lines, layout }: Screen): ReadonlyArray<Line> => {
   const reach = padded(frameOf(layout.viewport), layout.viewport.height / 4)
   const isNear = ({ node, row }: Line): boolean => {
     const { scroller, layer } = layout.place(node)
-    return scroller !== undefined && layer === 0 && !isHidden(layout, node) && intersect((row?.node ?? node).rect, reach) !== undefined
+    return (
+      scroller !== undefined && layer === 0 && !isHidden(layout, node) && intersect((row?.node ?? node).rect, reach) !== undefined
+    )
   }
   return lines.filter(isNear).slice(0, MOST.near)
 }
@@ -88,7 +92,11 @@ export const tracesAfter = (before: Traces | undefined, screen: Screen, cause: C
   const now = new Map(lines.map((line) => [line.key, line]))
   const then = before?.page === page ? before.near : []
   const out = [...new Set(then.map(([, , , , list]) => list))].flatMap((list) =>
-    scrolledOut(then.filter((trace) => trace[4] === list), now, cause)
+    scrolledOut(
+      then.filter((trace) => trace[4] === list),
+      now,
+      cause
+    )
   )
   // Equal rows get new keys as their list changes. Their words are then still in the tree, and only their refs are away.
   const [marks, whole] = [new Set(near.map((trace) => trace[1])), showsAll(screen, lines)]
@@ -111,10 +119,10 @@ export const mayHaveScrolledAway = (
   { away }: Traces,
   words: ReadonlyMap<string, string>,
   screen: Screen,
-  { ref, label, label_contains: part, name, value, type, row }: Selector
+  { ref, label, label_contains: part, name, type, row }: Selector
 ): boolean => {
   const page = pageOf(screen)
-  const wanted = [label, name, value, type?.replace(TYPE_PREFIX, ""), row?.split(" | ")[0]].flatMap((text) => text ?? []).map(markOf)
+  const wanted = [label, name, type?.replace(TYPE_PREFIX, ""), row?.split(" | ")[0]].flatMap((text) => text ?? []).map(markOf)
   return away.some(([on, key, marks]) => {
     if (on !== page || ref !== undefined) return on === page && key.startsWith(ref ?? "")
     const holdsPart = part === undefined || caseless(words.get(key) ?? part).includes(caseless(part))

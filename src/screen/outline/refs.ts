@@ -1,6 +1,6 @@
 import { hash } from "node:crypto"
 import { holdsState, type Item, type Row } from "./items.ts"
-import type { Layout } from "../cover/layout.ts"
+import { isHidden, type Layout } from "../cover/layout.ts"
 import { closest, descendants, isModal, type ScreenNode } from "../tree/node.ts"
 import { remembering } from "../remembering.ts"
 
@@ -53,6 +53,8 @@ const kindsOf = (items: ReadonlyArray<Item>, layout: Layout, app: string): Reado
     const floating = layout.place(node).layer > 0 ? closest(node, (each) => isModal(each) || each.type === "TabBar") : undefined
     // A tab is the same tab on every page, and "OK" is a different button in every alert.
     const place = floating === undefined ? title : (modals.get(floating) ?? "tabs")
+    // What is hidden is no twin of what shows.
+    if (isHidden(layout, node)) return digest(app, "hidden", node.type, node.name, node.label, sorted(texts))
     const words = node.type === "StatusBar" || (holdsState(node) && node.label !== "") ? [] : sorted(texts)
     const rowWords = row === undefined || row.node === node ? [] : wordsOf(row)
     return digest(app, place, node.type, node.name, node.label, node.placeholder, words, rowWords)

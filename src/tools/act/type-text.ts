@@ -85,7 +85,7 @@ const Arguments = Fields.pipe(
 
 type Typed = Work<
   TypeResult,
-  Errors.TouchError | Errors.NoFocusedField | Errors.NewlineUnsafe | Errors.InputMismatch | Errors.PostconditionFailed | Errors.AppQuit
+  Errors.TouchError | Errors.NoFocusedField | Errors.NewlineUnsafe | Errors.InputMismatch | Errors.PostconditionFailed
 >
 
 const submitTyped = (

@@ -6,7 +6,12 @@ import type { Typeface } from "./typeface.ts"
 
 let typeface: Promise<Typeface> | undefined
 
-const render = async (sketch: Sketch, scale: number, quality: number | undefined, window: PhoneState["window"]): Promise<Buffer> => {
+const render = async (
+  sketch: Sketch,
+  scale: number,
+  quality: number | undefined,
+  window: PhoneState["window"]
+): Promise<Buffer> => {
   typeface ??= import("./typeface.ts").then(({ loadTypeface }) => loadTypeface())
   const { default: sharp } = await import("sharp")
   const picture = sharp(Buffer.from(toSvg(sketch, scale, await typeface))).removeAlpha()
