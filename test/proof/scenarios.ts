@@ -119,6 +119,18 @@ export const SCENARIOS: Record<string, Scenario> = {
   paste: { tool: "pua_device", input: { action: "get_clipboard" }, before: ({ phone }) => phone.open(APPS.notes) },
   copy: { tool: "pua_device", input: { action: "set_clipboard", text: "copied" }, before: ({ phone }) => phone.open(APPS.home) },
   batch: { tool: "pua_batch", input: { steps: STEPS } },
+  "a batch whose app quits": {
+    tool: "pua_batch",
+    input: {
+      steps: [
+        { op: "tap", args: label("Quit") },
+        { op: "wait", args: label("Settings") }
+      ]
+    },
+    before: ({ phone }) =>
+      phone.show({ title: "Form", rows: [row("Quit", { onTap: (ui: any) => ui.terminate(ui.state.foreground) })] }),
+    fails: "app_quit"
+  },
   flow: {
     tool: "pua_flow",
     input: { action: "run", name: "errand" },

@@ -55,8 +55,10 @@ export const captureChecks = (shared: string) => {
       const spoken = nodes.filter(
         (node) => isShown(root, node) && !isKey(lineage, node) && node.label !== "chevron" && !/scroll bar/.test(node.label ?? "")
       )
+      const isIconInControl = (node: any) =>
+        node.type === "Image" && lineage(node).some((each: any) => each.type === "Button" && each.label)
       const texts = spoken.flatMap((node) =>
-        node.type === "Application" || (node.type === "Other" && node.children.length > 0)
+        node.type === "Application" || isIconInControl(node) || (node.type === "Other" && node.children.length > 0)
           ? []
           : [node.label, node.type === "Switch" || node.type === "Cell" ? "" : node.value]
       )

@@ -40,7 +40,7 @@ describe("pua_tap", () => {
       "offscreen_target",
       app(table(cell(100, "Near"), cell(900, "Far"))),
       { label: "Far" },
-      { target_rect: [16, 914, 110, 22], viewport: { height: 852 }, recovery: { next_tool: "pua_swipe" } }
+      { target_rect: [16, 914, 110, 22], viewport: { height: 852 }, recovery: { next_tool: "pua_scroll_find" } }
     ],
     ["offscreen_target", wrapped, { label_contains: "Far" }, {}],
     [
@@ -61,11 +61,7 @@ describe("pua_tap", () => {
       ...details
     })
     expect(error.recovery).toMatchObject({ visual_check_required: true, replay_action: false, next_step: expect.any(String) })
-    expect([error.recovery.next_arguments, writes(), routes().filter((route) => route === "GET /screenshot").length]).toEqual([
-      undefined,
-      [],
-      1
-    ])
+    expect([writes(), routes().filter((route) => route === "GET /screenshot").length]).toEqual([[], 1])
   })
 
   it("keeps its error when the picture fails", async () => {

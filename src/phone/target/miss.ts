@@ -93,6 +93,11 @@ const missing = (selector: Selector, screen: Screen, matches: number): Errors.No
 
 const advising = (advice: Advice | undefined): CallContext => (advice ? { recovery: { ...advice, replay_action: false } } : {})
 
+const wayRound = (cover: string | undefined): string => {
+  if (cover === "Keyboard") return ' Dismiss it with pua_device {"action":"hide_keyboard"}.'
+  return cover === "Alert" || cover === "Sheet" ? " Answer it first." : ""
+}
+
 const covered = (selector: Selector, found: Miss, screen: Screen): Errors.OccludedTarget => {
   const cover = screen.systemAlert === undefined ? found.coveredBy : "Alert"
   const message =
@@ -100,10 +105,10 @@ const covered = (selector: Selector, found: Miss, screen: Screen): Errors.Occlud
       ? "WebDriverAgent says that the target cannot be hit: it is hidden or under something."
       : `The target is covered (${cover}).`
   const { tap_point, ...place } = whereabouts(found)
-  return new Errors.OccludedTarget(message, {
+  return new Errors.OccludedTarget(message + wayRound(cover), {
     ...place,
-    // A tap on a known cover would press the cover.
-    ...(cover === undefined ? tap_point && { tap_point } : { covered_by: cover }),
+    ...(tap_point && !hasAlert(screen) && { tap_point }),
+    ...(cover !== undefined && { covered_by: cover }),
     ...advising(pastCover(screen, selector, cover, found.among?.[0]))
   })
 }
