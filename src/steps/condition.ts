@@ -8,7 +8,8 @@ import { focusedElement, matchesOn } from "../phone/target/lookup.ts"
 import type { Miss } from "../phone/target/miss.ts"
 import { type Seeking, seekOn } from "../phone/target/target.ts"
 import { aimAt, touchedNode } from "../screen/cover/aim.ts"
-import { isHidden, isOnScreen, modalOver } from "../screen/cover/layout.ts"
+import { PANEL } from "../screen/cover/front.ts"
+import { coversOver, isHidden, isOnScreen, modalOver } from "../screen/cover/layout.ts"
 import { chooseAmong } from "../screen/match/choose.ts"
 import type { Selector } from "../screen/match/match.ts"
 import { readingOf } from "../screen/match/reading.ts"
@@ -49,7 +50,9 @@ const isAround = ({ layout }: Screen, node: ScreenNode): boolean => {
 
 /** It is on the page that is in front, on screen or not. */
 const isPresent = ({ layout }: Screen, node: ScreenNode): boolean =>
-  layout.place(node).standing === undefined && modalOver(layout, node) === undefined
+  layout.place(node).standing === undefined &&
+  modalOver(layout, node) === undefined &&
+  (isInSight(layout, node) || !coversOver(layout, node).some(({ kind }) => kind === PANEL))
 
 export const isSeen = (screen: Screen, node: ScreenNode): boolean => isPresent(screen, node) && isInSight(screen.layout, node)
 

@@ -27,6 +27,8 @@ const PAGES = {
   "a list under results that come first": app(
     view(el("Other", "", [0, 103, 393, 749], ...FRONT), hide(table(cell(290, "Invoice"), cell(340, "Receipt"))))
   ),
+  "a list under results of its own size": app(view(hide(table(cell(110, "Invoice"))), table(...FRONT))),
+  "a tab with only a heading": app(view(view(hide(label("Invoice", 110))), view(...FRONT))),
   "the other tabs": app(view(view(hide(label("Invoice", 400))), view(...FRONT), view(hide(label("Profile", 600))))),
   "a hidden page that is listed piece by piece": app(
     view(hide(label("Invoice", 150)), FRONT[0]!, hide(press("Continue", 505)), FRONT[1]!)

@@ -19,7 +19,7 @@ export interface Side {
 export type Contest = readonly [earlier: Side, later: Side]
 
 /** No page shows more. With these limits, an absurd tree costs no more than a crowded one. */
-const MOST = { pieces: 400, contests: 24 }
+const MOST = { pieces: 800, contests: 40 }
 
 const isPiece = (node: ScreenNode): boolean =>
   isControl(node) ||
@@ -75,26 +75,39 @@ const collide = (layout: Layout, a: Piece, b: Piece): boolean => {
   return !(isDrawnOn && a.node.parent === b.node.parent && encloses(large.box, small.box, 1))
 }
 
+const anyCollide = (layout: Layout, one: Side, other: Side): boolean =>
+  one.pieces.some((a) => other.pieces.some((b) => collide(layout, a, b)))
+
 /** iOS presents a sheet or a cover as a view of the window, or as a window of its own. */
 export const isPresented = ({ parent }: ScreenNode): boolean => parent?.type === "Window" || parent?.type === "Application"
 
-/** Whether a later view is laid over an earlier one's pieces, and neither is a bar at the other's edge. */
+const isPage = (layout: Layout, { node }: Side): boolean => area(node.rect) >= area(layout.viewport) / 2
+
+/** Whether a side has a list of its own, and not just a strip. */
+const hasList = (layout: Layout, { node, pieces }: Side): boolean =>
+  pieces.some((piece) => {
+    const list = piece.node.type === "WebView" ? piece.node : layout.place(piece.node).scroller
+    return list !== undefined && list.depth >= node.depth && list.rect.height > layout.viewport.height / 3
+  })
+
+/** Whether a side is a bar of the other's. A header or a toast can come in a transparent view as large as the page. */
+const isBarOf = (layout: Layout, side: Side, other: Side): boolean =>
+  side.pieces.every(({ box }) => isAtEdge(layout, box)) &&
+  !hasList(layout, side) &&
+  (!isPage(layout, side) || hasList(layout, other) || boundsOf(side).y > layout.viewport.height / 2)
+
+/** Whether a later view is laid over an earlier one's pieces. */
 const liesAcross = (layout: Layout, [earlier, later]: Contest): boolean => {
   const { box } = layout.place(later.node)
-  if (box === undefined || isPiece(later.node) || area(box) < area(layout.viewport) / 20) return false
+  if (box === undefined || area(box) < area(layout.viewport) / 20) return false
+  if (isPiece(later.node) && later.node.type !== "WebView") return false
   const under = earlier.pieces.filter((piece) => piece.node.type !== "NavigationBar" && contains(box, centre(piece.box)))
-  if (under.length === 0) return false
+  if (under.length === 0 || under.every(isPin)) return false
   // A debugging badge or a floating bubble has a window of its own.
   if (later.node.type === "Window" && later.pieces.every((piece) => area(piece.box) < SMALL)) return false
-  const isPage = ({ node }: Side): boolean => !isScroller(node) && area(node.rect) >= area(layout.viewport) / 2
-  if (
-    isPresented(later.node) &&
-    isPage(later) &&
-    (isPage(earlier) || layout.place(later.pieces[0]?.node ?? later.node).scroller === undefined)
-  )
-    return true
-  const isBar = (pieces: ReadonlyArray<Piece>): boolean => pieces.every((piece) => isAtEdge(layout, piece.box))
-  return !isBar(earlier.pieces) && !isBar(later.pieces) && !under.every(isPin)
+  const isCover = isPresented(later.node) && isPage(layout, later) && !isScroller(later.node)
+  if (isCover && (isPage(layout, earlier) || !hasList(layout, later))) return true
+  return !isBarOf(layout, earlier, later) && !isBarOf(layout, later, earlier)
 }
 
 /** The views among one parent's children that hold pieces. */
@@ -127,16 +140,16 @@ export const contestedIn = (tree: Tree, layout: Layout): Contested => {
     const sides = sidesIn(within, depth)
     const bounds = sides.map(boundsOf)
     const competing = new Set<Side>()
-    sides.forEach((later, at) =>
-      sides.slice(0, at).forEach((earlier, before) => {
-        const collides = (): boolean =>
-          intersect(bounds[before], bounds[at]) !== undefined &&
-          earlier.pieces.some((a) => later.pieces.some((b) => collide(layout, a, b)))
-        if (contests.length === MOST.contests || !(liesAcross(layout, [earlier, later]) || collides())) return
+    // The last first, since that is most often the one in front.
+    for (const [at, later] of [...sides.entries()].toReversed()) {
+      for (const [before, earlier] of sides.slice(0, at).entries()) {
+        if (contests.length === MOST.contests) break
+        const mayCollide = intersect(bounds[before], bounds[at]) !== undefined
+        if (!liesAcross(layout, [earlier, later]) && !(mayCollide && anyCollide(layout, earlier, later))) continue
         contests.push([earlier, later])
         competing.add(earlier).add(later)
-      })
-    )
+      }
+    }
     if (competing.size > 0) bystanders.push(...sides.filter((side) => !competing.has(side) && side.node.type !== "Cell"))
     for (const side of sides) search(side.pieces, depth + 1)
   }

@@ -41,7 +41,11 @@ const PANEL_EDGE = 25
 const isStripOf = (keyboard: ScreenNode, node: ScreenNode): boolean => {
   const { rect } = node
   if (rect.width < keyboard.rect.width || rect.y >= keyboard.rect.y || keyboard.rect.y - rect.y > STRIP_HEIGHT) return false
-  return isInputView(node) || (isScroller(node) && bottom(rect) === keyboard.rect.y)
+  const isBesideKeys = node.type === "Other" && node.parent === keyboard.parent && node.parent?.type !== "Window"
+  return (
+    isInputView(node) ||
+    (bottom(rect) === keyboard.rect.y && (isScroller(node) || isBesideKeys || node.name === "Typing Predictions"))
+  )
 }
 
 export interface KeyboardParts {

@@ -6,6 +6,7 @@ import { isControl, isField, isSwitch, type ScreenNode } from "../tree/node.ts"
 import type { Item, Text } from "./items.ts"
 
 const NEIGHBOURS = 3
+const MOST_MEMBERS = 32
 
 const isLoose = ({ node, row }: Item): boolean => row === undefined && ["StaticText", "Image", "Other"].includes(node.type)
 const isWords = (item: Item): boolean => isLoose(item) && item.node.type === "StaticText"
@@ -42,7 +43,7 @@ export const withoutDoubles = (items: ReadonlyArray<Item>, layout: Layout): Read
   const kept: Array<Item> = []
   for (const item of items) {
     const last = kept.at(-1)
-    const one = last && keptOf(layout, last, item)
+    const one = last && last.members.length < MOST_MEMBERS ? keptOf(layout, last, item) : undefined
     if (last === undefined || one === undefined) kept.push(item)
     else kept[kept.length - 1] = taking(one, [one === last ? item : last])
   }

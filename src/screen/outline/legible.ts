@@ -66,8 +66,8 @@ const isLandmark = (node: ScreenNode): boolean =>
 
 /** A node's own text. Its identifier is used only for a text or a standalone image that has nothing else to show. */
 export const wordsOf = (node: ScreenNode, enclosed: boolean): string => {
-  // iOS labels these "Tab Bar" and "Toolbar", which nobody sees.
-  if (node.type === "TabBar" || node.type === "Toolbar") return ""
+  // iOS labels these, and nobody sees their labels.
+  if (node.type === "TabBar" || node.type === "Toolbar" || node.name === "Typing Predictions") return ""
   if (node.type === "Image") return imageWords(node, enclosed)
   if (node.label !== "") return isLandmark(node) ? "" : node.label
   if (node.type === "StaticText") return node.value || node.name
