@@ -1,6 +1,6 @@
 // The reads that judging a touch needs, and asking the owner about one that is held.
 import * as Effect from "effect/Effect"
-import { progress, Redaction } from "../../core/call.ts"
+import { progress } from "../../core/call.ts"
 import type { ToolError } from "../../core/errors.ts"
 import { loggedOr } from "../../core/log.ts"
 import { phoneTime, restUntil } from "../../core/pace.ts"
@@ -17,7 +17,7 @@ import { readJournal } from "../../wda/journal.ts"
 import { lessonsOf } from "../../wda/lessons.ts"
 import { isRefusal } from "../../wda/refusals.ts"
 import { capture } from "../read/capture.ts"
-import { toJpeg } from "../read/picture.ts"
+import { maySavePicture, toJpeg } from "../read/picture.ts"
 import { QUIET_MILLIS } from "../read/quiet.ts"
 import { ScreenReader, stillScreen } from "../read/reader.ts"
 import { NO_TREE } from "../read/source.ts"
@@ -62,7 +62,7 @@ const PICTURE_WIDTH = 600
 
 const pictureIn = Effect.fnUntraced(
   function* (app: string) {
-    if (!(yield* Redaction).savesPictures || (yield* lessonsOf(app)).screenshots_fail) return undefined
+    if (!(yield* maySavePicture) || (yield* lessonsOf(app)).screenshots_fail) return undefined
     const { png, width, height } = yield* capture(PICTURE_SECONDS)
     const scale = Math.min(1, PICTURE_WIDTH / Math.min(width, height))
     return yield* toJpeg(png, { width: round(width * scale), height: round(height * scale) })

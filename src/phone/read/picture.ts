@@ -1,14 +1,23 @@
 import * as Effect from "effect/Effect"
+import { Redaction } from "../../core/call.ts"
 import { InvalidResponse } from "../../core/errors.ts"
 import { Settings } from "../../core/settings.ts"
 import { Image } from "../../core/shapes.ts"
 import { area, encloses, frameOf, isWide, round, type Size, turned } from "../../screen/geometry.ts"
+import { isConcealed } from "../../screen/secrets/conceal.ts"
 import { newStem, saveArtifact } from "../../store/artifacts.ts"
 import { openImage, type Picture } from "./capture.ts"
 import { displaySize } from "./display.ts"
 import { ScreenReader } from "./reader.ts"
 
 const LONGEST = { short: 768, long: 1568 }
+
+/** Whether a screenshot that nobody has asked for may be saved. It may not while it could show a secret. */
+export const maySavePicture = Effect.zipWith(
+  Redaction,
+  ScreenReader.last,
+  ({ savesPictures }, screen) => savesPictures && !screen?.tree.nodes.some(isConcealed)
+)
 
 export const toJpeg = (png: Buffer, { width, height }: Size, quality = 80): Effect.Effect<Buffer, InvalidResponse> =>
   Effect.tryPromise({
