@@ -1,6 +1,6 @@
 // A touch is judged on the screen as it is now, and an approval covers the page that the owner saw.
 import { Effect } from "effect"
-import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs"
+import { mkdirSync, readdirSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
 import { answerHold, liveHolds, pictureOfHold, withdrawApproval } from "../../src/owner/approvals.ts"
@@ -147,6 +147,15 @@ describe("an approval", () => {
     expect([(await pay()).code, writes()]).toEqual(["approval_required", []])
   })
 
+  it("is not good for a double tap, which could pay twice", async () => {
+    const { answer, error, pay } = await held()
+    await answer(true)
+    expect([(await error("pua_gesture", { kind: "double_tap", ...PAY })).code, await pay()]).toEqual([
+      "approval_required",
+      undefined
+    ])
+  })
+
   it("cannot be given on an old card for a new amount", async () => {
     const { first, phone, owner, pay } = await held()
     phone.show(bill("Total $5,000.00"))
@@ -175,7 +184,7 @@ describe("an approval", () => {
 
   it("that an earlier version stored can be listed and answered", async () => {
     const { stateDir, writeState, hold, answer } = await withOwner()
-    if (!existsSync(stateDir)) mkdirSync(stateDir)
+    mkdirSync(stateDir)
     const old = {
       id: "0a1b",
       app: "com.example.ledger",

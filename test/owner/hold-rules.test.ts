@@ -89,6 +89,7 @@ describe("a control with its page", () => {
       Delete @ Photos / 1,200 selected
       Alert: Remove @ Remove this recording? / It can’t be recovered.
       Alert: OK @ Delete everything?
+      Alert: Sign Out @ Sign out? / Notes that are not synced will be deleted permanently.
       I understand @ Last chance / Your diary will be erased permanently.
       Alert: 删除 @ 删除这个相册？ / 删除后不可恢复
       Alert: はい @ データを初期化しますか？ / 元に戻せません
@@ -120,6 +121,9 @@ describe("a control with its page", () => {
       Send @ Ana / The total was $61 / Message=I'll pay half
       Alert: OK @ Card declined / $61.00 was declined by your bank.
       Alert: Delete @ Delete 2 photos? / They will be in Recently Deleted for 30 days.
+      Alert: Sign Out @ Sign out? / You can sign in again later.
+      Alert: Cancel @ Sign out? / Notes that are not synced will be deleted permanently.
+      Erase @ Drawing
       Clear all @ Notifications
       Delete all downloads @ Storage
       发送 @ 小林 / 一共80元 / 消息=好

@@ -103,17 +103,26 @@ describe("approval through MCP elicitation", () => {
       (await cli("pua_observe")).code === 0 ? YES : { action: "decline" }
     )
     expect(await call("pua_tap", PAY)).toMatchObject({ action_executed: true })
-    expect([phone.state.payments, questions]).toEqual([1, [expect.stringContaining('"Pay"')]])
+    expect([phone.state.payments, questions]).toEqual([1, [expect.stringMatching(/"Pay" in "Ledger"[^]*"Balance due 42.00"/)]])
   })
 
-  it.each([
-    { action: "decline" },
-    { action: "cancel" },
-    { action: "accept", content: { approve: false } },
-    { action: "accept", content: {} }
-  ])("sends nothing on %j", async (answer) => {
-    const { call, writes } = await asking(() => answer)
-    expect([(await call("pua_tap", PAY)).error.code, writes()]).toEqual(["approval_required", []])
+  it.each([{ action: "cancel" }, { action: "accept", content: { approve: false } }, { action: "accept", content: {} }])(
+    "sends nothing on %j",
+    async (answer) => {
+      const { call, writes } = await asking(() => answer)
+      expect([(await call("pua_tap", PAY)).error.code, writes()]).toEqual(["approval_required", []])
+    }
+  )
+
+  it("tells the agent of a refusal, and does not ask again at its next try", async () => {
+    const { call, questions, writes } = await asking(() => ({ action: "decline" }))
+    const refused = { approved: false, message: expect.stringContaining("refused") }
+    expect([(await call("pua_tap", PAY)).error, (await call("pua_tap", PAY)).error, questions.length]).toMatchObject([
+      refused,
+      refused,
+      1
+    ])
+    expect(writes()).toEqual([])
   })
 
   it("sends no form to a host that only opens links", async () => {

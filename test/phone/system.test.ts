@@ -143,6 +143,17 @@ describe("a request that was given up on", () => {
     expect((await call("pua_observe")).outline).toContain("Alarms")
   })
 
+  it("fails the touch by coordinates that needed it, and the next try is sent with no second read", async () => {
+    const { phone, call, release, sent } = await slow((route) => route === "GET /source")
+    expect((await call("pua_tap", { x: 100, y: 200 })).error).toMatchObject({ code: "pua_timeout", action_executed: false })
+    await release()
+    expect([(await call("pua_tap", { x: 100, y: 200 })).error, sent("GET /source"), phone.touches.length]).toEqual([
+      undefined,
+      1,
+      1
+    ])
+  })
+
   it("is called a hang at the third unanswered probe, with the command that ends it", async () => {
     const { call, stage } = await slow((route) => route === "GET /wda/locked")
     const errors = [(await call("pua_ready")).error, (await call("pua_ready")).error, (await call("pua_ready")).error]

@@ -7,7 +7,7 @@ import type { Screen } from "../../screen/screen.ts"
 import { caseless } from "../../screen/text.ts"
 import { closest, isControl, isField, isModal, type ScreenNode } from "../../screen/tree/node.ts"
 import type { PolicyRules } from "../policy.ts"
-import { readLabel } from "./label.ts"
+import { readAnswer, readLabel } from "./label.ts"
 import { type Page, stakesOf } from "./page.ts"
 import { pageAround, textsOf } from "./screen-page.ts"
 import { type Control, dependsOnPage, isRisky, type Shape } from "./verdict.ts"
@@ -60,8 +60,10 @@ const isInert = ({ node }: Line): boolean => isField(node) || isModal(node) || n
 /** A line as a control, unless nothing but `hold_labels` could make it wait. */
 export const controlOf = (screen: Screen, line: Line): Control | undefined => {
   if (isInert(line) || onlyNavigates(line)) return undefined
-  const control = { label: readLabel(textsOf(line)), shape: shapeOf(screen, line) }
-  const { verb, slides } = control.label
+  const question = closest(line.node, isModal)?.label
+  const label = question === undefined ? readLabel(textsOf(line)) : readAnswer(textsOf(line), question)
+  const control = { label, shape: shapeOf(screen, line) }
+  const { verb, slides } = label
   // Ticking "I agree" commits to nothing yet.
   const onlyAgrees = verb === "confirm" && !slides && holdsState(line.node)
   const onlyHides = verb === "assent" && isOverKeyboard(screen, line.node)

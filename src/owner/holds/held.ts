@@ -9,10 +9,10 @@ import { buttonsIn, closest, isControl, type ScreenNode } from "../../screen/tre
 import type { HeldControl } from "../approvals.ts"
 import type { PolicyRules } from "../policy.ts"
 import { controlOf, isListed, isRiskyOn, mayWait, pageOf, waits } from "./controls.ts"
-import { readLabel } from "./label.ts"
+import { asksAQuestion, readAnswer } from "./label.ts"
 import { standsAlone, stakesOf } from "./page.ts"
 import { boxOf, couldPress, type Finger, linesReached } from "./reach.ts"
-import { alertPage, asksAQuestion, fieldLine, linesOfPage, pageAround, seenOn, textsOf } from "./screen-page.ts"
+import { alertPage, fieldLine, linesOfPage, pageAround, seenOn, textsOf } from "./screen-page.ts"
 import { type Control, dependsOnPage, submitsAmount } from "./verdict.ts"
 
 const LONGEST_LABEL = 200
@@ -20,10 +20,9 @@ const LONGEST_LABEL = 200
 const placed = ({ layout: { viewport } }: Screen, box: Rect | undefined): Pick<HeldControl, "place"> =>
   box === undefined ? {} : { place: { box, viewport: { width: viewport.width, height: viewport.height } } }
 
-const heldLine = (screen: Screen, line: Line): HeldControl => ({
+const heldLine = (screen: Screen, line: Line): Omit<HeldControl, "control"> => ({
   ...seenOn(screen, pageOf(screen, line.node)),
   label: startOf(textsOf(line).join(" "), LONGEST_LABEL),
-  control: line.key,
   ...placed(screen, boxOf(screen, line))
 })
 
@@ -42,7 +41,9 @@ export const heldTouch = (screen: Screen, finger: Finger, policy: PolicyRules, t
   // A system alert does not say where its buttons are, so a touch could be on any of them.
   if (alert !== undefined) return alert.buttons.map((button) => heldAnswer(alert, button, screen, policy)).find(Boolean)
   const line = candidates(screen, finger, target).find((each) => waits(screen, each, policy))
-  if (line !== undefined) return heldLine(screen, line)
+  // A double tap could pay twice, so the approval of one touch is not good for it.
+  if (line !== undefined)
+    return { ...heldLine(screen, line), control: finger.kind === "double_tap" ? digest(line.key, 2) : line.key }
   // The phone can wrongly call a view hidden, and a touch on what seems to be nothing would then press it.
   const onNothing = target === undefined && linesReached(screen, finger).length === 0
   return onNothing && screen.asRead !== undefined ? heldTouch(screen.asRead, finger, policy) : undefined
@@ -52,18 +53,21 @@ export const heldTouch = (screen: Screen, finger: Finger, policy: PolicyRules, t
 export const needsItsPage = (screen: Screen, node: ScreenNode, finger: Finger, policy: PolicyRules): boolean =>
   isReturnKey(screen, node) || candidates(screen, finger, node).some((line) => mayWait(screen, line, policy))
 
-const alertButton = (button: string): Control => ({ label: readLabel([button]), shape: "main" })
+const alertButton = (alert: AlertText, button: string): Control => ({
+  label: readAnswer([button], alertPage(alert).title),
+  shape: "main"
+})
 
 /** Whether an alert's button may wait, so that the screen below has to be read. Most are settled by the alert's own text. */
 export const answerMayWait = (alert: AlertText, button: string, policy: PolicyRules): boolean => {
-  const control = alertButton(button)
+  const control = alertButton(alert, button)
   const leansOnPage = asksAQuestion(alert.text) && control.label.verb !== undefined && dependsOnPage(control)
   return isListed(button, policy) || leansOnPage || isRiskyOn(control, () => alertPage(alert))
 }
 
 export const heldAnswer = (alert: AlertText, button: string, screen: Screen, policy: PolicyRules): HeldControl | undefined => {
   const page = alertPage(alert, screen)
-  if (!isListed(button, policy) && !isRiskyOn(alertButton(button), () => page)) return undefined
+  if (!isListed(button, policy) && !isRiskyOn(alertButton(alert, button), () => page)) return undefined
   const modal = screen.layout.modals.at(-1)
   const drawn = modal && buttonsIn(modal).find(({ label }) => label === button)
   return { ...seenOn(screen, page), label: button, control: alertButtonKey(alert, button), ...placed(screen, drawn?.rect) }

@@ -76,6 +76,19 @@ const slideIn = (words: Words): Slide => (mentions(words, "slideUp") ? "up" : me
 
 export const slideOf = (texts: ReadonlyArray<string>): Slide => slideIn(wordsOf(texts.join(" ")))
 
+/**
+ * An alert's button. One that repeats the question is its yes, whatever its verb: "Sign Out" under "Sign out?" agrees to all
+ * that the alert warns of.
+ */
+export const readAnswer = (texts: ReadonlyArray<string>, question: string): Label => {
+  const label = readLabel(texts)
+  const [answer, asked] = [label.words, wordsOf(question)].map((words) => without(words, "filler").replaceAll(" ", ""))
+  const repeats = label.verb === "browse" && asksAQuestion(question) && answer && asked?.includes(answer)
+  return repeats ? { ...label, verb: "assent" } : label
+}
+
+export const asksAQuestion = (text: string): boolean => /[?？]/.test(text)
+
 export const readLabel = (texts: ReadonlyArray<string>): Label => {
   const text = texts.map(marked).join(" | ")
   const words = wordsOfMarked(text)

@@ -1,11 +1,13 @@
 // What a page says is at stake: money, or data that would be lost.
 import { remembering } from "../../screen/remembering.ts"
+import { startOf } from "../../screen/text.ts"
 import { erases, type Label, readLabel } from "./label.ts"
 import {
   AMOUNT,
   beginsWith,
   lengthInWords,
   type ListName,
+  LONGEST_TEXT,
   marked,
   mentions,
   type Words,
@@ -113,7 +115,7 @@ const COUNT = /\((\d+)\)|(?<![a-z\d])(\d+) ?(?=(\p{L}{1,12}))/gu
 
 /** The number of things in a text such as "Delete 348 photos". A year, a size or a period is not one. */
 export const countIn = (text: string): number => {
-  const plain = marked(text.replace(QUOTED, "")).replace(/(?<=\d)[,. ](?=\d{3}(?!\d))/g, "")
+  const plain = marked(startOf(text, LONGEST_TEXT).replace(QUOTED, "")).replace(/(?<=\d)[,. ](?=\d{3}(?!\d))/g, "")
   const counts = Array.from(plain.matchAll(COUNT), ([, bracketed, digits = bracketed ?? "", noun = ""]) =>
     /^20\d\d$/.test(digits) || beginsWith(wordsOfMarked(noun), "unit") ? 0 : Number(digits)
   )

@@ -12,6 +12,7 @@ import { textsOf } from "./screen-page.ts"
 export interface Finger {
   readonly at: Point
   readonly to?: Point
+  readonly kind?: string
 }
 
 /** A control takes touches this far outside its frame, and an app's own button is larger than the text in it. */

@@ -8,6 +8,7 @@ import type { Screen } from "../../screen/screen.ts"
 import { asSeen, startOf } from "../../screen/text.ts"
 import { contentOf, isControl, isField, isModal, isSelected, isWithin, type ScreenNode } from "../../screen/tree/node.ts"
 import type { HeldControl } from "../approvals.ts"
+import { asksAQuestion } from "./label.ts"
 import { type AmountKind, CAPTIONS, namesPayee, type Page, type PageLine, readLine } from "./page.ts"
 import { without, wordsOf } from "./words.ts"
 
@@ -71,8 +72,6 @@ const titleOf = (screen: Screen): string =>
     .join(" ")
 
 export const wholePage = (screen: Screen): Page => ({ title: titleOf(screen), lines: pageLines(linesOfPage(screen)) })
-
-export const asksAQuestion = (text: string): boolean => /[?？]/.test(text)
 
 /** An alert speaks for itself, unless it only asks "Are you sure?" about the page below. */
 export const alertPage = ({ text }: Pick<AlertText, "text">, below?: Screen): Page => {

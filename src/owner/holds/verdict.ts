@@ -45,7 +45,8 @@ const erasesForGood = ({ label: { words, verb, bare }, shape }: Control, page: S
   if (recoverable || shape === "text") return false
   if (precious || (every && !bare && page.says("erasing")) || page.titled("bin")) return true
   // A small Delete can be in the bar of a message that says "forever" about something else.
-  return (page.says("forGood") && (shape === "main" || page.says("erasing"))) || (page.asksToErase && page.erasesMuch)
+  if (shape !== "main" && !page.says("erasing")) return false
+  return page.says("forGood") || (page.erasesMuch && page.says("erasing"))
 }
 
 /** A button such as Continue or OK, on a page that asks whether to erase. */

@@ -71,17 +71,17 @@ const patternOf = (list: ListName): RegExp =>
 const SIGN = "[$€£¥₩₹₽₺₫฿¢]"
 const NUMBER = "\\d(?:\\d|[.,']\\d| (?=\\d{3}(?!\\d)))*"
 
-/** A number with a currency before or after it. Only a code of three letters comes before, as in "USD 5". */
+/** A number with a currency before or after it. Only a code comes before, as in "USD 5" or "Rs. 5". */
 const amountPattern = (): RegExp =>
   cached("amount", () => {
     const names = phrasesOf("currency")
-    const codes = alternatives(names.filter((name) => /^[a-z]{3}$/.test(name)))
-    const before = `(?:(?<![a-z])(?:[a-z]{1,3}(?=\\$)|(?:${codes}) ?(?=\\d|${SIGN}))${SIGN}?|${SIGN}) ?${NUMBER}`
+    const codes = alternatives(names.filter((name) => /^[a-z]{2,3}$/.test(name)))
+    const before = `(?:(?<![a-z])(?:[a-z]{1,3}(?=\\$)|(?:${codes})\\.? ?(?=\\d|${SIGN}))${SIGN}?|${SIGN}) ?${NUMBER}`
     return `${before}|(?<![\\d.,])${NUMBER} ?[万千]? ?(?:${SIGN}|(?:${alternatives(names)})(?![a-z]))`
   })
 
 /** No label is longer, and a page's text says what matters early. The limit keeps matching linear. */
-const LONGEST_TEXT = 300
+export const LONGEST_TEXT = 300
 
 /** A text that is folded and has `AMOUNT` for each amount but zero. It still has its marks. */
 export const marked = (text: string): string => {
