@@ -4,6 +4,7 @@ import { searchList } from "../phone/lists/search.ts"
 import type { Miss } from "../phone/target/miss.ts"
 import { bottom } from "../screen/geometry.ts"
 import { linesIn, pageList } from "../screen/lists/list.ts"
+import { loadingSigns } from "../screen/lists/loading.ts"
 import type { Selector } from "../screen/match/match.ts"
 import { isUnchanged } from "../screen/motion.ts"
 import type { Screen } from "../screen/screen.ts"
@@ -40,9 +41,6 @@ const WAYS = [
 const STILL_MILLIS = 400
 const MAX_SEARCHES = 3
 
-const isLoading = ({ tree, layout }: Screen): boolean =>
-  tree.nodes.some((node) => node.type === "ActivityIndicator" && layout.place(node).box)
-
 /** Makes one wait's `scrollsTo`: given a miss, it searches the list if that could help, and says whether it did. */
 export const makeScroller = Effect.fnUntraced(function* (selector: Selector, seconds: number, scrolling: Scrolling) {
   const { searches, previous, onPage } = scrolling
@@ -54,7 +52,7 @@ export const makeScroller = Effect.fnUntraced(function* (selector: Selector, sec
     if (still === undefined || !isUnchanged(still.screen, screen))
       still = { screen, since: still === undefined ? startedAt : now }
     const atOnce = searches === "at_once"
-    const answered = !(previous !== undefined && isUnchanged(previous, screen)) && !isLoading(screen)
+    const answered = !(previous !== undefined && isUnchanged(previous, screen)) && loadingSigns(screen).length === 0
     const lastLook = now - startedAt >= seconds * 1000 - 5
     const ripe = lastLook || (answered && (atOnce || now - still.since >= STILL_MILLIS))
     // What an index counts changes as a list drops rows from the tree, so a target that has one is never searched for.
@@ -66,7 +64,7 @@ export const makeScroller = Effect.fnUntraced(function* (selector: Selector, sec
     onPage(screen)
     for (const way of WAYS) {
       const end = yield* searchList({ selector, ...way, onSwipe: onPage })
-      if (end._tag !== "GaveUp" || end.limit === "time_budget") break
+      if (end._tag !== "GaveUp" || end.stop === "time_budget" || end.stop === "no_list") break
     }
     return true
   })

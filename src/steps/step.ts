@@ -40,10 +40,10 @@ const CHANNEL_FAULT = {
 
 /** Adds the screenshot and the advice that go with an error. A capture that fails leaves the error standing. */
 const explain = Effect.fnUntraced(function* <E extends ToolError>(error: E) {
-  if (error.recovery !== undefined) return error
-  if (channelFault(error) !== undefined) return withDetails(error, CHANNEL_FAULT)
-  const recovery = recoveryFor(error)
-  if (recovery.use === undefined || !(yield* Redaction).savesPictures) return advised(error)
+  if (error.recovery === undefined && channelFault(error) !== undefined) return withDetails(error, CHANNEL_FAULT)
+  const recovery = error.recovery ?? recoveryFor(error)
+  const tried = error.recovery !== undefined && (error.observation?.image ?? error.observation_error) !== undefined
+  if (recovery.use === undefined || tried || !(yield* Redaction).savesPictures) return advised(error)
   return yield* Effect.match(presentPicture(false), {
     onSuccess: (picture) =>
       withDetails(error, {

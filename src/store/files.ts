@@ -4,6 +4,7 @@ import * as Schema from "effect/Schema"
 import { BundleId } from "../core/arguments.ts"
 import {
   Count,
+  counts,
   Flag,
   flags,
   List,
@@ -13,6 +14,7 @@ import {
   OneOf,
   Point,
   Rect,
+  RectTuple,
   RowData,
   Size,
   struct,
@@ -298,7 +300,9 @@ export type Typing = typeof Typing.Type
 export const PENDING_TEXT = unfinished("pending-text.json", () => ({ typing: Typing, session: Schema.Unknown, app: Text }))
 
 const Collection = struct(() => {
-  const Page = List(Schema.Struct({ key: Text, y: Count, height: Count, data: RowData }))
+  const Page = List(
+    Schema.Struct({ key: Text, y: Count, height: Count, data: RowData, places: maybe(List(Schema.NullOr(RectTuple))) })
+  )
   const doubt = maybe(Schema.Struct({ offset: Count, full: Flag, reach: Count }))
   const measuring = maybe(Schema.Struct({ last: Page, guesses: List(Schema.Struct({ end: Count, at: Count })) }))
   return {
@@ -313,7 +317,26 @@ const Collection = struct(() => {
       doubt,
       measuring
     }),
-    startSeen: Flag,
+    /** Whether the list's start was seen, or why not. */
+    start: maybe(OneOf("seen", "not_sought", "loading", "stuck", "out_of_time")),
+    /** The same, as the first release wrote it. */
+    startSeen: maybe(Flag),
+    pattern: maybe(
+      Schema.Struct({
+        direction: OneOf("up", "left"),
+        rowsAre: OneOf("nodes", "bands", "texts"),
+        shape: maybe(Text),
+        uniform: Flag,
+        ...counts("height", "indent", "textHeight")
+      })
+    ),
+    findings: maybe(
+      Schema.Struct({
+        ...maybeTexts("offer", "skipped"),
+        ...flags("hasHoles", "hasRowsAside", "cutOff", "loading"),
+        slips: List(Count)
+      })
+    ),
     /** How many pages have been read, and after how many to stop. */
     pages: Count,
     lastPage: Count,

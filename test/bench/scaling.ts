@@ -1,5 +1,5 @@
 import { heldAreas } from "../../src/owner/holds.ts"
-import { firstView } from "../../src/phone/lists/walk-list.ts"
+import { firstView } from "../../src/screen/lists/view.ts"
 import { aimAt } from "../../src/screen/cover/aim.ts"
 import { chooseAmong } from "../../src/screen/match/choose.ts"
 import { absorb, nextDrag, startJoining } from "../../src/screen/lists/join.ts"
@@ -61,7 +61,7 @@ const WORK: Record<string, (source: string, screen: Screen) => unknown> = {
       return [chooseAmong(screen, matches, selector, () => false), aimAt(screen, first), signsOfChange(screen, first)]
     }),
   Scroll: (_, screen) => {
-    const view = firstView(screen, { row_type: "Cell" })
+    const view = firstView(screen, {})
     const joining = view && startJoining(view.page)
     const search = searchDrag(screen, undefined)
     return [

@@ -1,11 +1,15 @@
 import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
 import { hasTimeFor } from "../../core/call.ts"
-import { BlockedScrollRegion, ModalRequiresRegion, NoScrollProgress } from "../../core/errors.ts"
+import { BlockedScrollRegion, ModalRequiresRegion, NoScrollProgress, type ScrollError } from "../../core/errors.ts"
+import { withDetails } from "../../core/failure.ts"
 import { encloses, type Rect, type Size, toTuple } from "../../screen/geometry.ts"
-import { type List, longestDrag } from "../../screen/lists/list.ts"
-import { hasPages, lengthOfStroke, sideways, strokeAcross, strokeIn } from "../../screen/lists/stroke.ts"
+import { along, isVertical } from "../../screen/lists/axis.ts"
+import { clearPart, type List, longestDrag } from "../../screen/lists/list.ts"
+import { aboveKeyboard, defaultRegion, hasPages, keyboardReach, lengthOfStroke } from "../../screen/lists/stroke.ts"
+import { plainStroke, sideways, type Stroke, strokeAcross, strokeIn } from "../../screen/lists/stroke.ts"
 import { goesOn, SHORTEST_STROKE, type Travel, travelOf } from "../../screen/lists/travel.ts"
-import { type Direction, HEADINGS, OPPOSITE } from "../../screen/motion.ts"
+import { type Direction, OPPOSITE } from "../../screen/motion.ts"
 import type { Screen } from "../../screen/screen.ts"
 import { LAST_SCREEN } from "../../store/files.ts"
 import { load } from "../../store/store.ts"
@@ -14,6 +18,7 @@ import { touchPoint } from "../input/guarded-touch.ts"
 import { scrollTouch, sendTouch } from "../input/touch.ts"
 import { withSystemAlert } from "../read/alerts.ts"
 import { ScreenReader, stillScreen } from "../read/reader.ts"
+import { HIDE_KEYBOARD, OTHER_REGION, READ_ALERT } from "./advice.ts"
 
 /** The reason not to drag, if an alert or a sheet would take the drag in place of the list. */
 export const modalInTheWay = (
@@ -28,7 +33,8 @@ export const modalInTheWay = (
     ...modals.map(({ type, name, label, rect }) => ({ type, name, label, rect: toTuple(rect) })),
     ...(screen.systemAlert === undefined ? [] : [{ type: "Alert", label: screen.systemAlert.text }])
   ]
-  const details = { region, native_modals, verified: false }
+  const isAlert = native_modals.some(({ type }) => type === "Alert")
+  const details = { region, native_modals, verified: false, ...(isAlert && { recovery: READ_ALERT }) }
   return regionGiven
     ? new BlockedScrollRegion("The region is not wholly inside the alert or sheet that is showing.", details)
     : new ModalRequiresRegion("An alert or sheet is showing, so nothing was dragged.", details)
@@ -47,20 +53,48 @@ export const ROW_IS_OPEN: Effect.Effect<never, NoScrollProgress> = Effect.suspen
 const dragIn = (app: string | undefined) =>
   Effect.zipWith(lessonsOf(app), hasFailed("glide"), ({ drag }, never) => drag ?? (never ? "exact" : undefined))
 
-/** Makes one swipe across a region, and gives its length. A sideways one needs the screen, to tell a row from a page. */
-export const swipeAcross = Effect.fnUntraced(function* (
-  region: Rect,
-  direction: Direction,
-  viewport: Size,
-  known: Screen | undefined
-) {
-  const vertical = HEADINGS[direction].x === 0
-  const screen = known ?? (vertical ? undefined : yield* stillScreen)
-  const whole = strokeAcross(region, direction, screen)
+const coveredRegion = ({ layout }: Screen, region: Rect): BlockedScrollRegion => {
+  const error = new BlockedScrollRegion("The keyboard or a bar lies over the region, so nothing was dragged.", {
+    region,
+    native_modals: [],
+    verified: false
+  })
+  return withDetails(error, { recovery: layout.keyboard === undefined ? OTHER_REGION : HIDE_KEYBOARD })
+}
+
+/** The stroke of a swipe on a screen that has been read, or why none is safe. */
+const strokeOn = (screen: Screen, region: Rect, given: boolean, direction: Direction): Either.Either<Stroke, ScrollError> => {
+  const modal = modalInTheWay(screen, region, given)
+  if (modal !== undefined) return Either.left(modal)
+  const clear = given ? undefined : clearPart(screen, undefined)
+  const stroke = strokeAcross(region, direction, screen) ?? (clear && strokeAcross(clear, direction, screen))
+  return Either.fromNullable(stroke, () => coveredRegion(screen, region))
+}
+
+/** Sends one stroke, and gives its length. A sideways one needs the screen, to tell a row from a page. */
+export const sendSwipe = Effect.fnUntraced(function* (whole: Stroke, viewport: Size, screen: Screen | undefined) {
+  const vertical = whole.from.x === whole.to.x
   const path = vertical || screen === undefined ? whole : (sideways(screen, whole) ?? (yield* ROW_IS_OPEN))
   const exact = vertical && (yield* dragIn(screen?.app ?? (yield* load(LAST_SCREEN))?.app)) !== undefined
   yield* touchPoint(scrollTouch(path, exact), viewport)
   return lengthOfStroke(path)
+})
+
+/** Makes one swipe across a region, or across the middle of the screen. It reads the screen only if it has to. */
+export const swipeAcross = Effect.fnUntraced(function* (
+  given: Rect | undefined,
+  direction: Direction,
+  viewport: Size,
+  known: Screen | undefined
+) {
+  const region = given ?? defaultRegion(viewport)
+  const plain = plainStroke(region, direction)
+  if (known === undefined && isVertical(direction) && (given === undefined || plain.from.y <= keyboardReach(viewport)))
+    return yield* sendSwipe(aboveKeyboard(plain, viewport), viewport, undefined)
+  const on = (screen: Screen) => strokeOn(screen, region, given !== undefined, direction)
+  // What was in the way at the last read may have gone since.
+  const screen = known !== undefined && Either.isRight(on(known)) ? known : yield* stillScreen
+  return yield* sendSwipe(yield* on(screen), viewport, screen)
 })
 
 type Pace = "glide" | "exact" | "flick"
@@ -68,7 +102,7 @@ type Pace = "glide" | "exact" | "flick"
 /** One drag, and the screen once it has stopped, with any system alert that has come up. */
 const dragOnce = Effect.fnUntraced(function* (screen: Screen, list: List, direction: Direction, distance: number, pace: Pace) {
   const path = { ...strokeIn(screen, list, direction, distance), flick: pace === "flick" }
-  const safe = HEADINGS[direction].x === 0 ? path : sideways(screen, path)
+  const safe = isVertical(direction) ? path : sideways(screen, path)
   // Never drag a row sideways, which could delete it.
   if (safe === undefined || ("onRow" in safe && safe.onRow)) return screen
   const touch = scrollTouch(lengthOfStroke(safe) < lengthOfStroke(path) ? safe : path, pace === "exact")
@@ -114,6 +148,10 @@ export interface Scrolled {
   readonly progress: "advanced" | "still" | "other"
   /** The list did not simply follow the finger by the distance that was asked for. */
   readonly loose: boolean
+  /** One drag of the length that was asked for moved it, though perhaps further. */
+  readonly direct?: boolean
+  /** How far it went, if that is known and is no more than its own length. */
+  readonly measured?: number | undefined
 }
 
 /**
@@ -128,7 +166,7 @@ export const scrollList = Effect.fnUntraced(function* (
   skipsNothing: boolean
 ) {
   const lesson = yield* dragIn(start.app)
-  const vertical = HEADINGS[direction].x === 0
+  const vertical = isVertical(direction)
   const distance = lesson === "short" ? Math.min(wanted, Math.max(SHORTEST_STROKE, wanted / 5)) : wanted
   const paces: ReadonlyArray<Pace> = !vertical
     ? hasPages(start, list.open.y + list.open.height / 2)
@@ -149,7 +187,9 @@ export const scrollList = Effect.fnUntraced(function* (
     travel = travelOf(start, list, screen, direction, distance)
   }
   if (travel._tag !== "Moved") return { screen, progress: travel._tag === "Still" ? "still" : "other", loose } satisfies Scrolled
-  if (used === "flick") return { screen, progress: "advanced", loose: true } satisfies Scrolled
+  const measured = (moved: Travel): number | undefined =>
+    moved._tag === "Moved" && (moved.by ?? Infinity) <= along(list.frame, direction).height + 1 ? moved.by : undefined
+  if (used === "flick") return { screen, progress: "advanced", loose: true, measured: measured(travel) } satisfies Scrolled
   let flung = overshot(travel, distance)
   if (skipsNothing && isLost(travel, distance) && (travel.by !== undefined || hasLeftStart(screen, travel.list, direction))) {
     ;({ screen, travel } = yield* goBack(start, list, direction, screen))
@@ -159,5 +199,11 @@ export const scrollList = Effect.fnUntraced(function* (
   if (flung || (used === "exact" && lesson === undefined))
     yield* noteApp(start.app, { drag: flung && used === "exact" ? "short" : (lesson ?? "exact") })
   const follows = travel._tag === "Still" || (travel._tag === "Moved" && travel.by !== undefined)
-  return { screen, progress: follows ? "advanced" : "other", loose: loose || flung } satisfies Scrolled
+  return {
+    screen,
+    progress: follows ? "advanced" : "other",
+    loose: loose || flung,
+    direct: !loose,
+    measured: measured(travel)
+  } satisfies Scrolled
 })

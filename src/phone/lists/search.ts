@@ -2,17 +2,20 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import { hasTimeFor } from "../../core/call.ts"
 import { ScrollContextChanged, type ScrollError } from "../../core/errors.ts"
-import { touchablePart } from "../../screen/cover/margins.ts"
-import { encloses, intersect } from "../../screen/geometry.ts"
-import { type SearchDrag, searchDrag } from "../../screen/lists/search.ts"
-import { defaultRegion } from "../../screen/lists/stroke.ts"
+import { centre, contains, type Rect } from "../../screen/geometry.ts"
+import { linesIn, sameLane } from "../../screen/lists/list.ts"
+import { blindDrags, isPartlyHidden, outFromUnder, runsOffThePages, type SearchDrag, towards } from "../../screen/lists/search.ts"
+import { canDrag, defaultRegion, strokeIn } from "../../screen/lists/stroke.ts"
+import { hasContentBehind } from "../../screen/lists/travel.ts"
 import type { Selector } from "../../screen/match/match.ts"
 import { contextChanges, type Direction } from "../../screen/motion.ts"
-import { lineAround, type Screen } from "../../screen/screen.ts"
-import { stillScreen } from "../read/reader.ts"
+import { isUnreadable, type Screen } from "../../screen/screen.ts"
+import { withSystemAlert } from "../read/alerts.ts"
+import { ScreenReader, stillScreen } from "../read/reader.ts"
 import type { Miss } from "../target/miss.ts"
 import { seekOn, type Target } from "../target/target.ts"
-import { modalInTheWay, type Scrolled, scrollList, stillScreenWithAlert } from "./scroll.ts"
+import { afterMoreRows } from "./loading.ts"
+import { modalInTheWay, type Scrolled, scrollList, sendSwipe, stillScreenWithAlert, swipeAcross } from "./scroll.ts"
 
 /** A search through a list for something to touch. */
 export interface Search {
@@ -23,52 +26,89 @@ export interface Search {
   readonly onSwipe: (after: Screen) => void
 }
 
-/** Why a search may drag no further. */
-export type Limit = "end_of_list" | "max_swipes" | "time_budget"
+/** Why a search drags no further. With `no_list`, no drag would help. */
+export type Stop = "end_of_list" | "max_swipes" | "time_budget" | "one_swipe" | "no_list"
+
+export interface GaveUp {
+  readonly _tag: "GaveUp"
+  readonly miss: Miss
+  readonly stop: Stop
+  readonly direction: Direction
+  /** The search began part of the way along a list, so what lies before that has not been seen. */
+  readonly hasMoreBehind: boolean
+}
 
 export type Searched =
   | { readonly _tag: "Found"; readonly target: Target }
-  | { readonly _tag: "GaveUp"; readonly miss: Miss; readonly limit: Limit; readonly direction: Direction }
-  /** No drag would help. */
-  | { readonly _tag: "NoList"; readonly miss: Miss }
+  | GaveUp
   /** An alert or a sheet is in the way, or the screen is no longer that list. */
   | { readonly _tag: "Interrupted"; readonly error: ScrollError; readonly screen: Screen }
 
-export const isOutOfSight = ({ _tag }: Target | Miss): boolean => _tag === "Absent" || _tag === "OutOfSight"
+/** Whether a drag could bring the target into reach. */
+export const isOutOfReach = (seen: Target | Miss): boolean =>
+  seen._tag === "Absent" ||
+  seen._tag === "OutOfSight" ||
+  (seen._tag === "Covered" && seen.screen.layout.modals.length === 0 && seen.coveredBy !== "Alert")
 
 /** Looks for a target, and once more if the screen has changed since it was read. */
-export const lookTwice = Effect.fnUntraced(function* (selector: Selector, screen: Screen) {
+const lookTwice = Effect.fnUntraced(function* (selector: Selector, screen: Screen) {
   const first = yield* seekOn(screen, selector)
   return first._tag === "Changed" ? yield* seekOn(yield* stillScreen, selector) : first
 })
 
-/** Whether a bar or the edge of the list still hides part of the target's row, which another drag would bring clear. */
-const isPartlyHidden = ({ screen, node }: Target): boolean => {
-  const row = lineAround(screen, node)?.row?.node ?? node
-  const { scroller } = screen.layout.place(row)
-  const open = scroller && touchablePart(screen.layout, scroller)
-  const across = open && intersect(row.rect, { ...open, y: row.rect.y, height: row.rect.height })
-  return open !== undefined && across !== undefined && row.rect.height < open.height / 2 && !encloses(open, across, 1)
-}
+/** How many of a list's lines are tried before the whole list counts as covered. */
+const PROBES = 2
 
-/** The drag that could bring a target into reach, or else how the search ends. */
-const nextMove = (
-  seen: Target | Miss,
-  screen: Screen,
-  { direction }: Search,
-  limit: Limit | undefined
-): Either.Either<SearchDrag, Searched> => {
-  if (seen._tag === "Met") {
-    const drag = limit === undefined && isPartlyHidden(seen) ? searchDrag(seen.screen, seen.node, direction) : undefined
-    return Either.fromNullable(drag, () => ({ _tag: "Found", target: seen }))
-  }
-  const error = isOutOfSight(seen) ? modalInTheWay(screen, defaultRegion(screen.layout.viewport), false) : undefined
-  if (error !== undefined) return Either.left({ _tag: "Interrupted", error, screen })
-  const scrollable = isOutOfSight(seen) || (seen._tag === "Covered" && seen.coveredBy !== "Alert" && seen.coveredBy !== "Sheet")
-  const drag = scrollable ? searchDrag(seen.screen, seen.among?.[0], direction) : undefined
-  if (drag === undefined) return Either.left({ _tag: "NoList", miss: seen })
-  return limit === undefined ? Either.right(drag) : Either.left({ _tag: "GaveUp", miss: seen, limit, direction: drag.direction })
-}
+/** Whether a finger can reach the list at all. A cover that only the phone knows of may lie over all of it. */
+const isReachable = Effect.fnUntraced(function* (screen: Screen, { list, direction, distance }: SearchDrag, target: Rect) {
+  const { from } = strokeIn(screen, list, direction, distance)
+  const away = ({ y }: { readonly y: number }): number => Math.abs(y - from.y)
+  const near = linesIn(screen, list)
+    .filter(({ node }) => contains(list.open, centre(node.rect)) && !contains(target, centre(node.rect)))
+    .toSorted((a, b) => away(centre(a.node.rect)) - away(centre(b.node.rect)))
+  for (const { ref } of near.slice(0, PROBES)) if ((yield* seekOn(screen, { ref }))._tag === "Met") return true
+  return false
+})
+
+/** The drags that could bring a missed target into reach, the likeliest first. */
+const dragsFor = Effect.fnUntraced(function* (miss: Miss, direction: Direction) {
+  const { screen, among: [match] = [] } = miss
+  if (!isOutOfReach(miss)) return []
+  if (match === undefined) return blindDrags(screen, direction)
+  const isCoverKnown = miss._tag !== "Covered" || miss.coveredBy !== undefined
+  const aimed = isCoverKnown ? towards(screen, match) : undefined
+  if (aimed !== undefined) return canDrag(screen, aimed.list, aimed.direction) ? [aimed] : []
+  // A row that has not been drawn yet has no place to head for.
+  if (miss._tag === "OutOfSight") return screen.layout.place(match).scroller === undefined ? [] : blindDrags(screen, direction)
+  const nudge = outFromUnder(screen, match)
+  return nudge !== undefined && (yield* isReachable(screen, nudge, match.rect)) ? [nudge] : []
+})
+
+/** The error if an alert or a sheet would take a drag. A list that is in the sheet can be searched. */
+const blockedBy = (screen: Screen, drag: SearchDrag | undefined): ScrollError | undefined =>
+  drag?.list.scroller !== undefined && modalInTheWay(screen, drag.list.open, true) === undefined
+    ? undefined
+    : modalInTheWay(screen, defaultRegion(screen.layout.viewport), false)
+
+/** Makes at most one swipe, on the list that is likeliest to hold the target. */
+export const searchOnce = Effect.fnUntraced(function* ({ selector, direction = "up", maxSwipes, onSwipe }: Search) {
+  const ended = (seen: Target | Miss, stop: Stop): Searched =>
+    seen._tag === "Met" ? { _tag: "Found", target: seen } : { _tag: "GaveUp", miss: seen, stop, direction, hasMoreBehind: false }
+  const first = yield* lookTwice(selector, yield* stillScreen)
+  if (first._tag === "Met" || !isOutOfReach(first) || maxSwipes === 0) return ended(first, "one_swipe")
+  const screen = yield* withSystemAlert(first.screen, false)
+  const [drag] = yield* dragsFor({ ...first, screen }, direction)
+  const { viewport } = screen.layout
+  const swiping = isUnreadable(screen)
+    ? swipeAcross(undefined, direction, viewport, screen)
+    : drag &&
+      !runsOffThePages(screen, drag) &&
+      sendSwipe(strokeIn(screen, drag.list, drag.direction, drag.distance), viewport, screen)
+  if (!swiping || blockedBy(screen, drag) !== undefined) return ended({ ...first, screen }, drag ? "one_swipe" : "no_list")
+  const dragged = yield* swiping
+  onSwipe(screen)
+  return ended(yield* lookTwice(selector, (yield* ScreenReader.settled({ dragged })).screen), "one_swipe")
+})
 
 const listLeft = (before: Screen, screen: Screen): Searched => {
   const changes = contextChanges(before, screen)
@@ -80,17 +120,63 @@ const listLeft = (before: Screen, screen: Screen): Searched => {
   }
 }
 
-/** Drags a list until the target is on screen and uncovered. */
-export const searchList = Effect.fnUntraced(function* (search: Search) {
+/** A target on screen that is not clear after this many drags stays as it is. */
+const MOST_NUDGES = 3
+
+/** Whether a drag is of the same list as one of `drags`, and the same way. */
+const isAmong = (drags: ReadonlyArray<SearchDrag>, { list, direction }: SearchDrag): boolean =>
+  drags.some((each) => each.direction === direction && sameLane(each.list, list))
+
+/** The drag that would bring the rest of a target's row out from under a bar. */
+const clearing = ({ screen, node }: Target): ReadonlyArray<SearchDrag> => {
+  const drag = isPartlyHidden(screen, node) ? towards(screen, node) : undefined
+  return drag === undefined ? [] : [drag]
+}
+
+/** How a search ends on this look, if it does. `drags` are all that could help, and `drag` is the first that still can. */
+const endingOf = (
+  seen: Target | Miss,
+  drags: ReadonlyArray<SearchDrag>,
+  drag: SearchDrag | undefined,
+  limit: Stop | undefined,
+  course: Pick<GaveUp, "direction" | "hasMoreBehind">
+): Either.Either<SearchDrag, Searched> => {
+  const next = limit === undefined ? drag : undefined
+  if (seen._tag === "Met") return Either.fromNullable(next, () => ({ _tag: "Found", target: seen }))
+  const { screen } = seen
+  const error = seen._tag === "Absent" || seen._tag === "OutOfSight" ? blockedBy(screen, drag ?? drags[0]) : undefined
+  if (error !== undefined) return Either.left({ _tag: "Interrupted", error, screen })
+  const stop = (drag && limit) ?? (drags.length > 0 ? "end_of_list" : "no_list")
+  const { direction } = drag ?? drags[0] ?? course
+  return Either.fromNullable(next, () => ({ _tag: "GaveUp", miss: seen, stop, ...course, direction }))
+}
+
+/** Drags a list until the target is on screen and uncovered. At the end of one list it goes on to the next that runs that way. */
+export const searchList = Effect.fnUntraced(function* ({ selector, direction = "up", maxSwipes, onSwipe }: Search) {
   let screen = yield* stillScreenWithAlert
-  for (let swipes = 0, ended = false; ; swipes++) {
-    const seen = yield* lookTwice(search.selector, screen)
-    const late = (yield* hasTimeFor(0)) ? undefined : "time_budget"
-    const move = nextMove(seen, screen, search, ended ? "end_of_list" : swipes >= search.maxSwipes ? "max_swipes" : late)
+  const [begun, ended] = [new Array<SearchDrag>(), new Array<SearchDrag>()]
+  let [nudges, hasMoreBehind] = [0, false]
+  for (let swipes = 0; ; swipes++) {
+    const seen = yield* lookTwice(selector, screen)
+    const isOnScreen = seen._tag === "Met" || seen._tag === "Covered"
+    const drags =
+      isOnScreen && nudges >= MOST_NUDGES ? [] : seen._tag === "Met" ? clearing(seen) : yield* dragsFor(seen, direction)
+    for (const each of drags.filter((drag) => !isAmong(begun, drag))) {
+      begun.push(each)
+      hasMoreBehind ||= hasContentBehind(seen.screen, each.list, each.direction)
+    }
+    const usable = drags.find((each) => !isAmong(ended, each) && !runsOffThePages(seen.screen, each))
+    const limit = swipes >= maxSwipes ? "max_swipes" : (yield* hasTimeFor(0)) ? undefined : "time_budget"
+    const move = endingOf(seen, drags, usable, limit, { direction, hasMoreBehind })
     if (Either.isLeft(move)) return move.left
-    const scrolled: Scrolled = yield* scrollList(seen.screen, move.right.list, move.right.direction, move.right.distance, true)
-    search.onSwipe((screen = scrolled.screen))
+    const drag = move.right
+    if (isOnScreen) nudges++
+    const scrolled: Scrolled = yield* scrollList(seen.screen, drag.list, drag.direction, drag.distance, true)
+    onSwipe((screen = scrolled.screen))
     if (scrolled.progress === "other") return listLeft(seen.screen, screen)
-    ended = scrolled.progress === "still"
+    if (scrolled.progress === "advanced") continue
+    const loaded = seen._tag === "Absent" ? yield* afterMoreRows(seen.screen, screen, drag) : undefined
+    if (loaded === undefined) ended.push(drag)
+    screen = loaded ?? screen
   }
 })

@@ -1,11 +1,17 @@
 import { RowData } from "../../core/shapes.ts"
 
+/** Where a text is drawn in its row, or `null` if that is not known. */
+export type Place = readonly [x: number, y: number, width: number, height: number] | null
+
 /** A row. In one read, `y` is its place on the screen. In the joined list, `y` is where it would be on the first page. */
 export interface PageRow {
   readonly key: string
   readonly y: number
   readonly height: number
+  /** An empty `section` says that the section above has ended. */
   readonly data: RowData
+  /** One for each text. */
+  readonly places?: ReadonlyArray<Place> | undefined
 }
 
 export type Page = ReadonlyArray<PageRow>
@@ -120,10 +126,13 @@ export const forwardDrag = (page: Page, top: number, longest: number): number =>
 }
 
 export interface Drag {
+  /** Onwards or back. A sideways list is turned so that the same words fit. */
   readonly direction: "up" | "down"
   readonly distance: number
   /** The list did not follow the finger, so `distance` does not say how far it moved. */
   readonly loose?: boolean
+  /** How far the list moved by all that it shows, rows or not. It is left out if anything could have passed unseen. */
+  readonly measured?: number | undefined
 }
 
 /** `top` is where the uncovered part of the list begins, and `longest` how far a finger can go in it. */
@@ -186,7 +195,16 @@ const afterGap = (joining: Joining, page: Page): Joining => {
   return { ...place(joining, page, offset, true), page, fellShort: false }
 }
 
-const forward = (before: Joining, page: Page, drag: number, knownShift: number | undefined, loose = false): Joining => {
+/** Whether a page that was read at `offset` has only rows that come after all the known ones. */
+const followsOn = (rows: Page, page: Page, offset: number): boolean =>
+  (page[0]?.y ?? Infinity) + offset > (rows.at(-1)?.y ?? -Infinity) + ROUNDING
+
+const forward = (
+  before: Joining,
+  page: Page,
+  { distance: drag, loose, measured }: Drag,
+  knownShift: number | undefined
+): Joining => {
   // The list has moved on, so the drag before this one did not run into its end.
   const joining = before.doubt === undefined ? before : place(before, before.page, before.doubt.offset, !before.doubt.full)
   const { rows, offset } = joining
@@ -196,6 +214,9 @@ const forward = (before: Joining, page: Page, drag: number, knownShift: number |
   const candidates = known.length > 0 ? known : reachable.length > 0 ? reachable : found
   const full = candidates.filter((at) => !loose && wentFullWay(drag, at - offset))
   const best = full[0] ?? candidates.at(-1)
+  // Pages need share no row where a picture or a long text stands between the rows, or where each row fills the screen.
+  if (best === undefined && measured !== undefined && followsOn(rows, page, offset + measured))
+    return { ...place(joining, page, offset + measured, false), page, fellShort: false }
   if (best === undefined) return afterGap(joining, page)
   const varied = new Set(overlapAt(rows.slice(-2 * page.length), page, best)?.map((row) => row.key)).size > 1
   const fellShort = !loose && best - offset < drag && full.length === 0
@@ -205,15 +226,20 @@ const forward = (before: Joining, page: Page, drag: number, knownShift: number |
 }
 
 /** Adds the page that was read after a drag. `knownShift` is how far the list moved, if the tree alone shows that. */
-export const absorb = (joining: Joining, page: Page, { distance, loose }: Drag, knownShift?: number): Joining => {
+export const absorb = (joining: Joining, page: Page, drag: Drag, knownShift?: number): Joining => {
+  const { distance, loose, measured } = drag
   if (joining.measuring !== undefined && loose) return stopJoining(joining)
   if (joining.measuring !== undefined) return backward(joining, page, distance, joining.measuring)
-  const still = (knownShift ?? 0) === 0 && samePage(joining.page, page)
-  return still ? stoodStill(joining, distance, knownShift) : forward(joining, page, distance, knownShift, loose)
+  const still = (knownShift ?? (page.length === 0 ? measured : undefined) ?? 0) === 0 && samePage(joining.page, page)
+  return still ? stoodStill(joining, distance, knownShift) : forward(joining, page, drag, knownShift)
 }
 
 /** Resumes a list that seemed to have ended and then loaded more rows. `page` is what it shows, with no further drag. */
 export const reopen = (joining: Joining, page: Page): Joining => {
   const stood = stopJoining(joining)
-  return { ...(samePage(stood.page, page) ? stood : forward(stood, page, 0, 0)), ended: false, fellShort: false }
+  return {
+    ...(samePage(stood.page, page) ? stood : forward(stood, page, { direction: "up", distance: 0, measured: 0 }, 0)),
+    ended: false,
+    fellShort: false
+  }
 }

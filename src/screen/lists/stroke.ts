@@ -1,9 +1,14 @@
 // Where a finger goes in order to scroll.
-import { bottom, centre, contains, type Point, type Rect, right, type Size } from "../geometry.ts"
-import { type List, longestDrag } from "./list.ts"
+import { bottom, centre, clearOf, contains, encloses, intersect, isWide, padded } from "../geometry.ts"
+import { type Point, type Rect, right, type Size } from "../geometry.ts"
 import { type Direction, HEADINGS } from "../motion.ts"
-import { descendants, isControl, isScroller, type ScreenNode } from "../tree/node.ts"
 import { isUnreadable, type Screen } from "../screen.ts"
+import { descendants, isControl, isScroller, isWithin, type ScreenNode } from "../tree/node.ts"
+import { along, isStrip, isVertical, pageDots } from "./axis.ts"
+import { SLOP } from "./join.ts"
+import { lineNodes, type List, longestDrag, mainList, MOST_LISTS } from "./list.ts"
+import { floatingOver } from "./overlays.ts"
+import { SHORTEST_STROKE } from "./travel.ts"
 
 export interface Stroke {
   readonly from: Point
@@ -14,18 +19,22 @@ export interface Stroke {
 
 export const lengthOfStroke = ({ from, to }: Stroke): number => Math.hypot(to.x - from.x, to.y - from.y)
 
-/** A stroke of `length` within `room`, a span centred in `area`. If possible, it starts outside every `avoided` rect. */
+const isOutside = (boxes: ReadonlyArray<Rect>, point: Point): boolean => !boxes.some((box) => contains(box, point))
+
+/**
+ * A stroke of `length` within `room`, a span centred in `area`. It starts outside every `barred` rect if there is such a
+ * place, and outside the `avoided` ones too if it can.
+ */
 const placed = (
   area: Rect,
   direction: Direction,
-  length: number,
-  room: number,
-  along: ReadonlyArray<number>,
+  { length, room, shares }: { readonly length: number; readonly room: number; readonly shares: ReadonlyArray<number> },
+  barred: ReadonlyArray<Rect>,
   avoided: ReadonlyArray<Rect>
 ): Stroke => {
   const heading = HEADINGS[direction]
   const { x, y } = centre(area)
-  const starts = along.flatMap((share) =>
+  const starts = shares.flatMap((share) =>
     [0, -0.25, 0.25, -0.48, 0.48].map((across) => {
       const back = room / 2 - share * (room - length)
       return {
@@ -34,7 +43,8 @@ const placed = (
       }
     })
   )
-  const from = starts.find((start) => !avoided.some((box) => contains(box, start))) ?? starts[0] ?? { x, y }
+  const allowed = starts.filter((start) => isOutside(barred, start))
+  const from = allowed.find((start) => isOutside(avoided, start)) ?? allowed[0] ?? starts[0] ?? { x, y }
   return { from, to: { x: from.x + heading.x * length, y: from.y + heading.y * length } }
 }
 
@@ -43,11 +53,16 @@ const boxesOf = ({ lines, layout }: Screen, test: (node: ScreenNode) => boolean)
 
 const rounded = ({ x, y }: Point): Point => ({ x: Math.round(x), y: Math.round(y) })
 
-/** A drag along the list that starts on no control, so that it cannot press or slide one. */
+/** Controls that would take a drag for themselves. */
+const takesDrags = ({ type }: ScreenNode): boolean => type === "Slider" || type === "PickerWheel"
+
+/** A drag along the list that starts on nothing that floats over it and, if it can, on no control. */
 export const strokeIn = (screen: Screen, list: List, direction: Direction, distance: number): Stroke => {
   const longest = longestDrag(list, direction)
   const length = Math.round(Math.min(distance, longest))
-  const { from, to } = placed(list.open, direction, length, longest, [0, 0.5, 1], boxesOf(screen, isControl))
+  const barred = [...floatingOver(screen, list.scroller), ...boxesOf(screen, takesDrags)]
+  const span = { length, room: longest, shares: [0, 0.5, 1] }
+  const { from, to } = placed(list.open, direction, span, barred, boxesOf(screen, isControl))
   return { from: rounded(from), to: rounded(to) }
 }
 
@@ -58,19 +73,43 @@ export const defaultRegion = ({ width, height }: Size): Rect => ({
   height: height * 0.5
 })
 
-/** A stroke over the middle 64% of the region. It is moved aside if it would start on a slider or a bar. */
-export const strokeAcross = (region: Rect, direction: Direction, screen: Screen | undefined): Stroke => {
-  const room = HEADINGS[direction].x === 0 ? region.height : region.width
-  const bars = screen?.layout.covers.filter(({ layer }) => layer === 1).map(({ box }) => box) ?? []
-  const sliders = screen === undefined ? [] : boxesOf(screen, ({ type }) => type === "Slider")
-  return placed(region, direction, room * 0.64, room, [0.5, 1, 0], [...bars, ...sliders])
+/** How far down the screen a keyboard and the bars on it can begin. */
+export const keyboardReach = (viewport: Size): number => viewport.height * (isWide(viewport) ? 0.33 : 0.52)
+
+/** A stroke over the middle 64% of the region, for a screen that nobody has read. */
+export const plainStroke = (region: Rect, direction: Direction): Stroke => strokeAvoiding(region, direction, [], [])
+
+const strokeAvoiding = (
+  region: Rect,
+  direction: Direction,
+  barred: ReadonlyArray<Rect>,
+  avoided: ReadonlyArray<Rect>
+): Stroke => {
+  const room = along(region, direction).height
+  return placed(region, direction, { length: room * 0.64, room, shares: [0.5, 1, 0.25] }, barred, avoided)
 }
 
-/** Whether a scroller has content off to its left or right. */
-const runsSideways = (scroller: ScreenNode): boolean =>
-  descendants(scroller).some(
-    ({ rect }) => rect.width > 0 && (rect.x >= right(scroller.rect) - 1 || right(rect) <= scroller.rect.x + 1)
-  )
+/** The same stroke moved up, if need be, to start above any keyboard. It is cut short at the top of the screen. */
+export const aboveKeyboard = ({ from, to }: Stroke, viewport: Size): Stroke => {
+  const lift = Math.max(0, from.y - keyboardReach(viewport))
+  return { from: { ...from, y: from.y - lift }, to: { ...to, y: Math.max(1, to.y - lift) } }
+}
+
+/**
+ * A stroke over the middle 64% of the region, moved or shortened so that it starts on no cover. `undefined` if covers
+ * leave no room. A region that lies within a bar or a sheet is meant for it.
+ */
+export const strokeAcross = (region: Rect, direction: Direction, screen: Screen): Stroke | undefined => {
+  const { covers, keyboard } = screen.layout
+  const inTheWay = covers.filter(({ box, layer }) => layer === keyboard?.layer || !encloses(box, region, 1)).map(({ box }) => box)
+  const list = mainList(screen, lineNodes(screen), region)
+  const avoided = [...floatingOver(screen, list?.scroller), ...boxesOf(screen, takesDrags)]
+  const whole = strokeAvoiding(region, direction, inTheWay, avoided)
+  if (isOutside(inTheWay, whole.from)) return whole
+  const clear = clearOf(region, inTheWay)
+  const short = clear && strokeAvoiding(clear, direction, [], avoided)
+  return short && lengthOfStroke(short) >= SHORTEST_STROKE ? short : undefined
+}
 
 const isOfHeight = ({ rect }: ScreenNode, y: number): boolean => rect.y <= y && y < bottom(rect)
 
@@ -82,19 +121,29 @@ const rowAt = ({ tree, layout }: Screen, y: number): ScreenNode | undefined => {
   )
   const isRow = ({ type, rect }: ScreenNode): boolean =>
     rect.width >= width * 0.6 && rect.height <= height / (type === "Cell" ? 2 : 4)
-  const carousel = level.findLast((node) => isScroller(node) && isRow(node) && runsSideways(node))
-  return carousel === undefined ? level.find((node) => isRow(node) && layout.place(node).scroller !== undefined) : undefined
+  const rows = level.filter((node) => isRow(node) && layout.place(node).scroller !== undefined)
+  const strip = level.findLast((node) => isScroller(node) && isStrip(node))
+  if (strip === undefined) return rows[0]
+  // A carousel's cards are about as tall as it is. Anything less is a row on one of its pages.
+  return rows.find(
+    (row) => row !== strip && isWithin(row, strip) && row.type === "Cell" && row.rect.height < strip.rect.height / 4
+  )
 }
 
-export const hasPages = ({ tree, layout }: Screen, y: number): boolean =>
-  tree.nodes.some(
-    (node) =>
-      layout.place(node).box !== undefined &&
-      (node.type === "PageIndicator" ||
-        (isScroller(node) &&
-          isOfHeight(node, y) &&
-          descendants(node).some(({ rect }) => rect.width === node.rect.width && Math.abs(rect.x - node.rect.x) === rect.width)))
-  )
+/** How far from a paging view its dots can be. */
+const DOTS_REACH = 60
+
+/** Whether what lies at height `y` turns by whole pages. */
+export const hasPages = (screen: Screen, y: number): boolean => {
+  const level = screen.tree.nodes.filter((node) => isScroller(node) && isOfHeight(node, y) && screen.layout.place(node).box)
+  const [dots, innermost] = [pageDots(screen), level.at(-1)]
+  if (dots !== undefined && (innermost === undefined || intersect(padded(innermost.rect, DOTS_REACH), dots.rect))) return true
+  return level
+    .slice(-MOST_LISTS)
+    .some((node) =>
+      descendants(node).some(({ rect }) => rect.width === node.rect.width && Math.abs(rect.x - node.rect.x) === rect.width)
+    )
+}
 
 /** Enough to show a row's actions. Past about half of its width, iOS carries out the first of them, which is often Delete. */
 const REVEALING_SHARE = 0.35
@@ -117,3 +166,8 @@ export const sideways = (screen: Screen, stroke: Stroke): (Stroke & { readonly o
   const flick = row === undefined || hasPages(screen, from.y)
   return { from, to: { x: from.x + Math.sign(to.x - from.x) * length, y: from.y }, flick, onRow: !flick }
 }
+
+/** Whether a list can be dragged that way. A row is never dragged sideways, which could delete it. */
+export const canDrag = (screen: Screen, list: List, direction: Direction): boolean =>
+  longestDrag(list, direction) >= 2 * SLOP &&
+  (isVertical(direction) || sideways(screen, strokeIn(screen, list, direction, Infinity))?.onRow === false)

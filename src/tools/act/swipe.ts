@@ -9,8 +9,9 @@ import { modalInTheWay, stillScreenWithAlert, swipeAcross } from "../../phone/li
 import { withSystemAlert } from "../../phone/read/alerts.ts"
 import { failShowing } from "../../phone/read/observation.ts"
 import { ScreenReader } from "../../phone/read/reader.ts"
+import { isVertical } from "../../screen/lists/axis.ts"
 import { defaultRegion } from "../../screen/lists/stroke.ts"
-import { contextChanges, HEADINGS, scrolledIn } from "../../screen/motion.ts"
+import { contextChanges, scrolledIn } from "../../screen/motion.ts"
 import type { Screen } from "../../screen/screen.ts"
 import { act, actionResult, type ObserveMode, SENT, VERIFIED, wantsTree } from "../../steps/act.ts"
 import type { Work } from "../../steps/plan.ts"
@@ -47,8 +48,8 @@ const swipeOnce = Effect.fnUntraced(function* (args: typeof Arguments.Type) {
   const region = given ?? defaultRegion(viewport)
   const blocked = before && modalInTheWay(before, region, given !== undefined)
   if (before !== undefined && blocked !== undefined) return yield* stop(blocked, before, observe)
-  const known = before ?? (HEADINGS[direction].x === 0 ? yield* ScreenReader.remembered() : undefined)
-  const length = yield* swipeAcross(region, direction, viewport, known)
+  const known = before ?? (isVertical(direction) ? yield* ScreenReader.remembered() : undefined)
+  const length = yield* swipeAcross(given, direction, viewport, known)
   const sent: SwipeResult = { ...SENT, strategy: "short_drag", attempts: 1, progress_verified: false }
   if (before === undefined) return { result: sent, dragged: length }
   const after = yield* ScreenReader.settled({ dragged: length })

@@ -1,15 +1,21 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { decodeArguments, defaulted, integer, matching, optional, text } from "../../core/arguments.ts"
+import { decodeArguments, integer, matching, optional, text } from "../../core/arguments.ts"
 import { InputContinuationExpired, ScreenUnreadable } from "../../core/errors.ts"
 import { struct } from "../../core/shapes.ts"
 import { resumeCollection } from "../../phone/continuation.ts"
 import { viewportAround } from "../../phone/input/guarded-touch.ts"
+import { HIDE_KEYBOARD, OTHER_REGION } from "../../phone/lists/advice.ts"
+import { findStart } from "../../phone/lists/find-start.ts"
+import { afterLoading } from "../../phone/lists/loading.ts"
 import { modalInTheWay, stillScreenWithAlert } from "../../phone/lists/scroll.ts"
-import { findStart, firstView, walkList } from "../../phone/lists/walk-list.ts"
+import { walkList } from "../../phone/lists/walk-list.ts"
 import { UNREADABLE } from "../../phone/read/observation.ts"
+import { NO_FINDINGS } from "../../screen/lists/findings.ts"
 import { samePage, startJoining } from "../../screen/lists/join.ts"
+import type { Pattern } from "../../screen/lists/pattern.ts"
 import { defaultRegion } from "../../screen/lists/stroke.ts"
+import { firstView, type ListView } from "../../screen/lists/view.ts"
 import { isUnreadable } from "../../screen/screen.ts"
 import { newStem } from "../../store/artifacts.ts"
 import { BriefSelector, ContinueToken, flag, Region } from "../fields.ts"
@@ -17,7 +23,7 @@ import { defineTool } from "../tool.ts"
 import { CollectResult, MAX_PAGES, pageBudget, report } from "./collect-report.ts"
 
 const Arguments = struct(() => ({
-  row_type: defaulted(matching(/^[A-Za-z]+$/, "letters only"), "Cell"),
+  row_type: optional(matching(/^[A-Za-z]+$/, "letters only"), "Default: rows are found by shape"),
   max_pages: optional(integer(1, MAX_PAGES), "Default 6; 200 with save_as or contains"),
   save_as: optional(Schema.Literal("csv", "json")),
   contains: optional(text(), "Keep only rows with this text"),
@@ -29,23 +35,30 @@ const Arguments = struct(() => ({
 
 type Args = typeof Arguments.Type
 
-const lookAtList = Effect.fnUntraced(function* (args: Args) {
+const lookAtList = Effect.fnUntraced(function* (args: Args, pattern?: Pattern) {
   const screen = yield* stillScreenWithAlert
   const modal = modalInTheWay(screen, args.region ?? defaultRegion(screen.layout.viewport), args.region !== undefined)
   if (modal !== undefined) return yield* Effect.fail(modal)
   if (isUnreadable(screen)) return yield* new ScreenUnreadable(UNREADABLE)
-  return firstView(screen, args) ?? (yield* new ScreenUnreadable("No uncovered list is on screen, or in the region."))
+  const recovery = screen.layout.keyboard === undefined ? OTHER_REGION : HIDE_KEYBOARD
+  return (
+    firstView(screen, args, pattern) ??
+    (yield* new ScreenUnreadable("No uncovered list is on screen, or in the region.", { recovery }))
+  )
 })
 
+const filled = (view: ListView, args: Args) => (view.loading.within ? afterLoading(view, args, "within") : Effect.succeed(view))
+
 const begin = Effect.fnUntraced(function* (args: Args) {
-  const first = yield* lookAtList(args)
+  const first = yield* filled(yield* lookAtList(args), args)
   const single = pageBudget(args) === 1 && !args.from_top
-  const { view, startSeen } = single ? { view: first, startSeen: false } : yield* findStart(first, args, args.from_top)
+  const found = single ? { view: first, start: "not_sought" as const } : yield* findStart(first, args, args.from_top)
+  const view = first.loading.within ? found.view : yield* filled(found.view, args)
   const { app, title } = view.screen
-  const joining = startJoining(view.page)
+  const known = { joining: startJoining(view.page), findings: NO_FINDINGS }
   const soFar = { pages: 1, lastPage: pageBudget(args), returned: 0 }
-  const collection = { input: args, joining, startSeen, ...soFar, stem: yield* newStem, page: { app, title } }
-  const walk = yield* walkList(view, joining, args, collection.lastPage - 1, args.end_selector)
+  const collection = { input: args, ...known, start: found.start, ...soFar, stem: yield* newStem, page: { app, title } }
+  const walk = yield* walkList(view, known, args, collection.lastPage - 1, args.end_selector)
   return yield* report(args, collection, walk, [view.page.length])
 })
 
@@ -53,19 +66,19 @@ const resume = Effect.fnUntraced(function* (token: string, maxPages: number | un
   const saved = yield* resumeCollection(token)
   const args = yield* decodeArguments(Arguments, saved.input, ["arguments"])
   const collection = maxPages === undefined ? saved : { ...saved, lastPage: saved.pages + maxPages }
-  const { joining, page, pages, lastPage } = collection
-  const view = yield* lookAtList(args)
+  const { joining, findings = NO_FINDINGS, pattern, page, pages, lastPage } = collection
+  const view = yield* lookAtList(args, pattern)
   if (view.screen.app !== page.app || view.screen.title !== page.title || !samePage(joining.page, view.page))
     return yield* new InputContinuationExpired("The list is no longer where the last call left it.", { reason: "list_changed" })
-  const walk = yield* walkList(view, joining, args, lastPage - pages, args.end_selector)
+  const walk = yield* walkList(view, { joining, findings }, args, lastPage - pages, args.end_selector)
   return yield* report(args, collection, walk, [])
 })
 
-/** Scrolls down a list and gives its rows, or saves them to a file. */
+/** Scrolls through a list and gives its rows, or saves them to a file. */
 export const collectList = defineTool({
   name: "pua_collect_list",
   description:
-    "Scroll down a list and return its rows' texts, equal rows too. A page is about 1 KB, so for a long list use contains or save_as. complete:true means every row was seen; otherwise go on with continue_token.",
+    "Scroll through a list and return its rows' texts, equal rows too. A page is about 1 KB, so for a long list use contains or save_as. complete:true means every row was seen; otherwise see limitations, or go on with continue_token.",
   character: "destructive",
   access: ({ continue_token }) => (continue_token === undefined ? "acts" : "acts_anywhere"),
   arguments: Arguments,

@@ -8,6 +8,7 @@ import { StopReason, type Walk } from "../../phone/lists/walk-list.ts"
 import { present } from "../../phone/read/observation.ts"
 import { caseless } from "../../screen/text.ts"
 import type { Collection } from "../../store/files.ts"
+import { flawsOf, isEndSeen, limitationsOf } from "./limitations.ts"
 import { type ExportFormat, exportRows } from "./row-export.ts"
 
 export const CollectResult = struct(() => ({
@@ -22,7 +23,7 @@ export const CollectResult = struct(() => ({
   page_count: Count,
   stop_reason: StopReason,
   end_marker_seen: Flag,
-  /** Both ends were seen, and there is no gap. */
+  /** Both ends were seen, and nothing speaks of rows that are missing. */
   complete: Flag,
   coverage_verified: Flag,
   /** Each place where rows may be missing, as the number of rows before it. */
@@ -39,7 +40,7 @@ export type CollectResult = typeof CollectResult.Type
 
 /** What the caller asked to be given. */
 export interface Asked {
-  readonly row_type: string
+  readonly row_type?: string | undefined
   readonly max_pages?: number | undefined
   readonly save_as?: ExportFormat | undefined
   readonly contains?: string | undefined
@@ -50,16 +51,8 @@ export const MAX_PAGES = 200
 export const pageBudget = ({ max_pages, save_as, contains }: Asked): number =>
   max_pages ?? ((save_as ?? contains) === undefined ? 6 : MAX_PAGES)
 
-const limitationsOf = (args: Asked, { startSeen }: Collection, { joining, stop, endSeen }: Walk): ReadonlyArray<string> => [
-  ...(joining.rows.length === 0 ? [`No row of type ${args.row_type} was found. Try row_type StaticText or Button.`] : []),
-  ...(startSeen ? [] : ["The top of the list was not seen. Pass from_top:true to begin there."]),
-  ...(endSeen
-    ? []
-    : [stop === "explicit_end_marker" ? "There may be rows after the end marker." : "The end of the list was not seen."]),
-  ...(joining.gaps.length > 0
-    ? ["Some pages could not be joined for certain, so rows may be missing or repeated at the gaps."]
-    : [])
-]
+/** A row as the caller gets it. Inside, an empty section marks where the one above ended. */
+const published = ({ section, ...row }: RowData): RowData => (section ? { ...row, section } : row)
 
 const mentions = ({ texts, section = "" }: RowData, wanted: string | undefined): boolean =>
   wanted === undefined || [section, ...texts].some((words) => caseless(words).includes(caseless(wanted)))
@@ -71,14 +64,18 @@ export const report = Effect.fnUntraced(function* (
   walk: Walk,
   firstPage: ReadonlyArray<number>
 ) {
-  const { joining, stop } = walk
+  const { joining, findings, stop } = walk
+  const start = collection.start ?? (collection.startSeen ? "seen" : "not_sought")
   const { mask, savesPictures } = yield* Redaction
-  const rows = mask(joining.rows.map((row) => row.data)).filter((row) => mentions(row, args.contains))
+  const kept = mask(joining.rows.map(({ data, places }) => ({ data: published(data), places }))).filter(({ data }) =>
+    mentions(data, args.contains)
+  )
+  const rows = kept.map(({ data }) => data)
   const pages = collection.pages + walk.rowsSeen.length
   const seen = [...firstPage, ...walk.rowsSeen]
-  const limitations = limitationsOf(args, collection, walk)
+  const limitations = mask(limitationsOf(args.row_type, start, walk))
   const lastPage = stop === "page_budget" ? pages + pageBudget(args) : collection.lastPage
-  const soFar = { pages, lastPage, returned: rows.length }
+  const soFar = { pages, lastPage, returned: rows.length, pattern: walk.view.pattern }
   const resumable = stop === "page_budget" || stop === "time_budget"
   const result: CollectResult = {
     // `complete` and the count come before the rows, so that they survive if a host cuts a long result short.
@@ -90,15 +87,19 @@ export const report = Effect.fnUntraced(function* (
           rows: rows.slice(collection.returned),
           pages: seen.map((rows_seen, at) => ({ page: pages - seen.length + at + 1, rows_seen, truncated: false }))
         }
-      : { path: yield* exportRows(rows, collection.stem, args.save_as) }),
+      : { path: yield* exportRows(kept, collection.stem, args.save_as) }),
     page_count: pages,
     stop_reason: stop,
     end_marker_seen: stop === "explicit_end_marker",
-    coverage_verified: limitations.length === 0 || (stop === "explicit_end_marker" && joining.gaps.length === 0),
+    coverage_verified: limitations.length === 0 || (stop === "explicit_end_marker" && flawsOf(start, walk).length === 0),
     ...(joining.gaps.length > 0 && { gaps: joining.gaps.map((after_row) => ({ after_row })) }),
     limitations,
     ...(resumable && {
-      continue_token: yield* suspendCollection({ ...collection, ...mask({ joining, page: collection.page }), ...soFar }),
+      continue_token: yield* suspendCollection({
+        ...collection,
+        ...mask({ joining, findings, page: collection.page }),
+        ...soFar
+      }),
       next_step: "Call pua_collect_list with continue_token for the rest."
     })
   }
@@ -106,6 +107,8 @@ export const report = Effect.fnUntraced(function* (
   // If the screenshot fails, the rows are still returned.
   const observation = yield* Effect.orElse(present(walk.screen, { withPicture: savesPictures }), () => present(walk.screen))
   const advice =
-    stop === "no_progress" ? { ...ADVICE.no_scroll_progress, end_of_list_proven: walk.endSeen } : ADVICE.scroll_context_changed
+    stop === "no_progress"
+      ? { ...ADVICE.no_scroll_progress, next_step: "See limitations for what is missing.", end_of_list_proven: isEndSeen(walk) }
+      : ADVICE.scroll_context_changed
   return { ...result, observation, ...(!result.complete && { recovery: { ...advice, replay_action: false } }) }
 })

@@ -3,16 +3,21 @@ import { integer, optional } from "../../core/arguments.ts"
 import { type ScrollError, SearchExhausted, type TargetError, type TouchError } from "../../core/errors.ts"
 import { withDetails } from "../../core/failure.ts"
 import { Count, DescribedElement, OneOf, struct } from "../../core/shapes.ts"
-import { swipeAcross } from "../../phone/lists/scroll.ts"
-import { isOutOfSight, type Limit, lookTwice, type Search, searchList } from "../../phone/lists/search.ts"
+import { adviceAfter } from "../../phone/lists/advice.ts"
+import {
+  type GaveUp,
+  isOutOfReach,
+  type Search,
+  type Searched,
+  searchList,
+  searchOnce,
+  type Stop
+} from "../../phone/lists/search.ts"
 import { withSystemAlert } from "../../phone/read/alerts.ts"
 import { saveSightings } from "../../phone/read/last-screen.ts"
 import { failShowing } from "../../phone/read/observation.ts"
-import { ScreenReader, stillScreen } from "../../phone/read/reader.ts"
-import { failForMiss, type Miss } from "../../phone/target/miss.ts"
+import { failForMiss } from "../../phone/target/miss.ts"
 import type { Target } from "../../phone/target/target.ts"
-import { defaultRegion } from "../../screen/lists/stroke.ts"
-import type { Selector } from "../../screen/match/match.ts"
 import { describeElement } from "../../screen/outline/node-view.ts"
 import { describeNearest } from "../../screen/outline/outline.ts"
 import { drawnLines, lineAround } from "../../screen/screen.ts"
@@ -25,40 +30,36 @@ const ScrollFindResult = struct(() => ({ verified: OneOf(true), swipes: Count, m
 /** A target that is now on screen and uncovered. */
 export type ScrollFindResult = typeof ScrollFindResult.Type
 
-const giveUp = Effect.fnUntraced(function* (selector: Selector, miss: Miss, why: string, limit?: Limit) {
-  const stop_reason = limit ?? "visual_check_required"
-  if (miss._tag !== "Absent") return yield* failForMiss(selector, miss, { stop_reason })
-  const screen = miss.screen.systemAlert === undefined ? yield* withSystemAlert(miss.screen, true) : miss.screen
+const WHY: Readonly<Record<Stop, string>> = {
+  one_swipe: "without through_list one swipe is all that is made",
+  end_of_list: "the list moves no further",
+  max_swipes: "max_swipes is used up",
+  time_budget: "time ran out",
+  no_list: "nothing on screen scrolls that way"
+}
+
+/** The error for a search that ended without its target. */
+const giveUp = Effect.fnUntraced(function* ({ selector }: Search, end: GaveUp) {
+  const { miss, stop, direction } = end
+  const stop_reason = stop === "one_swipe" || stop === "no_list" ? "visual_check_required" : stop
+  if (!isOutOfReach(miss)) return yield* failForMiss(selector, miss, { stop_reason })
+  const isAbsent = miss._tag === "Absent"
+  const screen = isAbsent && miss.screen.systemAlert === undefined ? yield* withSystemAlert(miss.screen, true) : miss.screen
+  const context = { stop_reason, recovery: adviceAfter(selector, end, screen) }
+  const why = stop === "end_of_list" ? `${WHY[stop]} ${direction}` : WHY[stop]
+  if (!isAbsent)
+    return yield* Effect.catchTag(failForMiss(selector, miss, context), "OffscreenTarget", (error) =>
+      withDetails(error, {}, `The target is still off screen, and ${why}.`)
+    )
   const nearest = describeNearest(screen, selector)
-  const details = { stop_reason, ...(nearest.length > 0 && { nearest }) }
-  return yield* failShowing(new SearchExhausted(`Nothing matched, and ${why}.`, details), screen)
+  const error = new SearchExhausted(`Nothing matched, and ${why}.`, { ...context, ...(nearest.length > 0 && { nearest }) })
+  return yield* failShowing(error, screen)
 })
 
-const searchOnce = Effect.fnUntraced(function* ({ selector, direction = "up", maxSwipes, onSwipe }: Search) {
-  let seen = yield* lookTwice(selector, yield* stillScreen)
-  if (isOutOfSight(seen) && maxSwipes > 0) {
-    const { layout, systemAlert } = yield* withSystemAlert(seen.screen, false)
-    // A drag across an alert could press one of its buttons.
-    if (systemAlert === undefined && !layout.modals.some((modal) => modal.type === "Alert")) {
-      const dragged = yield* swipeAcross(defaultRegion(layout.viewport), direction, layout.viewport, seen.screen)
-      onSwipe(seen.screen)
-      seen = yield* lookTwice(selector, (yield* ScreenReader.settled({ dragged })).screen)
-    }
-  }
-  return seen._tag === "Met" ? seen : yield* giveUp(selector, seen, "without through_list one swipe is all that is made")
-})
-
-const searchThrough = Effect.fnUntraced(function* (search: Search) {
-  const end = yield* searchList(search)
+const find = Effect.fnUntraced(function* (search: Search, throughList: boolean) {
+  const end: Searched = yield* throughList ? searchList(search) : searchOnce(search)
   if (end._tag === "Found") return end.target
-  if (end._tag === "Interrupted") return yield* failShowing(end.error, end.screen)
-  if (end._tag === "NoList") return yield* giveUp(search.selector, end.miss, "there is no list to search")
-  const why = {
-    end_of_list: `the list moves no further ${end.direction}`,
-    max_swipes: "max_swipes is used up",
-    time_budget: "time ran out; call again to go on from here"
-  }
-  return yield* giveUp(search.selector, end.miss, why[end.limit], end.limit)
+  return yield* end._tag === "Interrupted" ? failShowing(end.error, end.screen) : giveUp(search, end)
 })
 
 /** Scrolls until a selector is on screen and uncovered. */
@@ -84,9 +85,7 @@ export const scrollFind = defineTool({
     const most = max_swipes ?? (through_list ? null : 1)
     let swipes = 0
     const search: Search = { selector, direction, maxSwipes: most ?? Infinity, onSwipe: () => swipes++ }
-    const searching: Work<Target, TouchError | TargetError | SearchExhausted | ScrollError> = (
-      through_list ? searchThrough : searchOnce
-    )(search)
+    const searching: Work<Target, TouchError | TargetError | SearchExhausted | ScrollError> = find(search, through_list)
     const { screen, node, matches, index } = yield* Effect.mapError(searching, (error) =>
       withDetails(error, { swipes, max_swipes: most })
     )

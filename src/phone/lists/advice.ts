@@ -1,0 +1,41 @@
+// What to do when scrolling did not get there. None of it is to make the same call on the same screen.
+import type { Recovery } from "../../core/shapes.ts"
+import type { Selector } from "../../screen/match/match.ts"
+import { OPPOSITE } from "../../screen/motion.ts"
+import { isUnreadable, type Screen, SPRINGBOARD } from "../../screen/screen.ts"
+import type { GaveUp } from "./search.ts"
+
+const advice = (next_step: string, next_tool?: string, next_arguments?: Recovery["next_arguments"]): Recovery => ({
+  ...(next_tool !== undefined && { next_tool }),
+  ...(next_arguments !== undefined && { next_arguments }),
+  next_step,
+  replay_action: false
+})
+
+const pictured = (use: Recovery["use"], recovery: Recovery): Recovery => ({ use, visual_check_required: true, ...recovery })
+
+export const HIDE_KEYBOARD = advice("Hide the keyboard first.", "pua_device", { action: "hide_keyboard" })
+export const READ_ALERT = pictured("screenshot", advice("Answer the alert first.", "pua_alert", {}))
+export const OTHER_REGION = pictured("screenshot", advice("Give a region that is clear of the bars."))
+
+/** The advice for a search that ended on `screen` without its target. */
+export const adviceAfter = (selector: Selector, { miss, stop, direction, hasMoreBehind }: GaveUp, screen: Screen): Recovery => {
+  const searching = (next_step: string, way = direction): Recovery =>
+    pictured("coordinates", advice(next_step, "pua_scroll_find", { selector, direction: way, through_list: true }))
+  const { modals, keyboard } = screen.layout
+  if (screen.systemAlert !== undefined || modals.some(({ type }) => type === "Alert")) return READ_ALERT
+  if (isUnreadable(screen)) return pictured("coordinates", advice("Work from the screenshot, with pua_swipe and pua_tap."))
+  if (stop === "one_swipe" || stop === "max_swipes") return searching("Search the rest of the list.")
+  if (stop === "time_budget") return searching("Go on from where the list is now.")
+  if (miss._tag === "Absent" && hasMoreBehind) return searching("Search the part of the list before this.", OPPOSITE[direction])
+  if (keyboard !== undefined) return HIDE_KEYBOARD
+  const query = selector.label ?? selector.name
+  if (screen.app === SPRINGBOARD && query !== undefined)
+    return pictured("coordinates", advice("Look the app up, and open it with pua_launch_app.", "pua_apps", { query }))
+  if (miss._tag === "Absent")
+    return pictured(
+      "coordinates",
+      advice("Searching again will not find it. Choose from nearest or the outline, or open another page.")
+    )
+  return pictured("screenshot", advice("Scrolling does not bring it into reach. Close what covers it, or open what holds it."))
+}

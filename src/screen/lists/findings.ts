@@ -1,0 +1,69 @@
+// What a walk through a list has seen that speaks against its rows being all of them.
+import { type Joining, SLOP } from "./join.ts"
+import { commonest } from "./shape.ts"
+import { type ListView, reachesBeyond } from "./view.ts"
+
+/** It is plain data, so that another process can go on with it. */
+export interface Findings {
+  /** The words of a control that would bring more rows. */
+  readonly offer?: string | undefined
+  /** The type of rows that `row_type` left out. */
+  readonly skipped?: string | undefined
+  readonly hasHoles: boolean
+  readonly hasRowsAside: boolean
+  /** On the last page, rows went on past the edge; or the list was loading at its foot. */
+  readonly cutOff: boolean
+  readonly loading: boolean
+  /** By how much the list fell behind the finger, in each drag that had room. */
+  readonly slips: ReadonlyArray<number>
+}
+
+export const NO_FINDINGS: Findings = { hasHoles: false, hasRowsAside: false, cutOff: false, loading: false, slips: [] }
+
+export const noteView = (findings: Findings, view: ListView): Findings => ({
+  slips: findings.slips,
+  offer: findings.offer ?? view.offer,
+  skipped: findings.skipped ?? view.skipped,
+  hasHoles: findings.hasHoles || view.loading.leavesHole,
+  hasRowsAside: findings.hasRowsAside || view.hasRowsAside,
+  cutOff: reachesBeyond(view).below,
+  loading: view.loading.foot
+})
+
+type Change<A> = readonly [before: A, after: A]
+
+/** Notes how far a drag fell short, unless the list's end or a bar that changed its size explains that. */
+export const noteSlip = (
+  findings: Findings,
+  drag: number,
+  [was, now]: Change<Joining>,
+  [before, after]: Change<ListView>
+): Findings => {
+  const isSure = [was, now].every(({ doubt, measuring }) => doubt === undefined && measuring === undefined)
+  const slip = Math.round(drag - (now.offset - was.offset))
+  const hadRoom = slip <= SLOP + TOLERANCE || (reachesBeyond(after).below && !before.loading.foot && !after.loading.foot)
+  const sameRoom = before.open.y === after.open.y && before.open.height === after.open.height
+  const counts = isSure && hadRoom && sameRoom && now.offset > was.offset && now.gaps.length === was.gaps.length
+  return counts ? { ...findings, slips: [...findings.slips, slip] } : findings
+}
+
+const TOLERANCE = 3
+const MOST_ROWS = 4
+
+/**
+ * Whether the list jumped by whole rows during some drag, as it does when it gains, loses or moves a row above the screen.
+ * Its pages still join, so only the distance gives that away. Where the phone seldom follows the finger, it proves nothing.
+ */
+export const wasJolted = ({ slips }: Findings, { rows }: Joining): boolean => {
+  const exact = slips.filter((slip) => slip >= -TOLERANCE && slip <= SLOP + TOLERANCE)
+  if (exact.length < (slips.length - 1) / 2) return false
+  const usual = commonest(exact).value ?? SLOP
+  const pitches = new Set(rows.flatMap(({ y, height }, at) => [height, (rows[at + 1]?.y ?? y) - y]).map(Math.round))
+  const steps = [...pitches].filter((pitch) => pitch > 2 * SLOP)
+  return [...new Set(slips.map((slip) => Math.abs(slip - usual)))].some((jump) =>
+    steps.some((step) => {
+      const count = Math.round(jump / step)
+      return count >= 1 && count <= MOST_ROWS && Math.abs(jump - count * step) <= TOLERANCE
+    })
+  )
+}
