@@ -8,6 +8,7 @@ import { noteStep } from "../owner/activity.ts"
 import { Conversation } from "../phone/conversation.ts"
 import { requireUnlocked } from "../phone/read/lock-screen.ts"
 import { presentPicture } from "../phone/read/observation.ts"
+import { maySavePicture } from "../phone/read/picture.ts"
 import { ScreenReader } from "../phone/read/reader.ts"
 import { type Meaning, OnMeaning, type Resolved } from "../phone/target/meaning.ts"
 import { isControl } from "../screen/tree/node.ts"
@@ -43,7 +44,7 @@ const explain = Effect.fnUntraced(function* <E extends ToolError>(error: E) {
   if (error.recovery === undefined && channelFault(error) !== undefined) return withDetails(error, CHANNEL_FAULT)
   const recovery = error.recovery ?? recoveryFor(error)
   const tried = error.recovery !== undefined && (error.observation?.image ?? error.observation_error) !== undefined
-  if (recovery.use === undefined || tried || !(yield* Redaction).savesPictures) return advised(error)
+  if (recovery.use === undefined || tried || !(yield* maySavePicture)) return advised(error)
   return yield* Effect.match(presentPicture(false), {
     onSuccess: (picture) =>
       withDetails(error, {
