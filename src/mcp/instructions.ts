@@ -1,7 +1,7 @@
 /** What a host puts before the model. Some cut it off at 2,048 characters, so it stays below that. */
 export const INSTRUCTIONS = `You are operating a person's own iPhone. Start with pua_ready {"screenshot":false}; it returns the screen. If it is not ready, follow its recovery.
 
-Screens are outlines, one line each: ref, role, text (parts joined by |), =value, @x,y, [state]. [edge] needs a scroll first. A list may go on even with no "note". A selector is {"ref":"a1b2"} or fields such as {"label":"General"}, {"label_contains":"Wi"}, {"type":"wheel","index":1}. Refs last while the thing does.
+Screens are outlines, one line each: ref, role, text (parts joined by |), =value, @x,y, [state]. [covered] is out of reach. A list may go on even with no "note". A selector is {"ref":"a1b2"} or fields such as {"label":"General"}, {"label_contains":"Wi"}, {"type":"wheel","index":1}. Refs last while the thing does.
 
 Save calls:
 - End every call that acts with observe:"diff". It waits for the screen to stop and returns the changes (+ new, - gone, ~ changed, @ after which ref), or a new outline.
