@@ -4,19 +4,17 @@ import { Redaction, writesSoFar } from "../core/call.ts"
 import type { ObservationRequired, ReadError, StaleObservation, ToolError } from "../core/errors.ts"
 import { withDetails } from "../core/failure.ts"
 import { traced } from "../core/log.ts"
-import { noteStep } from "../owner/activity.ts"
 import { Conversation } from "../phone/conversation.ts"
 import { requireUnlocked } from "../phone/read/lock-screen.ts"
 import { presentPicture } from "../phone/read/observation.ts"
 import { maySavePicture } from "../phone/read/picture.ts"
 import { ScreenReader } from "../phone/read/reader.ts"
-import { type Meaning, OnMeaning, type Resolved } from "../phone/target/meaning.ts"
-import { isControl } from "../screen/tree/node.ts"
-import { PastStep } from "../store/files.ts"
+import { type Meaning, OnMeaning } from "../phone/target/meaning.ts"
 import { requireWritesAllowed } from "../wda/client.ts"
 import { requireUpToDate } from "./keep-up.ts"
+import { listed, summaryOf } from "./listing.ts"
 import type { Access, Plan, Work } from "./plan.ts"
-import { record, recordGap, resolvedAmong } from "./recording.ts"
+import { record, recordGap } from "./recording.ts"
 
 /** What any call that uses the phone can fail with before its tool has begun. */
 export type StepError = ReadError | ObservationRequired | StaleObservation
@@ -27,12 +25,6 @@ export const admit = (access: Access): Work<void, StepError> =>
     yield* Effect.zipRight(requireWritesAllowed, requireUnlocked(access !== "goes_home"))
     if (access === "acts") yield* requireUpToDate
   })
-
-/** The target's text, if it is a control or a row that navigates. Any other line could be typed text, which is never kept. */
-const controlName = ({ screen, node }: Resolved): string | undefined => {
-  const line = screen.lineOf(node)
-  return line !== undefined && (isControl(line.node) || line.row?.navigates) ? line.texts[0]?.text : undefined
-}
 
 const CHANNEL_FAULT = {
   category: "channel_runtime",
@@ -59,19 +51,6 @@ const explain = Effect.fnUntraced(function* <E extends ToolError>(error: E) {
   })
 })
 
-/** Lists a step in the preview as it ends: as `ok`, an error code or `cancelled`. */
-export const listed = <A, E extends ToolError>(
-  step: Work<A, E>,
-  about: () => Omit<typeof PastStep.Type, "at" | "outcome">,
-  moreFollow: boolean
-): Work<A, E> => {
-  const ended = (outcome: string): Work<void> => noteStep({ ...about(), outcome }, moreFollow)
-  return step.pipe(
-    Effect.tapBoth({ onSuccess: () => ended("ok"), onFailure: (error) => ended(error.code) }),
-    Effect.onInterrupt(() => ended("cancelled"))
-  )
-}
-
 /**
  * Runs one planned call while the lock is held. A call of its own, a step of a batch and a step of a flow all come through
  * here, so that they are checked, explained and recorded alike. `nested` says that more steps may follow.
@@ -80,7 +59,7 @@ export const runStep = Effect.fnUntraced(function* <Result extends object, E ext
   plan: Plan<Result, E>,
   nested: boolean
 ) {
-  const [earlier, before, { mask }] = [yield* writesSoFar, yield* ScreenReader.last, yield* Redaction]
+  const [earlier, before] = [yield* writesSoFar, yield* ScreenReader.last]
   const meanings: Array<Meaning> = []
   const failed = Effect.fnUntraced(function* (error: E | StepError) {
     const writes = yield* writesSoFar
@@ -97,6 +76,5 @@ export const runStep = Effect.fnUntraced(function* <Result extends object, E ext
     Effect.tap((finished) => Conversation.record((recording) => record(recording, plan, finished, { meanings, before }))),
     Effect.catchAll(failed)
   )
-  const about = () => ({ tool: plan.tool, target: mask(resolvedAmong(meanings).map(controlName)[0]) })
-  return yield* traced(`step ${plan.tool}`)(listed(running, about, nested))
+  return yield* traced(`step ${plan.tool}`)(listed(running, () => summaryOf(plan, meanings), nested))
 })

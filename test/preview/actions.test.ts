@@ -46,7 +46,7 @@ it("types only for the page's key, only where something takes it, and never a li
   expect([phone.state.fields.password, (await agent("pause")).paused_by]).toEqual(["secret", "tool"])
 })
 
-it.skip("gives the page's key what a hold is for, and lets an approval lapse when the owner acts", async () => {
+it("gives the page's key what a hold is for, and lets an approval lapse when the owner acts", async () => {
   const { agent, person, call, key } = await setUp({ app: APPS.ledger })
   for (const act of [() => person("tap", { x: 5, y: 60, ...SIZE }), () => person("pause"), () => person("home")]) {
     await person("resume")

@@ -151,7 +151,7 @@ describe.skipIf(executablePath === undefined)("the page in Chromium", () => {
     await ui.getByText("You used the phone").waitFor()
   })
 
-  it.skip("in a host: follows its theme, saves through it, offers to take over, and lets one approved touch through", async () => {
+  it("in a host: follows its theme, saves through it, offers to take over, and lets one approved touch through", async () => {
     const at = await rig({ app: APPS.ledger, ledgerRows: 5, transitionMs: 0 })
     const { page, ui, agent } = await inHost(at)
     await showing(ui)
@@ -179,7 +179,7 @@ describe.skipIf(executablePath === undefined)("the page in Chromium", () => {
     expect(at.phone.state.payments).toBe(1)
   })
 
-  it.skip("at 360 px: brings a hold into view, names it in a hidden tab's title, shows its text as text, and withdraws", async () => {
+  it("at 360 px: brings a hold into view, names it in a hidden tab's title, shows its text as text, and withdraws", async () => {
     const at = await rig({ transitionMs: 0 })
     const label = 'Pay <img src=x onerror="document.title=1">'
     at.phone.show({ title: "Shop", rows: [gap(), row("Total", { detail: "$41.20" }), buttonRow(label, () => {})] })

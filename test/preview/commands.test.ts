@@ -116,7 +116,7 @@ describe("approve", () => {
     }
     expect(await closed).toEqual([0, null])
     expect(shown).toMatch(
-      /Resumed\.[^]*"Pay \\u001b\[2Jon"[^]*Refused\.[^]*"Pay" in "Ledger" \(com.example.ledger\)[^]*"Balance due 42.00"[^]*Approved/
+      /Resumed\.[^]*"Pay \\u001b\[2J\\u202eon"[^]*Refused\.[^]*"Pay" in "Ledger" \(com.example.ledger\)[^]*"Balance due 42.00"[^]*Approved/
     )
     expect((await pay()).error).toBeUndefined()
     expect(phone.state.payments).toBe(1)

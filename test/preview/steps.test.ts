@@ -32,7 +32,7 @@ const debugLogOf = async ({ runtime }: Rig, ...calls: Array<[tool: string, input
 }
 
 describe("the steps", () => {
-  it.skip("name the app, the control, the value and the owner's answer", async () => {
+  it("name the app, the control, the value and the owner's answer", async () => {
     const at = await rig({ ledgerRows: 3, transitionMs: 0 })
     const hour = { op: "set_value", args: { selector: { type: "PickerWheel", index: 0 }, value: "07" } }
     await at.call("pua_batch", { steps: [{ op: "launch_app", args: { bundle_id: APPS.clock } }, tap("Add"), hour] })
@@ -93,7 +93,7 @@ describe("what is kept", () => {
     expect(await stepsOf(at)).toEqual(["Read the screen", "You used the phone"])
   })
 
-  it.skip("has neither the name nor the place of a key, on a keyboard or on an app's own pad", async () => {
+  it("has neither the name nor the place of a key, on a keyboard or on an app's own pad", async () => {
     const at = await rig({ app: APPS.signIn, transitionMs: 0 })
     await at.call("pua_tap", { selector: { label: "Email" }, observe: "tree" })
     const onKeyboard = await debugLogOf(at, ["pua_tap", { selector: { label: "q" } }], ["pua_tap", { x: 60, y: 590 }])
@@ -106,7 +106,7 @@ describe("what is kept", () => {
     expect(await stepsOf(at)).toEqual(["Tap Email", "Press a key", "Tap", "Read the screen", "Press a key", "Press a key"])
   })
 
-  it.skip("has no text that was only read: waited for, expected, or quoted by the row that was touched", async () => {
+  it("has no text that was only read: waited for, expected, or quoted by the row that was touched", async () => {
     const at = await rig({ transitionMs: 0 })
     const rows = (ui: any) => [
       gap(),
