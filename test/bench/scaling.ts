@@ -1,4 +1,3 @@
-import { heldAreas } from "../../src/owner/holds.ts"
 import { firstView } from "../../src/screen/lists/view.ts"
 import { aimAt } from "../../src/screen/cover/aim.ts"
 import { chooseAmong } from "../../src/screen/match/choose.ts"
@@ -51,7 +50,7 @@ const SELECTORS: Array<Selector> = [{ label: "Item 1" }, { label: "Open" }, { la
 const WORK: Record<string, (source: string, screen: Screen) => unknown> = {
   Observe: (source) => {
     const screen = screenOf(source)
-    return [outline(screen, { maxLines: 200, includeHidden: false }), heldAreas(screen, {})]
+    return outline(screen, { maxLines: 200, includeHidden: false })
   },
   Target: (_, screen) =>
     SELECTORS.map((selector) => {

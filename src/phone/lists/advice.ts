@@ -3,6 +3,7 @@ import type { Recovery } from "../../core/shapes.ts"
 import type { Selector } from "../../screen/match/match.ts"
 import { OPPOSITE } from "../../screen/motion.ts"
 import { isUnreadable, type Screen, SPRINGBOARD } from "../../screen/screen.ts"
+import { pastCover } from "../target/way-on.ts"
 import type { GaveUp } from "./search.ts"
 
 const advice = (next_step: string, next_tool?: string, next_arguments?: Recovery["next_arguments"]): Recovery => ({
@@ -15,15 +16,17 @@ const advice = (next_step: string, next_tool?: string, next_arguments?: Recovery
 const pictured = (use: Recovery["use"], recovery: Recovery): Recovery => ({ use, visual_check_required: true, ...recovery })
 
 export const HIDE_KEYBOARD = advice("Hide the keyboard first.", "pua_device", { action: "hide_keyboard" })
-export const READ_ALERT = pictured("screenshot", advice("Answer the alert first.", "pua_alert", {}))
 export const OTHER_REGION = pictured("screenshot", advice("Give a region that is clear of the bars."))
+
+/** The way past the alert, sheet or popover that is showing. */
+export const pastModal = (screen: Screen): Recovery => ({ ...pastCover(screen, {}, "Popover", undefined), replay_action: false })
 
 /** The advice for a search that ended on `screen` without its target. */
 export const adviceAfter = (selector: Selector, { miss, stop, direction, hasMoreBehind }: GaveUp, screen: Screen): Recovery => {
   const searching = (next_step: string, way = direction): Recovery =>
     pictured("coordinates", advice(next_step, "pua_scroll_find", { selector, direction: way, through_list: true }))
   const { modals, keyboard } = screen.layout
-  if (screen.systemAlert !== undefined || modals.some(({ type }) => type === "Alert")) return READ_ALERT
+  if (screen.systemAlert !== undefined || (stop === "no_list" && modals.length > 0)) return pastModal(screen)
   if (isUnreadable(screen)) return pictured("coordinates", advice("Work from the screenshot, with pua_swipe and pua_tap."))
   if (stop === "one_swipe" || stop === "max_swipes") return searching("Search the rest of the list.")
   if (stop === "time_budget") return searching("Go on from where the list is now.")

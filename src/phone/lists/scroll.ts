@@ -1,24 +1,19 @@
 import * as Effect from "effect/Effect"
-import * as Either from "effect/Either"
 import { hasTimeFor } from "../../core/call.ts"
-import { BlockedScrollRegion, ModalRequiresRegion, NoScrollProgress, type ScrollError } from "../../core/errors.ts"
-import { withDetails } from "../../core/failure.ts"
-import { encloses, type Rect, type Size, toTuple } from "../../screen/geometry.ts"
+import { BlockedScrollRegion, ModalRequiresRegion, NoScrollProgress } from "../../core/errors.ts"
+import { encloses, type Rect, toTuple } from "../../screen/geometry.ts"
 import { along, isVertical } from "../../screen/lists/axis.ts"
-import { clearPart, type List, longestDrag } from "../../screen/lists/list.ts"
-import { aboveKeyboard, defaultRegion, hasPages, keyboardReach, lengthOfStroke } from "../../screen/lists/stroke.ts"
-import { plainStroke, sideways, type Stroke, strokeAcross, strokeIn } from "../../screen/lists/stroke.ts"
+import { type List, longestDrag } from "../../screen/lists/list.ts"
+import { hasPages, lengthOfStroke, sideways, strokeIn } from "../../screen/lists/stroke.ts"
 import { goesOn, SHORTEST_STROKE, type Travel, travelOf } from "../../screen/lists/travel.ts"
 import { type Direction, OPPOSITE } from "../../screen/motion.ts"
 import type { Screen } from "../../screen/screen.ts"
-import { LAST_SCREEN } from "../../store/files.ts"
-import { load } from "../../store/store.ts"
 import { hasFailed, lessonsOf, noteApp } from "../../wda/lessons.ts"
-import { touchPoint } from "../input/guarded-touch.ts"
-import { scrollTouch, sendTouch } from "../input/touch.ts"
+import { touchOn } from "../input/guarded-touch.ts"
+import { scrollTouch } from "../input/touch.ts"
 import { withSystemAlert } from "../read/alerts.ts"
 import { ScreenReader, stillScreen } from "../read/reader.ts"
-import { HIDE_KEYBOARD, OTHER_REGION, READ_ALERT } from "./advice.ts"
+import { pastModal } from "./advice.ts"
 
 /** The reason not to drag, if an alert or a sheet would take the drag in place of the list. */
 export const modalInTheWay = (
@@ -33,8 +28,7 @@ export const modalInTheWay = (
     ...modals.map(({ type, name, label, rect }) => ({ type, name, label, rect: toTuple(rect) })),
     ...(screen.systemAlert === undefined ? [] : [{ type: "Alert", label: screen.systemAlert.text }])
   ]
-  const isAlert = native_modals.some(({ type }) => type === "Alert")
-  const details = { region, native_modals, verified: false, ...(isAlert && { recovery: READ_ALERT }) }
+  const details = { region, native_modals, verified: false, recovery: pastModal(screen) }
   return regionGiven
     ? new BlockedScrollRegion("The region is not wholly inside the alert or sheet that is showing.", details)
     : new ModalRequiresRegion("An alert or sheet is showing, so nothing was dragged.", details)
@@ -50,52 +44,9 @@ export const ROW_IS_OPEN: Effect.Effect<never, NoScrollProgress> = Effect.suspen
     )
 )
 
-const dragIn = (app: string | undefined) =>
+/** The kind of drag that an app has been found to need. */
+export const dragIn = (app: string | undefined) =>
   Effect.zipWith(lessonsOf(app), hasFailed("glide"), ({ drag }, never) => drag ?? (never ? "exact" : undefined))
-
-const coveredRegion = ({ layout }: Screen, region: Rect): BlockedScrollRegion => {
-  const error = new BlockedScrollRegion("The keyboard or a bar lies over the region, so nothing was dragged.", {
-    region,
-    native_modals: [],
-    verified: false
-  })
-  return withDetails(error, { recovery: layout.keyboard === undefined ? OTHER_REGION : HIDE_KEYBOARD })
-}
-
-/** The stroke of a swipe on a screen that has been read, or why none is safe. */
-const strokeOn = (screen: Screen, region: Rect, given: boolean, direction: Direction): Either.Either<Stroke, ScrollError> => {
-  const modal = modalInTheWay(screen, region, given)
-  if (modal !== undefined) return Either.left(modal)
-  const clear = given ? undefined : clearPart(screen, undefined)
-  const stroke = strokeAcross(region, direction, screen) ?? (clear && strokeAcross(clear, direction, screen))
-  return Either.fromNullable(stroke, () => coveredRegion(screen, region))
-}
-
-/** Sends one stroke, and gives its length. A sideways one needs the screen, to tell a row from a page. */
-export const sendSwipe = Effect.fnUntraced(function* (whole: Stroke, viewport: Size, screen: Screen | undefined) {
-  const vertical = whole.from.x === whole.to.x
-  const path = vertical || screen === undefined ? whole : (sideways(screen, whole) ?? (yield* ROW_IS_OPEN))
-  const exact = vertical && (yield* dragIn(screen?.app ?? (yield* load(LAST_SCREEN))?.app)) !== undefined
-  yield* touchPoint(scrollTouch(path, exact), viewport)
-  return lengthOfStroke(path)
-})
-
-/** Makes one swipe across a region, or across the middle of the screen. It reads the screen only if it has to. */
-export const swipeAcross = Effect.fnUntraced(function* (
-  given: Rect | undefined,
-  direction: Direction,
-  viewport: Size,
-  known: Screen | undefined
-) {
-  const region = given ?? defaultRegion(viewport)
-  const plain = plainStroke(region, direction)
-  if (known === undefined && isVertical(direction) && (given === undefined || plain.from.y <= keyboardReach(viewport)))
-    return yield* sendSwipe(aboveKeyboard(plain, viewport), viewport, undefined)
-  const on = (screen: Screen) => strokeOn(screen, region, given !== undefined, direction)
-  // What was in the way at the last read may have gone since.
-  const screen = known !== undefined && Either.isRight(on(known)) ? known : yield* stillScreen
-  return yield* sendSwipe(yield* on(screen), viewport, screen)
-})
 
 type Pace = "glide" | "exact" | "flick"
 
@@ -106,7 +57,7 @@ const dragOnce = Effect.fnUntraced(function* (screen: Screen, list: List, direct
   // Never drag a row sideways, which could delete it.
   if (safe === undefined || ("onRow" in safe && safe.onRow)) return screen
   const touch = scrollTouch(lengthOfStroke(safe) < lengthOfStroke(path) ? safe : path, pace === "exact")
-  yield* sendTouch(touch, screen.layout.viewport, { app: screen.app, type: list.scroller?.type })
+  yield* touchOn(screen, touch, { type: list.scroller?.type })
   return yield* withSystemAlert((yield* ScreenReader.settled({ dragged: distance })).screen, false)
 })
 

@@ -15,7 +15,8 @@ import { ScreenReader, stillScreen } from "../read/reader.ts"
 import type { Miss } from "../target/miss.ts"
 import { seekOn, type Target } from "../target/target.ts"
 import { afterMoreRows } from "./loading.ts"
-import { modalInTheWay, type Scrolled, scrollList, sendSwipe, stillScreenWithAlert, swipeAcross } from "./scroll.ts"
+import { modalInTheWay, type Scrolled, scrollList, stillScreenWithAlert } from "./scroll.ts"
+import { sendSwipe, swipeAcross } from "./swipe.ts"
 
 /** A search through a list for something to touch. */
 export interface Search {
@@ -98,14 +99,13 @@ export const searchOnce = Effect.fnUntraced(function* ({ selector, direction = "
   if (first._tag === "Met" || !isOutOfReach(first) || maxSwipes === 0) return ended(first, "one_swipe")
   const screen = yield* withSystemAlert(first.screen, false)
   const [drag] = yield* dragsFor({ ...first, screen }, direction)
-  const { viewport } = screen.layout
-  const swiping = isUnreadable(screen)
-    ? swipeAcross(undefined, direction, viewport, screen)
-    : drag &&
-      !runsOffThePages(screen, drag) &&
-      sendSwipe(strokeIn(screen, drag.list, drag.direction, drag.distance), viewport, screen)
-  if (!swiping || blockedBy(screen, drag) !== undefined) return ended({ ...first, screen }, drag ? "one_swipe" : "no_list")
-  const dragged = yield* swiping
+  const ending = (stop: Stop): Searched => ended({ ...first, screen }, stop)
+  if (blockedBy(screen, drag) !== undefined) return ending("no_list")
+  if (!isUnreadable(screen) && (drag === undefined || runsOffThePages(screen, drag)))
+    return ending(drag ? "one_swipe" : "no_list")
+  const dragged = yield* drag === undefined || isUnreadable(screen)
+    ? swipeAcross(undefined, direction, screen.layout.viewport, screen)
+    : sendSwipe(strokeIn(screen, drag.list, drag.direction, drag.distance), screen.layout.viewport, screen)
   onSwipe(screen)
   return ended(yield* lookTwice(selector, (yield* ScreenReader.settled({ dragged })).screen), "one_swipe")
 })

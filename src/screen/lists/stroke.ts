@@ -74,10 +74,7 @@ export const defaultRegion = ({ width, height }: Size): Rect => ({
 })
 
 /** How far down the screen a keyboard and the bars on it can begin. */
-export const keyboardReach = (viewport: Size): number => viewport.height * (isWide(viewport) ? 0.33 : 0.52)
-
-/** A stroke over the middle 64% of the region, for a screen that nobody has read. */
-export const plainStroke = (region: Rect, direction: Direction): Stroke => strokeAvoiding(region, direction, [], [])
+const keyboardReach = (viewport: Size): number => viewport.height * (isWide(viewport) ? 0.35 : 0.52)
 
 const strokeAvoiding = (
   region: Rect,
@@ -89,10 +86,11 @@ const strokeAvoiding = (
   return placed(region, direction, { length: room * 0.64, room, shares: [0.5, 1, 0.25] }, barred, avoided)
 }
 
-/** The same stroke moved up, if need be, to start above any keyboard. It is cut short at the top of the screen. */
-export const aboveKeyboard = ({ from, to }: Stroke, viewport: Size): Stroke => {
-  const lift = Math.max(0, from.y - keyboardReach(viewport))
-  return { from: { ...from, y: from.y - lift }, to: { ...to, y: Math.max(1, to.y - lift) } }
+/** The stroke for a screen that cannot be read. Unless a region is given, it starts above where a keyboard could be. */
+export const blindStroke = (region: Rect | undefined, direction: Direction, viewport: Size): Stroke => {
+  const { from, to } = strokeAvoiding(region ?? defaultRegion(viewport), direction, [], [])
+  const lift = region === undefined ? Math.max(0, from.y - keyboardReach(viewport)) : 0
+  return { from: { ...from, y: from.y - lift }, to: { ...to, y: to.y - lift } }
 }
 
 /**
@@ -148,6 +146,13 @@ export const hasPages = (screen: Screen, y: number): boolean => {
 /** Enough to show a row's actions. Past about half of its width, iOS carries out the first of them, which is often Delete. */
 const REVEALING_SHARE = 0.35
 
+/** A sideways flick that is too short to carry out the action of a row of that width. */
+export const shortened = (stroke: Stroke, width: number): Stroke => {
+  const { from, to } = stroke
+  const length = Math.min(lengthOfStroke(stroke), Math.round(width * REVEALING_SHARE))
+  return { from, to: { x: from.x + Math.sign(to.x - from.x) * length, y: from.y }, flick: true }
+}
+
 /** Whether a row already shows its swipe actions: its contents stick out of the screen in the swipe's direction. */
 const isOpen = (row: ScreenNode, leftwards: boolean, width: number): boolean =>
   [row, ...descendants(row)].some(({ rect }) => rect.width > 0 && (leftwards ? rect.x < -16 : right(rect) > width + 16))
@@ -162,9 +167,8 @@ export const sideways = (screen: Screen, stroke: Stroke): (Stroke & { readonly o
   const row = rowAt(screen, from.y)
   if (row === undefined && !isUnreadable(screen)) return { from, to, flick: true, onRow: false }
   if (row !== undefined && isOpen(row, to.x < from.x, width)) return undefined
-  const length = Math.min(lengthOfStroke(stroke), Math.round(Math.min(width, row?.rect.width ?? width) * REVEALING_SHARE))
   const flick = row === undefined || hasPages(screen, from.y)
-  return { from, to: { x: from.x + Math.sign(to.x - from.x) * length, y: from.y }, flick, onRow: !flick }
+  return { ...shortened(stroke, Math.min(width, row?.rect.width ?? width)), flick, onRow: !flick }
 }
 
 /** Whether a list can be dragged that way. A row is never dragged sideways, which could delete it. */

@@ -5,11 +5,11 @@ import { NoScrollProgress, type ReadError, ScrollContextChanged, type ScrollErro
 import { withDetails } from "../../core/failure.ts"
 import { Flag, maybe, OneOf, struct, Text } from "../../core/shapes.ts"
 import { viewportAround } from "../../phone/input/guarded-touch.ts"
-import { modalInTheWay, stillScreenWithAlert, swipeAcross } from "../../phone/lists/scroll.ts"
+import { modalInTheWay, stillScreenWithAlert } from "../../phone/lists/scroll.ts"
+import { screenToSwipe, swipeAcross } from "../../phone/lists/swipe.ts"
 import { withSystemAlert } from "../../phone/read/alerts.ts"
 import { failShowing } from "../../phone/read/observation.ts"
 import { ScreenReader } from "../../phone/read/reader.ts"
-import { isVertical } from "../../screen/lists/axis.ts"
 import { defaultRegion } from "../../screen/lists/stroke.ts"
 import { contextChanges, scrolledIn } from "../../screen/motion.ts"
 import type { Screen } from "../../screen/screen.ts"
@@ -48,8 +48,7 @@ const swipeOnce = Effect.fnUntraced(function* (args: typeof Arguments.Type) {
   const region = given ?? defaultRegion(viewport)
   const blocked = before && modalInTheWay(before, region, given !== undefined)
   if (before !== undefined && blocked !== undefined) return yield* stop(blocked, before, observe)
-  const known = before ?? (isVertical(direction) ? yield* ScreenReader.remembered() : undefined)
-  const length = yield* swipeAcross(given, direction, viewport, known)
+  const length = yield* swipeAcross(given, direction, viewport, before ?? (yield* screenToSwipe))
   const sent: SwipeResult = { ...SENT, strategy: "short_drag", attempts: 1, progress_verified: false }
   if (before === undefined) return { result: sent, dragged: length }
   const after = yield* ScreenReader.settled({ dragged: length })
