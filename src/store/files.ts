@@ -240,8 +240,8 @@ export const Hold = struct(() => ({
   control: Text,
   /** A digest of the page's texts and fields. An approval is good only while it stays the same. */
   page: maybe(Text),
-  /** For the owner to decide by: the app's own name, and the page's lines that say how much and to whom. */
-  app_name: maybe(Text),
+  /** For the owner to decide by: the app's own name, the page's title, and its lines that say how much and to whom. */
+  ...maybeTexts("app_name", "title"),
   ...named(maybe(List(Text)))("amounts", "payee"),
   /** Where the control was, in points. A system alert does not say. */
   place: maybe(Schema.Struct({ box: Rect, viewport: Size })),

@@ -38,7 +38,7 @@ describe("a label that says it all", () => {
   it("is held on any page", () =>
     expect(
       labels(`Pay / PAY NOW / Pay $12.00 / $4.99 · Buy / Ｐａｙ / P\u200bay / Buy with Apple Pay / Place your order / Order now / Confirm and pay / Confirm Payment
-      / Transfer / Send money / Send $20 / Slide to pay / Start Free Trial / Delete Account / Delete my account / Erase iPhone / Erase All Content and Settings
+      / Buy now, pay later / Pay without signing in / Transfer / Send money / Send $20 / Slide to pay / Start Free Trial / Delete Account / Delete my account / Erase iPhone / Erase All Content and Settings
       / 支付 / 立即支付 ¥25.00 / 确认付款 / 同意协议并支付 / 立即购买 / 提交订单 / 转账 / 注销账号 / 抹掉所有内容和设置 / 確認付款
       / 支払う / 購入 / 購入する / 今すぐ買う / 注文を確定する / 送金する / Apple Payで支払う / アカウントを削除 / すべてのコンテンツと設定を消去
       / Kostenpflichtig buchen / Konto löschen / Régler 12,50 € / Vider la corbeille / Cómpralo ya / Borrar todo / 바로 구매 / 계정 삭제`).filter(
@@ -236,7 +236,12 @@ describe("what an approval covers", () => {
   const seen = (page: string) => tapLow(page, el("Button", "Pay", LOW))!
 
   it("is shown as the app's name, the amounts and the payee", () => {
-    expect(seen(PAGE)).toMatchObject({ app_name: "Sample", amounts: ["Amount: 5.00"], payee: ["To: Bakery"] })
+    expect(seen(PAGE)).toMatchObject({
+      app_name: "Sample",
+      title: "Send money",
+      amounts: ["Amount: 5.00"],
+      payee: ["To: Bakery"]
+    })
     const total = [el("StaticText", "Total", [20, 400, 60, 20]), el("StaticText", "$41.20", [300, 400, 70, 20])]
     expect(tapLow("Checkout / Socks $38.00", ...total, el("Button", "Pay", LOW))?.amounts).toEqual([
       "Total: $41.20",
@@ -257,8 +262,8 @@ describe("what an approval covers", () => {
 
 describe("the wording", () => {
   it("has the same lists in each language, and every phrase in them matches itself", () => {
-    const lists = Object.keys(LANGUAGES.en!) as Array<ListName>
-    for (const language of Object.values(LANGUAGES)) {
+    const lists = Object.keys(LANGUAGES[0]!) as Array<ListName>
+    for (const language of LANGUAGES) {
       expect(Object.keys(language).toSorted()).toEqual(lists.toSorted())
       const dead = lists.flatMap((list) =>
         language[list]

@@ -54,10 +54,12 @@ const objectOf = (words: Words, verbs: ReadonlyArray<Found<Verb>>): string => {
 }
 
 const readClause = (whole: Words): Clause => {
+  if (mentions(whole, "negation") && !whole.includes(AMOUNT)) return { verb: "browse", bare: false }
   const verbs = phrasesIn(whole, VERBS)
   if (governing(whole, verbs).some((found) => found?.list === "browse"))
     return { verb: mentions(whole, "costs") && !mentions(whole, "topic") ? "spend" : "browse", bare: false }
   const [verb] = verbs.map(({ list }) => list).toSorted((a, b) => gravity(a) - gravity(b))
+  if (verb === undefined) return { verb: mentions(whole, "topic") ? "browse" : undefined, bare: false }
   // What follows "with" is the means of paying. In Chinese and Japanese it comes first, so the part with the verb is taken.
   const words = splitAt(whole, "by").find((part) => phrasesIn(part, VERBS).some(({ list }) => list === verb)) ?? whole
   const bare = objectOf(words, phrasesIn(words, VERBS)) === ""
@@ -93,11 +95,10 @@ export const readLabel = (texts: ReadonlyArray<string>): Label => {
   const text = texts.map(marked).join(" | ")
   const words = wordsOfMarked(text)
   const clauses = text.split(CLAUSE_MARKS).flatMap((part) => splitAt(wordsOfMarked(part), "joiner"))
-  const declines = mentions(words, "negation") && !words.includes(AMOUNT)
-  const [gravest] = declines ? [] : clauses.map(readClause).toSorted((a, b) => gravity(a.verb) - gravity(b.verb))
+  const [gravest] = clauses.map(readClause).toSorted((a, b) => gravity(a.verb) - gravity(b.verb))
   return {
     words,
-    verb: gravest === undefined ? "browse" : gravest.verb,
+    verb: gravest?.verb,
     bare: gravest?.bare ?? false,
     priced: words.includes(AMOUNT),
     recordSigns: Number(text.split(/, |\|/).length > 2 && !mentions(words, "goods")) + Number(RECORD.test(text)),

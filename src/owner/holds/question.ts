@@ -8,9 +8,9 @@ const quoted = (text: string): string => JSON.stringify(text).replace(/[\p{Cc}\p
 export const describeTouch = ({ label, app, app_name }: Hold): string =>
   `${quoted(label)} in ${app_name === undefined ? quoted(app) : `${quoted(app_name)} (${quoted(app).slice(1, -1)})`}`
 
-/** The page's lines that say how much and to whom. */
-export const describePage = ({ amounts = [], payee = [] }: Hold): ReadonlyArray<string> => {
-  const lines = [...amounts, ...payee].map((line) => `  ${quoted(line)}`)
+/** The page's title, and its lines that say how much and to whom. */
+export const describePage = ({ title, amounts = [], payee = [] }: Hold): ReadonlyArray<string> => {
+  const lines = [...new Set([title ?? [], amounts, payee].flat())].map((line) => `  ${quoted(line)}`)
   return lines.length === 0 ? [] : ["The page says:", ...lines]
 }
 

@@ -115,7 +115,7 @@ const shown = (lines: ReadonlyArray<PageLine>, most: number): ReadonlyArray<stri
   return [...new Set(texts)].slice(0, most).map((text) => startOf(text, LONGEST_SHOWN))
 }
 
-export type Seen = Pick<HeldControl, "app" | "app_name" | "page" | "amounts" | "payee">
+export type Seen = Pick<HeldControl, "app" | "app_name" | "title" | "page" | "amounts" | "payee">
 
 /** What an approval on this screen covers, and the part of that which the owner is shown in words. */
 export const seenOn = (screen: Screen, page: Page): Seen => {
@@ -125,6 +125,7 @@ export const seenOn = (screen: Screen, page: Page): Seen => {
   return {
     app: screen.app,
     app_name: asSeen(screen.tree.application?.label ?? "") || undefined,
+    title: startOf(asSeen(page.title), LONGEST_SHOWN) || undefined,
     page: digest(screen.title, linesOfPage(screen).map(printOf)),
     amounts: shown(amounts, AMOUNTS_SHOWN),
     payee: shown(

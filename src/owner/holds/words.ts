@@ -1,4 +1,5 @@
 // Matches texts against the lists in `data/hold-words`, whose README says what each list means.
+import { partition } from "effect/Array"
 import de from "../../../data/hold-words/de.json" with { type: "json" }
 import en from "../../../data/hold-words/en.json" with { type: "json" }
 import es from "../../../data/hold-words/es.json" with { type: "json" }
@@ -10,16 +11,11 @@ import { caseless, startOf } from "../../screen/text.ts"
 
 export type ListName = keyof typeof en
 
-/** A page can mix languages, so all of them are tried on every text. */
-export const LANGUAGES: Readonly<Record<string, Readonly<Record<ListName, ReadonlyArray<string>>>>> = {
-  en,
-  de,
-  fr,
-  es,
-  zh,
-  ja,
-  ko
-}
+type Language = Readonly<Record<ListName, ReadonlyArray<string>>>
+
+/** A page can mix languages, so a text is tried against every one whose script it has. */
+const IN_LATIN_SCRIPT: ReadonlyArray<Language> = [en, de, fr, es]
+export const LANGUAGES: ReadonlyArray<Language> = [...IN_LATIN_SCRIPT, zh, ja, ko]
 
 /** Kana, Han and Hangul. A word in them has no space to end it, so it matches anywhere. */
 const UNSPACED = "\u3041-\u30ff\u3400-\u9fff\uac00-\ud7af"
@@ -39,8 +35,8 @@ const MARKS = new RegExp(`[^a-z\\d$/*\n${UNSPACED}]+`, "g")
 
 const withoutMarks = (folded: string): string => folded.replaceAll("/", " / ").replace(MARKS, " ").replace(SPACE_IN_UNSPACED, "")
 
-export const phrasesOf = (list: ListName): ReadonlyArray<string> => {
-  const written = Object.values(LANGUAGES).flatMap((language) => language[list])
+const phrasesOf = (list: ListName, languages: ReadonlyArray<Language>): ReadonlyArray<string> => {
+  const written = languages.flatMap((language) => language[list])
   const phrases = withoutMarks(fold(written.join(",")).replaceAll(",", "\n")).split("\n")
   return [...new Set(phrases.map((phrase) => phrase.trim()))].filter((phrase) => phrase !== "")
 }
@@ -61,12 +57,13 @@ const cached = (name: string, source: () => string): RegExp => {
   return pattern
 }
 
-const patternOf = (list: ListName): RegExp =>
-  cached(list, () => {
-    const phrases = phrasesOf(list)
-    const spaced = phrases.filter((phrase) => !HAS_UNSPACED.test(phrase))
-    return `${alternatives(phrases.filter((phrase) => HAS_UNSPACED.test(phrase)))}|(?<![a-z])(?:${alternatives(spaced)})(?![a-z])`
+const patternFor = (words: string, list: ListName): RegExp => {
+  const languages = HAS_UNSPACED.test(words) ? LANGUAGES : IN_LATIN_SCRIPT
+  return cached(`${list} ${languages.length}`, () => {
+    const [spaced, unspaced] = partition(phrasesOf(list, languages), (phrase) => HAS_UNSPACED.test(phrase))
+    return `${alternatives(unspaced)}|(?<![a-z])(?:${alternatives(spaced)})(?![a-z])`
   })
+}
 
 const SIGN = "[$€£¥₩₹₽₺₫฿¢]"
 const NUMBER = "\\d(?:\\d|[.,']\\d| (?=\\d{3}(?!\\d)))*"
@@ -74,7 +71,7 @@ const NUMBER = "\\d(?:\\d|[.,']\\d| (?=\\d{3}(?!\\d)))*"
 /** A number with a currency before or after it. Only a code comes before, as in "USD 5" or "Rs. 5". */
 const amountPattern = (): RegExp =>
   cached("amount", () => {
-    const names = phrasesOf("currency")
+    const names = phrasesOf("currency", LANGUAGES)
     const codes = alternatives(names.filter((name) => /^[a-z]{2,3}$/.test(name)))
     const before = `(?:(?<![a-z])(?:[a-z]{1,3}(?=\\$)|(?:${codes})\\.? ?(?=\\d|${SIGN}))${SIGN}?|${SIGN}) ?${NUMBER}`
     return `${before}|(?<![\\d.,])${NUMBER} ?[万千]? ?(?:${SIGN}|(?:${alternatives(names)})(?![a-z]))`
@@ -97,15 +94,15 @@ export const wordsOfMarked = (text: string): Words => withoutMarks(text).trim() 
 
 export const wordsOf = (text: string): Words => wordsOfMarked(marked(text))
 
-export const mentions = (words: Words, list: ListName): boolean => words.search(patternOf(list)) >= 0
+export const mentions = (words: Words, list: ListName): boolean => words.search(patternFor(words, list)) >= 0
 
-export const beginsWith = (words: Words, list: ListName): boolean => words.search(patternOf(list)) === 0
+export const beginsWith = (words: Words, list: ListName): boolean => words.search(patternFor(words, list)) === 0
 
 export const without = (words: Words, ...lists: ReadonlyArray<ListName>): Words =>
-  lists.reduce<string>((rest, list) => rest.replace(patternOf(list), " "), words).trim() as Words
+  lists.reduce<string>((rest, list) => rest.replace(patternFor(words, list), " "), words).trim() as Words
 
 export const splitAt = (words: Words, list: ListName): ReadonlyArray<Words> =>
-  words.split(patternOf(list)).map((part) => part.trim() as Words)
+  words.split(patternFor(words, list)).map((part) => part.trim() as Words)
 
 export interface Found<Name> {
   readonly list: Name
@@ -116,7 +113,11 @@ export interface Found<Name> {
 /** The phrases of some lists that a text has, in order. Where two overlap, the earlier and then the longer counts. */
 export const phrasesIn = <Name extends ListName>(words: Words, lists: ReadonlyArray<Name>): ReadonlyArray<Found<Name>> => {
   const all = lists.flatMap((list) =>
-    Array.from(words.matchAll(patternOf(list)), ({ index, 0: phrase }) => ({ list, start: index, end: index + phrase.length }))
+    Array.from(words.matchAll(patternFor(words, list)), ({ index, 0: phrase }) => ({
+      list,
+      start: index,
+      end: index + phrase.length
+    }))
   )
   const kept: Array<Found<Name>> = []
   for (const found of all.toSorted((a, b) => a.start - b.start || b.end - a.end))
