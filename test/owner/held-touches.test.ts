@@ -65,13 +65,19 @@ describe("the screen as it is now", () => {
   })
 
   it("decides a swipe, a drag and a value, beside the words of a slider", async () => {
-    const { phone, error, writes } = await withOwner()
+    const { call, phone, error, writes } = await withOwner()
     const slider = node("Slider", box(24, 704, 100, 44), { label: "Knob", value: "0%" })
-    phone.show({ title: "Review", nodes: [slider, text("Slide to pay", box(150, 715, 120, 22))] })
+    const show = (words: string) => phone.show({ title: "Review", nodes: [slider, text(words, box(150, 715, 120, 22))] })
+    const onceLoaded = async (tool: string, input: object) => {
+      show("Loading")
+      await call("pua_observe")
+      show("Slide to pay")
+      return error(tool, input)
+    }
     const errors = [
-      await error("pua_swipe", { direction: "right", region: { x: 10, y: 700, width: 370, height: 50 } }),
-      await error("pua_gesture", { kind: "drag", selector: { label: "Knob" }, to_x: 360, to_y: 725 }),
-      await error("pua_set_value", { selector: { label: "Knob" }, value: "100%" })
+      await onceLoaded("pua_swipe", { direction: "right", region: { x: 10, y: 700, width: 370, height: 50 } }),
+      await onceLoaded("pua_gesture", { kind: "drag", selector: { label: "Knob" }, to_x: 360, to_y: 725 }),
+      await onceLoaded("pua_set_value", { selector: { label: "Knob" }, value: "100%" })
     ]
     expect([errors.map((each) => each?.hold.label), writes()]).toEqual([Array(3).fill("Slide to pay"), []])
   })

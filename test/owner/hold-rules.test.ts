@@ -3,7 +3,7 @@ import { describe, expect, it } from "vitest"
 import { heldAnswer, heldReturn, heldTouch, needsItsPage } from "../../src/owner/holds/held.ts"
 import { LANGUAGES, type ListName, mentions, wordsOf } from "../../src/owner/holds/words.ts"
 import { centre } from "../../src/screen/geometry.ts"
-import { app, cell, el, navigationBar, screenOf, table } from "../support/source.ts"
+import { app, cell, el, FULL, navigationBar, screenOf, table } from "../support/source.ts"
 
 type Box = Parameters<typeof el>[2]
 const LOW: Box = [20, 700, 353, 50]
@@ -258,6 +258,25 @@ describe("what an approval covers", () => {
       true
     ])
   })
+})
+
+it("an approval covers a field that sits on the keyboard, and not the suggestions there", () => {
+  const seen = (message: string, suggestion: string) => {
+    const composer = el("TextView", { label: "Message", value: message }, [20, 470, 280, 40])
+    const keys = el(
+      "Window",
+      "",
+      FULL,
+      composer,
+      el("Other", suggestion, [0, 520, 130, 40]),
+      el("Keyboard", "", [0, 560, 393, 292])
+    )
+    const screen = screenOf(
+      el("Application", "Chat", FULL, el("Window", "", FULL, el("Button", "Send", [300, 300, 70, 40])), keys)
+    )
+    return heldTouch(screen, { at: { x: 330, y: 320 } }, { hold_labels: ["Send"] })!.page
+  }
+  expect([seen("Yes", "Yet"), seen("No", "Year")].map((page) => page === seen("Yes", "Year"))).toEqual([true, false])
 })
 
 describe("the wording", () => {

@@ -1,12 +1,12 @@
 // A screen as the rules see it: its page's lines, what the owner is shown of them, and a digest of them all.
 import type { AlertText } from "../../core/shapes.ts"
-import { isHidden } from "../../screen/cover/layout.ts"
+import { isHidden, type Layout } from "../../screen/cover/layout.ts"
 import { bottom, centre } from "../../screen/geometry.ts"
 import { holdsState } from "../../screen/outline/items.ts"
 import { digest, type Line } from "../../screen/outline/refs.ts"
 import type { Screen } from "../../screen/screen.ts"
 import { asSeen, startOf } from "../../screen/text.ts"
-import { contentOf, isControl, isField, isModal, isSelected, isWithin, type ScreenNode } from "../../screen/tree/node.ts"
+import { closest, contentOf, isControl, isField, isModal, isSelected, isWithin, type ScreenNode } from "../../screen/tree/node.ts"
 import type { HeldControl } from "../approvals.ts"
 import { asksAQuestion } from "./label.ts"
 import { type AmountKind, CAPTIONS, namesPayee, type Page, type PageLine, readLine } from "./page.ts"
@@ -14,12 +14,13 @@ import { without, wordsOf } from "./words.ts"
 
 export const textsOf = ({ texts }: Line): ReadonlyArray<string> => texts.map(({ text }) => text)
 
+/** An app can put a field or a toolbar of its own on top of the keyboard. The rest there is suggestions. */
+const isKeyboardsOwn = ({ keyboard, place }: Layout, node: ScreenNode): boolean =>
+  place(node).layer === keyboard?.layer && !isField(node) && closest(node, ({ type }) => type === "Toolbar") === undefined
+
 /** The lines of the app's page, on screen or not, without the status bar, the keyboard and views that are not drawn. */
 export const linesOfPage = ({ lines, layout }: Screen): ReadonlyArray<Line> =>
-  lines.filter(
-    ({ node }) =>
-      node.type !== "StatusBar" && !isHidden(layout, node) && layout.place(node).layer < (layout.keyboard?.layer ?? Infinity)
-  )
+  lines.filter(({ node }) => node.type !== "StatusBar" && !isHidden(layout, node) && !isKeyboardsOwn(layout, node))
 
 export const fieldLine = (
   field: Pick<ScreenNode, "type" | "label" | "value" | "placeholder">,

@@ -32,8 +32,10 @@ const judgeTouch = Effect.fnUntraced(function* (screen: Screen, finger: Finger, 
 })
 
 /** Judges setting a target's value as the touch that it stands for. A slider is dragged, and may be a "Slide to pay". */
-export const approveTarget = ({ screen, node, point }: Target) =>
-  judgeTouch(screen, node.type === "Slider" ? { at: point, to: { ...point, x: point.x + node.rect.width } } : { at: point }, node)
+export const approveTarget = Effect.fnUntraced(function* ({ screen, node, point }: Target) {
+  if (node.type !== "Slider") return yield* judgeTouch(screen, { at: point }, node)
+  yield* judgeTouch((yield* screenToJudge) ?? screen, { at: point, to: { ...point, x: point.x + node.rect.width } })
+})
 
 /** Touches a confirmed target, unless it waits for the owner. */
 export const touchTarget = Effect.fnUntraced(function* (target: Target, touch: Touch = { kind: "tap", at: target.point }) {

@@ -3,6 +3,7 @@ import * as Schema from "effect/Schema"
 import { accepting, number, optional, rule, type Taking } from "../../core/arguments.ts"
 import { InvalidArgument } from "../../core/errors.ts"
 import { struct } from "../../core/shapes.ts"
+import { screenToJudge } from "../../phone/input/approval.ts"
 import { swipeBack } from "../../phone/input/back.ts"
 import { touchPoint, touchTarget, viewportAround } from "../../phone/input/guarded-touch.ts"
 import type { Touch } from "../../phone/input/touch.ts"
@@ -106,6 +107,8 @@ const perform = Effect.fnUntraced(function* (args: Args) {
       "An app that does not fill the display can be pinched only as a whole. Leave the place out."
     )
   }
+  // A drag can set off more than its target, as a knob does "Slide to pay", so no earlier call's read will do.
+  if (args.kind === "drag" && args.selector !== undefined) yield* screenToJudge
   const known = given.length > 0 ? yield* viewportAround(given) : undefined
   // The start is confirmed last, since that is where the finger lands.
   const destination = args.to && (yield* locate(args.to))
