@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import { advised, channelFault, recoveryFor } from "../core/advice.ts"
-import { Redaction, writesSoFar } from "../core/call.ts"
+import { writesSoFar } from "../core/call.ts"
 import type { ObservationRequired, ReadError, StaleObservation, ToolError } from "../core/errors.ts"
 import { withDetails } from "../core/failure.ts"
 import { traced } from "../core/log.ts"
