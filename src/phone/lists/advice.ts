@@ -31,7 +31,7 @@ export const adviceAfter = (selector: Selector, { miss, stop, direction, hasMore
   if (stop === "one_swipe" || stop === "max_swipes") return searching("Search the rest of the list.")
   if (stop === "time_budget") return searching("Go on from where the list is now.")
   if (miss._tag === "Absent" && hasMoreBehind) return searching("Search the part of the list before this.", OPPOSITE[direction])
-  if (keyboard !== undefined) return HIDE_KEYBOARD
+  if (keyboard !== undefined && miss._tag !== "Absent") return HIDE_KEYBOARD
   const query = selector.label ?? selector.name
   if (screen.app === SPRINGBOARD && query !== undefined)
     return pictured("coordinates", advice("Look the app up, and open it with pua_launch_app.", "pua_apps", { query }))

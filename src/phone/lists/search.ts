@@ -2,10 +2,11 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import { hasTimeFor } from "../../core/call.ts"
 import { ScrollContextChanged, type ScrollError } from "../../core/errors.ts"
+import { aimAt } from "../../screen/cover/aim.ts"
 import { centre, contains, type Rect } from "../../screen/geometry.ts"
 import { linesIn, sameLane } from "../../screen/lists/list.ts"
 import { blindDrags, isPartlyHidden, outFromUnder, runsOffThePages, type SearchDrag, towards } from "../../screen/lists/search.ts"
-import { canDrag, defaultRegion, strokeIn } from "../../screen/lists/stroke.ts"
+import { canDrag, strokeIn } from "../../screen/lists/stroke.ts"
 import { hasContentBehind } from "../../screen/lists/travel.ts"
 import type { Selector } from "../../screen/match/match.ts"
 import { contextChanges, type Direction } from "../../screen/motion.ts"
@@ -15,7 +16,8 @@ import { ScreenReader, stillScreen } from "../read/reader.ts"
 import type { Miss } from "../target/miss.ts"
 import { seekOn, type Target } from "../target/target.ts"
 import { afterMoreRows } from "./loading.ts"
-import { modalInTheWay, type Scrolled, scrollList, stillScreenWithAlert } from "./scroll.ts"
+import { modalOverList } from "./modal.ts"
+import { type Scrolled, scrollList, stillScreenWithAlert } from "./scroll.ts"
 import { sendSwipe, swipeAcross } from "./swipe.ts"
 
 /** A search through a list for something to touch. */
@@ -76,7 +78,7 @@ const dragsFor = Effect.fnUntraced(function* (miss: Miss, direction: Direction) 
   const { screen, among: [match] = [] } = miss
   if (!isOutOfReach(miss)) return []
   if (match === undefined) return blindDrags(screen, direction)
-  const isCoverKnown = miss._tag !== "Covered" || miss.coveredBy !== undefined
+  const isCoverKnown = miss._tag !== "Covered" || "coveredBy" in aimAt(screen, match)
   const aimed = isCoverKnown ? towards(screen, match) : undefined
   if (aimed !== undefined) return canDrag(screen, aimed.list, aimed.direction) ? [aimed] : []
   // A row that has not been drawn yet has no place to head for.
@@ -84,12 +86,6 @@ const dragsFor = Effect.fnUntraced(function* (miss: Miss, direction: Direction) 
   const nudge = outFromUnder(screen, match)
   return nudge !== undefined && (yield* isReachable(screen, nudge, match.rect)) ? [nudge] : []
 })
-
-/** The error if an alert or a sheet would take a drag. A list that is in the sheet can be searched. */
-const blockedBy = (screen: Screen, drag: SearchDrag | undefined): ScrollError | undefined =>
-  drag?.list.scroller !== undefined && modalInTheWay(screen, drag.list.open, true) === undefined
-    ? undefined
-    : modalInTheWay(screen, defaultRegion(screen.layout.viewport), false)
 
 /** Makes at most one swipe, on the list that is likeliest to hold the target. */
 export const searchOnce = Effect.fnUntraced(function* ({ selector, direction = "up", maxSwipes, onSwipe }: Search) {
@@ -100,7 +96,7 @@ export const searchOnce = Effect.fnUntraced(function* ({ selector, direction = "
   const screen = yield* withSystemAlert(first.screen, false)
   const [drag] = yield* dragsFor({ ...first, screen }, direction)
   const ending = (stop: Stop): Searched => ended({ ...first, screen }, stop)
-  if (blockedBy(screen, drag) !== undefined) return ending("no_list")
+  if (modalOverList(screen, drag?.list) !== undefined) return ending("no_list")
   if (!isUnreadable(screen) && (drag === undefined || runsOffThePages(screen, drag)))
     return ending(drag ? "one_swipe" : "no_list")
   const dragged = yield* drag === undefined || isUnreadable(screen)
@@ -144,7 +140,7 @@ const endingOf = (
   const next = limit === undefined ? drag : undefined
   if (seen._tag === "Met") return Either.fromNullable(next, () => ({ _tag: "Found", target: seen }))
   const { screen } = seen
-  const error = seen._tag === "Absent" || seen._tag === "OutOfSight" ? blockedBy(screen, drag ?? drags[0]) : undefined
+  const error = seen._tag === "Absent" || seen._tag === "OutOfSight" ? modalOverList(screen, (drag ?? drags[0])?.list) : undefined
   if (error !== undefined) return Either.left({ _tag: "Interrupted", error, screen })
   const stop = (drag && limit) ?? (drags.length > 0 ? "end_of_list" : "no_list")
   const { direction } = drag ?? drags[0] ?? course

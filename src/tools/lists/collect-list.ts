@@ -8,13 +8,13 @@ import { viewportAround } from "../../phone/input/guarded-touch.ts"
 import { HIDE_KEYBOARD, OTHER_REGION } from "../../phone/lists/advice.ts"
 import { findStart } from "../../phone/lists/find-start.ts"
 import { afterLoading } from "../../phone/lists/loading.ts"
+import { modalOverList } from "../../phone/lists/modal.ts"
 import { modalInTheWay, stillScreenWithAlert } from "../../phone/lists/scroll.ts"
 import { walkList } from "../../phone/lists/walk-list.ts"
 import { UNREADABLE } from "../../phone/read/observation.ts"
 import { NO_FINDINGS } from "../../screen/lists/findings.ts"
 import { samePage, startJoining } from "../../screen/lists/join.ts"
 import type { Pattern } from "../../screen/lists/pattern.ts"
-import { defaultRegion } from "../../screen/lists/stroke.ts"
 import { firstView, type ListView } from "../../screen/lists/view.ts"
 import { isUnreadable } from "../../screen/screen.ts"
 import { newStem } from "../../store/artifacts.ts"
@@ -37,14 +37,12 @@ type Args = typeof Arguments.Type
 
 const lookAtList = Effect.fnUntraced(function* (args: Args, pattern?: Pattern) {
   const screen = yield* stillScreenWithAlert
-  const modal = modalInTheWay(screen, args.region ?? defaultRegion(screen.layout.viewport), args.region !== undefined)
+  const view = firstView(screen, args, pattern)
+  const modal = args.region === undefined ? modalOverList(screen, view?.list) : modalInTheWay(screen, args.region, true)
   if (modal !== undefined) return yield* Effect.fail(modal)
   if (isUnreadable(screen)) return yield* new ScreenUnreadable(UNREADABLE)
   const recovery = screen.layout.keyboard === undefined ? OTHER_REGION : HIDE_KEYBOARD
-  return (
-    firstView(screen, args, pattern) ??
-    (yield* new ScreenUnreadable("No uncovered list is on screen, or in the region.", { recovery }))
-  )
+  return view ?? (yield* new ScreenUnreadable("No uncovered list is on screen, or in the region.", { recovery }))
 })
 
 const filled = (view: ListView, args: Args) => (view.loading.within ? afterLoading(view, args, "within") : Effect.succeed(view))
