@@ -1,15 +1,17 @@
 import * as Effect from "effect/Effect"
-import { advised, channelFault, recoveryFor } from "../core/advice.ts"
+import { ANSWER_ALERT, channelFault, recoveryFor } from "../core/advice.ts"
 import { writesSoFar } from "../core/call.ts"
 import type { ObservationRequired, ReadError, StaleObservation, ToolError } from "../core/errors.ts"
 import { withDetails } from "../core/failure.ts"
-import { traced } from "../core/log.ts"
+import { loggedOr, traced } from "../core/log.ts"
 import { Conversation } from "../phone/conversation.ts"
+import { readAlert } from "../phone/read/alerts.ts"
 import { requireUnlocked } from "../phone/read/lock-screen.ts"
 import { presentPicture } from "../phone/read/observation.ts"
 import { maySavePicture } from "../phone/read/picture.ts"
 import { ScreenReader } from "../phone/read/reader.ts"
 import { type Meaning, OnMeaning } from "../phone/target/meaning.ts"
+import { hasAlert } from "../phone/target/way-on.ts"
 import { requireWritesAllowed } from "../wda/client.ts"
 import { requireUpToDate } from "./keep-up.ts"
 import { listed, summaryOf } from "./listing.ts"
@@ -31,12 +33,24 @@ const CHANNEL_FAULT = {
   recovery: { tool: "pua_ready", arguments: { screenshot: false }, replay_action: false }
 } as const
 
+/** The advice for an error's code, unless that would send the caller to coordinates under an alert. */
+const usualAdvice = Effect.fnUntraced(function* (error: ToolError) {
+  const advice = recoveryFor(error)
+  if (advice.use !== "coordinates") return advice
+  // Typing without a selector has read no screen, and an alert is a likely reason for a field to lose the focus.
+  const screen = error._tag === "NoFocusedField" ? undefined : yield* ScreenReader.last
+  const isUnderAlert =
+    screen === undefined ? (yield* loggedOr("look for an alert", undefined)(readAlert)) !== undefined : hasAlert(screen)
+  if (!isUnderAlert) return advice
+  return error._tag === "AmbiguousTarget" ? { ...advice, use: "screenshot" as const } : { ...advice, ...ANSWER_ALERT }
+})
+
 /** Adds the screenshot and the advice that go with an error. A capture that fails leaves the error standing. */
 const explain = Effect.fnUntraced(function* <E extends ToolError>(error: E) {
   if (error.recovery === undefined && channelFault(error) !== undefined) return withDetails(error, CHANNEL_FAULT)
-  const recovery = error.recovery ?? recoveryFor(error)
+  const recovery = error.recovery ?? (yield* usualAdvice(error))
   const tried = error.recovery !== undefined && (error.observation?.image ?? error.observation_error) !== undefined
-  if (recovery.use === undefined || tried || !(yield* maySavePicture)) return advised(error)
+  if (recovery.use === undefined || tried || !(yield* maySavePicture)) return withDetails(error, { recovery })
   return yield* Effect.match(presentPicture(false), {
     onSuccess: (picture) =>
       withDetails(error, {
