@@ -66,7 +66,11 @@ const record = (event: HoldEvent, { id, app, label }: Hold, via?: AnsweredVia) =
 
 /** What is kept of a hold that is over: enough to know the agent's next try, and nothing that the page said. */
 const endedAs = (ended: Hold["ended"], { id, app, label, control, page }: Hold, now: number): Hold => ({
-  ...{ id, app, label, control, page },
+  id,
+  app,
+  label,
+  control,
+  page,
   approved: false,
   ended,
   expires_at: now + HOLD_MILLIS
