@@ -47,7 +47,7 @@ export const makeScroller = Effect.fnUntraced(function* (selector: Selector, sec
   const startedAt = yield* phoneTime
   const searched: Array<Screen> = []
   let still: { readonly screen: Screen; readonly since: number } | undefined
-  return Effect.fnUntraced(function* ({ _tag, screen, coveredBy }: Miss) {
+  return Effect.fnUntraced(function* ({ _tag, screen }: Miss) {
     const now = yield* phoneTime
     if (still === undefined || !isUnchanged(still.screen, screen))
       still = { screen, since: still === undefined ? startedAt : now }
@@ -59,9 +59,7 @@ export const makeScroller = Effect.fnUntraced(function* (selector: Selector, sec
     const mayBeInList = searches !== "never" && selector.index === undefined && ripe && (atOnce || listGoesOn(screen))
     const isNewPage =
       searched.length < MAX_SEARCHES && !searched.some(({ app, title }) => app === screen.app && title === screen.title)
-    // What the app lays over a row may be a passing notice, so the row is moved only once the page is still.
-    const staysCovered = _tag === "Covered" && coveredBy === undefined && ripe
-    if (!isNewPage || !(_tag === "OutOfSight" || staysCovered || (_tag === "Absent" && mayBeInList))) return false
+    if (!isNewPage || !(_tag === "OutOfSight" || (_tag === "Absent" && mayBeInList))) return false
     searched.push(screen)
     onPage(screen)
     for (const way of WAYS) {

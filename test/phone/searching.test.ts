@@ -1,9 +1,17 @@
+import { readFileSync } from "node:fs"
 import { describe, expect, it } from "vitest"
-import { box, button, cell, fieldRow, group, node, type Row, row, text, type View } from "../../src/virtual/builders.ts"
-import { type Caller, staged } from "../proof/stage.ts"
+import { box, button, cell, fieldRow, group, node, type Page, type Row, row, text, type View } from "../../src/virtual/builders.ts"
+import { type Caller, staged as stagedWithPictures } from "../proof/stage.ts"
 
 const numbered = (count: number, word = "Row") => Array.from({ length: count }, (_, at) => row(`${word} ${at}`))
 const through = (label: string, more: object = {}) => ({ selector: { label }, through_list: true, ...more })
+
+/** The picture that comes with each error takes most of the time. An error whose picture failed advises taking one. */
+const staged = async (page: Page) => {
+  const made = await stagedWithPictures(page)
+  made.phone.fault("GET /screenshot", "error", { times: Infinity })
+  return made
+}
 
 /** Calls what an error advises. */
 const follow = (call: Caller, { error: { recovery } }: any) => call(recovery.next_tool, recovery.next_arguments)
@@ -188,4 +196,33 @@ it("a search waits for the rows that are loading at the end of the list", async 
   const { phone, call } = await staged({ title: "List", rows: () => (reads > 9 ? numbered(30) : [...numbered(12), loading]) })
   phone.onRequest(({ route }) => void (reads += Number(route === "GET /source")))
   expect(await call("pua_scroll_find", through("Row 25"))).toMatchObject({ verified: true })
+})
+
+it("the buttons of a sheet that does not scroll are never dragged over", async () => {
+  const { phone, call } = await staged({ title: "List", rows: numbered(30) })
+  phone.showAlert({ title: "Photo", sheet: true, buttons: ["Keep", "Delete", "Cancel"] })
+  const calls = [await call("pua_scroll_find", through("Share")), await call("pua_scroll_find", { selector: { label: "Share" } })]
+  expect([...calls, await call("pua_collect_list")].map(({ error }) => error.recovery.next_tool)).toEqual(Array(3).fill("pua_alert"))
+  expect(phone.touches).toEqual([])
+})
+
+it("an export with row_type says that it skipped rows, and one without keeps its columns across calls", async () => {
+  const line = (at: number): Row => ({
+    height: 50,
+    draw: (rect) =>
+      group(at === 3 ? "Other" : "Cell", rect, [
+        text(`Shop ${at}`, box(16, rect.y + 14, 100, 20)),
+        text("5.00", box(at % 2 === 0 ? 150 : 240, rect.y + 14, 60, 20))
+      ])
+  })
+  const { call } = await staged({ title: "Book", reuse: true, rows: Array.from({ length: 20 }, (_, at) => line(at)) })
+  const { continue_token } = await call("pua_collect_list", { save_as: "csv", max_pages: 2 })
+  const { complete, path } = await call("pua_collect_list", { continue_token, max_pages: 9 })
+  const expected = Array.from({ length: 20 }, (_, at) => (at % 2 === 0 ? `Shop ${at},5.00,` : `Shop ${at},,5.00`))
+  expect([complete, readFileSync(path, "utf8").trim().split("\n").slice(1)]).toEqual([true, expected])
+  expect(await call("pua_collect_list", { row_type: "Cell", from_top: true })).toMatchObject({
+    complete: false,
+    row_count: 19,
+    limitations: [expect.stringContaining("type Other were skipped")]
+  })
 })

@@ -221,3 +221,8 @@ describe("columns", () => {
       columnsOf(...[20, 90, 160].map((width) => (y: number) => text("Ann", 16, y, width) + text("2h", 22 + width, y, 20)))
     ).toEqual(["Ann,2h", "Ann,2h", "Ann,2h"]))
 })
+
+it("a list of ten times the usual size, half of it piled on one frame, gives the rows on screen", () => {
+  const view = viewOf("Table", cells(1500) + many(1500, (at) => cell(300, `Late ${at}`)))
+  expect([view.rows.length, view.page.map(({ data }) => data.texts.join("|"))]).toEqual([1500, shops(15)])
+})

@@ -109,9 +109,9 @@ const oddRole = (setting: Setting): Role => {
   const sameFont = first.node.rect.height === pattern.textHeight
   const inColumn = sameFont && first.node.rect.x === pattern.indent
   const areBands = pattern.rowsAre === "bands"
-  if (pattern.rowsAre === "texts" || (areBands && words.length > 1 && plain.length > 0)) return "row"
+  if (pattern.rowsAre === "texts" || isInRun(setting) || (areBands && words.length > 1 && plain.length > 0)) return "row"
   if (plain[0] === first && isSentence(first.text) && !(inColumn && plain.length > 1)) return "footnote"
-  if (isInRun(setting) || (areBands && inColumn)) return "row"
+  if (inColumn && (areBands || hasTwinBeside(setting))) return "row"
   const isTall = rect.height >= Math.min(pattern.height * 0.85, GROUPED_HEADER)
   if (plain.length === 0) {
     const isOneControl = nodes.length === 1 && (isControl(node) || words.length === 1)

@@ -114,13 +114,16 @@ const onwards = (screen: Screen, list: List, direction: Direction): SearchDrag =
   distance: forwardDrag(contentOf(screen, list, direction), along(list.open, direction).y, longestDrag(list, direction))
 })
 
+const isHomeScreen = ({ tree }: Screen): boolean => tree.nodes.some(({ type }) => type === "Icon")
+
 /** The next drag for each list that runs in `direction`, the main list first. It is for a target that the tree lacks. */
 export const blindDrags = (screen: Screen, direction: Direction): ReadonlyArray<SearchDrag> => {
   const lists = isVertical(direction) ? verticalLists(screen) : sidewaysLists(screen)
-  const turn = lists.length > 0 ? undefined : pageTurn(screen, direction === "up" || direction === "left" ? "left" : "right")
-  const drags = turn
-    ? [turn]
-    : (lists.length > 0 ? lists : [pageList(screen)]).flatMap((list) => (list ? onwards(screen, list, direction) : []))
+  // The Home Screen runs only sideways, so there "up" means onwards. An app's pages are turned only on request.
+  const mayTurn = lists.length === 0 && (!isVertical(direction) || isHomeScreen(screen))
+  const turn = mayTurn ? pageTurn(screen, direction === "up" || direction === "left" ? "left" : "right") : undefined
+  const dragged = lists.length > 0 ? lists : [pageList(screen)].filter((list) => list !== undefined)
+  const drags = turn === undefined ? dragged.map((list) => onwards(screen, list, direction)) : [turn]
   return drags.filter((drag) => canDrag(screen, drag.list, drag.direction))
 }
 

@@ -164,7 +164,7 @@ export const viewOf = (screen: Screen, list: List, { row_type }: RowsWanted, kno
 
 /** The main list of a screen or a region. `pattern` is what an earlier call has learnt of it. */
 export const firstView = (screen: Screen, wanted: RowsWanted, pattern?: Pattern): ListView | undefined => {
-  const typed = screen.tree.nodes.filter((node: ScreenNode) => node.type === (wanted.row_type ?? "Cell"))
+  const typed = screen.tree.nodes.filter((node) => node.type === (wanted.row_type ?? "Cell"))
   const members = wanted.row_type === undefined || typed.length === 0 ? [...typed, ...lineNodes(screen)] : typed
   const list = mainList(screen, members, wanted.region)
   return list && viewOf(screen, list, wanted, pattern)
