@@ -60,7 +60,10 @@ const explain = Effect.fnUntraced(function* <E extends ToolError>(error: E) {
     onFailure: ({ code, message }) =>
       withDetails(error, {
         observation_error: { code, message },
-        recovery: { ...recovery, next_tool: "pua_observe", next_arguments: { mode: "screenshot" } }
+        // A call that is ready to be made needs no picture.
+        recovery: recovery.next_arguments
+          ? recovery
+          : { ...recovery, next_tool: "pua_observe", next_arguments: { mode: "screenshot" } }
       })
   })
 })

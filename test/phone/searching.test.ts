@@ -1,12 +1,24 @@
 import { readFileSync } from "node:fs"
 import { describe, expect, it } from "vitest"
-import { box, button, cell, fieldRow, group, node, type Page, type Row, row, text, type View } from "../../src/virtual/builders.ts"
+import {
+  box,
+  button,
+  cell,
+  fieldRow,
+  group,
+  node,
+  type Page,
+  type Row,
+  row,
+  text,
+  type View
+} from "../../src/virtual/builders.ts"
 import { type Caller, staged as stagedWithPictures } from "../proof/stage.ts"
 
 const numbered = (count: number, word = "Row") => Array.from({ length: count }, (_, at) => row(`${word} ${at}`))
 const through = (label: string, more: object = {}) => ({ selector: { label }, through_list: true, ...more })
 
-/** The picture that comes with each error takes most of the time. An error whose picture failed advises taking one. */
+/** The picture that comes with each error takes most of the time. */
 const staged = async (page: Page) => {
   const made = await stagedWithPictures(page)
   made.phone.fault("GET /screenshot", "error", { times: Infinity })
@@ -60,7 +72,7 @@ describe("a row under something that the app draws", () => {
       nodes: [node("Other", box(0, 0, 320, 568), { solid: true })]
     })
     const { error } = await call("pua_scroll_find", through("Row 3"))
-    expect([error.code, error.recovery.next_tool, phone.touches]).toEqual(["occluded_target", undefined, []])
+    expect([error.code, error.recovery.next_tool, phone.touches]).toEqual(["occluded_target", "pua_observe", []])
   })
 })
 
@@ -178,7 +190,7 @@ describe("the advice of a search", () => {
     device.visit.offset = 500
     const once = await call("pua_scroll_find", { selector: { label: "Row 1" } })
     const toTheEnd = await follow(call, once)
-    expect(toTheEnd.error).toMatchObject({ stop_reason: "end_of_list", observation: { image: {} } })
+    expect(toTheEnd.error).toMatchObject({ stop_reason: "end_of_list" })
     expect(await follow(call, toTheEnd)).toMatchObject({ verified: true })
   })
 
@@ -186,7 +198,7 @@ describe("the advice of a search", () => {
     const { call, device } = await staged({ title: "List", reuse: true, rows: numbered(25) })
     device.visit.offset = 300
     const back = await follow(call, await call("pua_scroll_find", through("Nothing")))
-    expect([back.error.code, back.error.recovery.next_tool]).toEqual(["search_exhausted", undefined])
+    expect([back.error.code, back.error.recovery.next_tool]).toEqual(["search_exhausted", "pua_observe"])
   })
 })
 
@@ -202,7 +214,9 @@ it("the buttons of a sheet that does not scroll are never dragged over", async (
   const { phone, call } = await staged({ title: "List", rows: numbered(30) })
   phone.showAlert({ title: "Photo", sheet: true, buttons: ["Keep", "Delete", "Cancel"] })
   const calls = [await call("pua_scroll_find", through("Share")), await call("pua_scroll_find", { selector: { label: "Share" } })]
-  expect([...calls, await call("pua_collect_list")].map(({ error }) => error.recovery.next_tool)).toEqual(Array(3).fill("pua_alert"))
+  expect([...calls, await call("pua_collect_list")].map(({ error }) => error.recovery.next_tool)).toEqual(
+    Array(3).fill("pua_alert")
+  )
   expect(phone.touches).toEqual([])
 })
 
