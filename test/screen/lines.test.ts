@@ -21,7 +21,7 @@ const aim = (source: string, label: string): any => {
   return aimAt(screen, matchNodes(screen, { label })[0]!)
 }
 
-const chosen = (source: string, selector: object, prefer = (_: any) => false) => {
+const chosen = (source: string, selector: object, prefer: (node: any) => boolean = () => false) => {
   const screen = screenOf(source)
   const choice = chooseAmong(screen, matchNodes(screen, selector), selector, prefer)
   return choice.outcome === "chosen" ? `${choice.among[0]!.type} ${choice.among[0]!.rect.y}` : choice.outcome

@@ -102,7 +102,7 @@ const liesAcross = (layout: Layout, [earlier, later]: Contest): boolean => {
   if (box === undefined || area(box) < area(layout.viewport) / 20) return false
   if (isPiece(later.node) && later.node.type !== "WebView") return false
   const under = earlier.pieces.filter((piece) => piece.node.type !== "NavigationBar" && contains(box, centre(piece.box)))
-  if (under.length === 0 || under.every(isPin)) return false
+  if (under.every(isPin)) return false
   // A debugging badge or a floating bubble has a window of its own.
   if (later.node.type === "Window" && later.pieces.every((piece) => area(piece.box) < SMALL)) return false
   const isCover = isPresented(later.node) && isPage(layout, later) && !isScroller(later.node)

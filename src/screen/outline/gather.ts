@@ -164,7 +164,10 @@ const entriesOf = (node: ScreenNode, below: Found, enclosed: boolean): ReadonlyA
 const FURNITURE_KEPT = 16
 
 const collect = (node: ScreenNode, enclosed: boolean, into: Found): void => {
-  if (isFurniture(node)) return void (into.furniture.size < FURNITURE_KEPT && into.furniture.add(node.label))
+  if (isFurniture(node)) {
+    if (into.furniture.size < FURNITURE_KEPT) into.furniture.add(node.label)
+    return
+  }
   if (enclosed && isChevron(node)) {
     into.chevron = true
     return
