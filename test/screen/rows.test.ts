@@ -94,6 +94,14 @@ describe("rows that are not cells", () => {
     expect(rowsOf("WebView", page.join(""))).toEqual(shops(6))
   })
 
+  it.each([false, true])("are read under a web page's fixed bars (with a view around each: %s)", (wrapped) => {
+    const rowAt = (at: number, y: number) => (wrapped ? el("Other", "", box(y), pair(at, y)) : pair(at, y))
+    const head = text("Name", 16, 118) + text("Price", 280, 118)
+    const notice = text("We use cookies", 16, 770) + el("Link", "Accept", [280, 770, 80, 20])
+    const page = head + many(40, (at) => rowAt(at, 50 * at - 500)) + notice
+    expect(rowsOf("WebView", page)).toEqual(shops(27).slice(10))
+  })
+
   it("are all kept where their heights differ, as a chat's do", () => {
     const tops = [110, 140, 220, 250, 330, 410, 500]
     const bubbles = many(6, (at) => el("Other", `Line ${at}`, box(tops[at]!, tops[at + 1]! - tops[at]!)))

@@ -8,6 +8,7 @@ import type { Screen } from "../screen.ts"
 import { countLeading } from "../sorted.ts"
 import { closest, isControl, type ScreenNode } from "../tree/node.ts"
 import { along, bandsOf, isVertical } from "./axis.ts"
+import { withoutFixed } from "./fixed.ts"
 import type { List } from "./list.ts"
 import { isIndivisible, shapeOf } from "./shape.ts"
 import { hasWordsInside, legible, wordCount, wordsIn } from "./words.ts"
@@ -130,7 +131,8 @@ const isWebColumn = ({ nodes: [node], rect }: Block): boolean =>
 /** The blocks of a list that are in the tree, on screen or not, in order. */
 export const blocksOf = (screen: Screen, list: List, direction: Direction, shape: string | undefined): ReadonlyArray<Block> => {
   const frame = along(list.frame, direction)
-  const pieces = withoutDoubles(piecesOf(screen, list, direction, shape))
+  const found = withoutDoubles(piecesOf(screen, list, direction, shape))
+  const pieces = list.scroller?.type === "WebView" ? withoutFixed(found, frame) : found
   const inLane = (piece: Block): boolean => intersect({ ...piece.rect, y: frame.y }, frame) !== undefined
   const regular = bandsOf(pieces.filter((piece) => piece.regular)).flatMap((band) =>
     band.every(isWebColumn) ? [joined(fromTheLeft(band))] : band
