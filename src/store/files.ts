@@ -326,6 +326,7 @@ const Collection = struct(() => {
         direction: OneOf("up", "left"),
         rowsAre: OneOf("nodes", "bands", "texts"),
         shape: maybe(Text),
+        fixed: maybe(List(Text)),
         uniform: Flag,
         ...counts("height", "indent", "textHeight")
       })

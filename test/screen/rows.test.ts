@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest"
 import { inColumns } from "../../src/screen/lists/columns.ts"
-import { firstView, holdsMoreThan, type RowsWanted } from "../../src/screen/lists/view.ts"
+import { firstView, holdsMoreThan, type RowsWanted, viewAgain } from "../../src/screen/lists/view.ts"
 import { offersMore, saysLoading } from "../../src/screen/lists/wording.ts"
 import { app, cell, el, FULL, navigationBar, screenOf } from "../support/source.ts"
 
@@ -98,8 +98,12 @@ describe("rows that are not cells", () => {
     const rowAt = (at: number, y: number) => (wrapped ? el("Other", "", box(y), pair(at, y)) : pair(at, y))
     const head = text("Name", 16, 118) + text("Price", 280, 118)
     const notice = text("We use cookies", 16, 770) + el("Link", "Accept", [280, 770, 80, 20])
-    const page = head + many(40, (at) => rowAt(at, 50 * at - 500)) + notice
-    expect(rowsOf("WebView", page)).toEqual(shops(27).slice(10))
+    const page = head + many(40, (at) => rowAt(at, 50 * at - 490)) + notice
+    expect(rowsOf("WebView", page)).toEqual(shops(27).slice(wrapped ? 9 : 10))
+    const atTheEnd = screenOf(
+      app(navigationBar("Shops"), el("WebView", "", FULL, head + many(40, (at) => rowAt(at, 50 * at - 1190)) + notice))
+    )
+    expect(viewAgain(atTheEnd, viewOf("WebView", page), {})!.page.at(-1)!.data.texts).toEqual(["Shop 39", "39.50"])
   })
 
   it("are all kept where their heights differ, as a chat's do", () => {

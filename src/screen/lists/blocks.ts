@@ -8,9 +8,9 @@ import type { Screen } from "../screen.ts"
 import { countLeading } from "../sorted.ts"
 import { closest, isControl, type ScreenNode } from "../tree/node.ts"
 import { along, bandsOf, isVertical } from "./axis.ts"
-import { withoutFixed } from "./fixed.ts"
+import { fixedAtFoot, withoutFixed } from "./fixed.ts"
 import type { List } from "./list.ts"
-import { isIndivisible, shapeOf } from "./shape.ts"
+import { isIndivisible, repeatedShape, shapeOf } from "./shape.ts"
 import { hasWordsInside, legible, wordCount, wordsIn } from "./words.ts"
 
 /** One thing in a list. Its rect is turned `along` the list. */
@@ -26,7 +26,7 @@ export interface Block {
 /** A finger's width. Anything lower is a spacer or a link, and not a row. */
 export const LOWEST_ROW = 40
 
-export const rootOf = ({ tree }: Screen, { scroller }: List): ScreenNode | undefined => scroller ?? tree.application
+const rootOf = ({ tree }: Screen, { scroller }: List): ScreenNode | undefined => scroller ?? tree.application
 
 export const undrawnRows = remembering(({ tree, layout }: Screen) => collapsedRows(tree, layout.viewport))
 
@@ -128,11 +128,29 @@ const stacked = (lines: ReadonlyArray<Block>, begins: (line: Block) => boolean, 
 const isWebColumn = ({ nodes: [node], rect }: Block): boolean =>
   rect.height < 64 && closest(node, ({ type }) => type === "WebView") !== undefined
 
+/** How a list is cut into blocks. */
+export interface Cut {
+  /** The way that the finger goes to reach later rows. */
+  readonly direction: "up" | "left"
+  readonly shape?: string | undefined
+  /** Marks of a web page's bars that stay put. */
+  readonly fixed?: ReadonlyArray<string> | undefined
+}
+
+const isWeb = ({ scroller }: List): boolean => scroller?.type === "WebView"
+
+export const cutOf = (screen: Screen, list: List, direction: Cut["direction"]): Cut => {
+  const root = rootOf(screen, list)
+  const shape = root && repeatedShape(screen, list, root, direction)
+  const pieces = isWeb(list) ? piecesOf(screen, list, direction, shape) : []
+  return { direction, shape, fixed: fixedAtFoot(pieces, along(list.frame, direction)) }
+}
+
 /** The blocks of a list that are in the tree, on screen or not, in order. */
-export const blocksOf = (screen: Screen, list: List, direction: Direction, shape: string | undefined): ReadonlyArray<Block> => {
+export const blocksOf = (screen: Screen, list: List, { direction, shape, fixed = [] }: Cut): ReadonlyArray<Block> => {
   const frame = along(list.frame, direction)
   const found = withoutDoubles(piecesOf(screen, list, direction, shape))
-  const pieces = list.scroller?.type === "WebView" ? withoutFixed(found, frame) : found
+  const pieces = isWeb(list) ? withoutFixed(found, frame, fixed) : found
   const inLane = (piece: Block): boolean => intersect({ ...piece.rect, y: frame.y }, frame) !== undefined
   const regular = bandsOf(pieces.filter((piece) => piece.regular)).flatMap((band) =>
     band.every(isWebColumn) ? [joined(fromTheLeft(band))] : band

@@ -2,9 +2,9 @@
 import type { Screen } from "../screen.ts"
 import { closest } from "../tree/node.ts"
 import { bandsOf, isStrip } from "./axis.ts"
-import { type Block, blocksOf, rootOf } from "./blocks.ts"
+import { type Block, blocksOf, type Cut, cutOf } from "./blocks.ts"
 import type { List } from "./list.ts"
-import { commonest, repeatedShape } from "./shape.ts"
+import { commonest } from "./shape.ts"
 import { saysLoading } from "./wording.ts"
 
 /** Where rows are views of one height, a lower view with one text is a header if it is no higher than this. */
@@ -13,12 +13,9 @@ export const TALLEST_HEADER = 40
 export const RUN = 3
 
 /** It is learnt once, so that every page of a list is cut into rows in the same way. It is plain data. */
-export interface Pattern {
-  /** The way that the finger goes to reach later rows. */
-  readonly direction: "up" | "left"
+export interface Pattern extends Cut {
   /** A row is a node of its own, or several texts side by side, or a single text. */
   readonly rowsAre: "nodes" | "bands" | "texts"
-  readonly shape?: string | undefined
   /** The usual length of a row along the list, and whether nearly all have it. 0 if no row has been seen. */
   readonly height: number
   readonly uniform: boolean
@@ -28,9 +25,8 @@ export interface Pattern {
 }
 
 const learnAlong = (screen: Screen, list: List, direction: Pattern["direction"]): Pattern => {
-  const root = rootOf(screen, list)
-  const shape = root && repeatedShape(screen, list, root, direction)
-  const blocks = blocksOf(screen, list, direction, shape)
+  const cut = cutOf(screen, list, direction)
+  const blocks = blocksOf(screen, list, cut)
   const worded = blocks.filter(({ words }) => words.length > 0 && !words.every(({ text }) => saysLoading(text)))
   const [regular, bands] = [worded.filter((block) => block.regular), worded.filter(({ words }) => words.length > 1)]
   const count = (among: ReadonlyArray<Block>): number => among.reduce((sum, { words }) => sum + words.length, 0)
@@ -43,9 +39,8 @@ const learnAlong = (screen: Screen, list: List, direction: Pattern["direction"])
   const height = heights.value ?? 0
   const near = sample.filter(({ rect }) => Math.abs(rect.height - height) <= 2 || rect.height <= TALLEST_HEADER)
   return {
-    direction,
+    ...cut,
     rowsAre,
-    shape,
     height,
     uniform: near.length >= sample.length * 0.9,
     indent: commonest(firsts.map(({ x }) => x)).value ?? 0,
@@ -59,7 +54,7 @@ const FEWEST_STACKED = 3
 export const learnPattern = (screen: Screen, list: List): Pattern => {
   const down = learnAlong(screen, list, "up")
   if (list.scroller === undefined || !isStrip(list.scroller)) return down
-  const blocks = blocksOf(screen, list, "up", down.shape).filter(({ words }) => words.length > 0)
+  const blocks = blocksOf(screen, list, down).filter(({ words }) => words.length > 0)
   const wide = blocks.filter(({ rect, regular }) => !regular || rect.width > list.frame.width * 0.95)
   const isTable =
     bandsOf(wide).length >= FEWEST_STACKED &&

@@ -148,7 +148,7 @@ const isPlaceholder = (setting: Setting): boolean => {
 
 /** A list's blocks in order, each with its role. */
 export const judge = (screen: Screen, list: List, pattern: Pattern): ReadonlyArray<Judged> => {
-  const blocks = blocksOf(screen, list, pattern.direction, pattern.shape)
+  const blocks = blocksOf(screen, list, pattern)
   const [frame, open] = [along(list.frame, pattern.direction), along(list.open, pattern.direction)]
   const rows = blocks.filter((block) => block.regular && block.words.length > 0)
   const liesOnRow = ({ rect }: Block): boolean =>
