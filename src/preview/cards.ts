@@ -7,10 +7,12 @@ import type { Card } from "./protocol.ts"
 /** The holds that wait or are approved. What their pages say is for the owner alone. */
 export const cards = Effect.fnUntraced(function* (byPerson: boolean) {
   const nameOf = yield* appNamer
-  return (yield* liveHolds).flatMap(({ id, app, label, approved, app_name, amounts, payee, place }): ReadonlyArray<Card> => {
-    if (byPerson) return [{ id, app, label, approved, app_name: app_name ?? nameOf(app), amounts, payee, place }]
-    return approved ? [] : [{ id, app, label }]
-  })
+  return (yield* liveHolds).flatMap(
+    ({ id, app, label, approved, app_name, title, amounts, payee, place }): ReadonlyArray<Card> => {
+      if (byPerson) return [{ id, app, label, approved, app_name: app_name ?? nameOf(app), title, amounts, payee, place }]
+      return approved ? [] : [{ id, app, label }]
+    }
+  )
 })
 
 /** The screen as it was when a touch was held, unless the policy has blocked its app since. */

@@ -12,11 +12,13 @@ import { goHome } from "../phone/input/apps.ts"
 import { touchPoint } from "../phone/input/guarded-touch.ts"
 import { typeKeys } from "../phone/input/keyboard.ts"
 import type { Touch } from "../phone/input/touch.ts"
+import { displaySize, fillsDisplay } from "../phone/read/display.ts"
 import { requireUnlocked } from "../phone/read/lock-screen.ts"
 import { ScreenReader } from "../phone/read/reader.ts"
 import { focusedElement } from "../phone/target/lookup.ts"
 import { contains, frameOf, sameSize, type Size } from "../screen/geometry.ts"
 import { toScreen } from "../screen/screen.ts"
+import { insetOf } from "../screen/tree/frames.ts"
 import { TYPE_PREFIX } from "../screen/tree/node.ts"
 import { parseSource } from "../screen/tree/parse.ts"
 import { SENT } from "../steps/act.ts"
@@ -57,12 +59,26 @@ const freshViewport = Effect.zipRight(requireUnlocked(true), ScreenReader.freshV
 export const screenSize: Done = Effect.map(freshViewport, (viewport) => ({ viewport }))
 
 /** Goes round `ScreenReader`, which would remember the screen for the agent and note its app on disk. */
+const readTree = Effect.flatMap(read(routes.source, { query: "format=xml&excluded_attributes=visible,accessible" }), (source) =>
+  Effect.orElseSucceed(parseSource(source), () => undefined)
+)
+
+const isWindowed = Effect.fnUntraced(function* (viewport: Size) {
+  return (yield* displaySize) !== undefined && !(yield* fillsDisplay(viewport))
+})
+
 export const controls: Done = Effect.gen(function* () {
   yield* ownersOnly("Only the owner's page may ask for this.", "pua_observe")
   const viewport = yield* freshViewport
-  const source = yield* read(routes.source, { query: "format=xml&excluded_attributes=visible,accessible" })
-  const tree = yield* Effect.orElseSucceed(parseSource(source), () => undefined)
+  const tree = (yield* isWindowed(viewport)) ? undefined : yield* readTree
   return { viewport, controls: tree === undefined ? [] : controlsOn(toScreen(tree, viewport, "")) }
+})
+
+/** The owner aims at a picture of the whole display, and a touch counts from the corner of the app's window. */
+const requireAtCorner = Effect.fnUntraced(function* (viewport: Size) {
+  const tree = (yield* Call).byPerson && (yield* isWindowed(viewport)) ? yield* readTree : undefined
+  if (tree !== undefined && insetOf(tree) !== undefined)
+    return yield* new Errors.InvalidArgument("This app is in a window. Make it fill the screen, or touch it on the device.")
 })
 
 /** Sends a touch only if the screen is still the size that the page aimed at. */
@@ -74,7 +90,7 @@ export const touchAimed = (touch: Touch, aimedAt: Size): Done =>
     const viewport = yield* ScreenReader.freshViewport
     if (!sameSize(viewport, aimedAt))
       return yield* new Errors.StaleViewport("The screen has turned or changed size, so nothing was touched.", { viewport })
-    yield* noteIfOwner
+    yield* Effect.zipRight(requireAtCorner(viewport), noteIfOwner)
     yield* touchPoint(touch, viewport)
     return { ...SENT, viewport }
   })

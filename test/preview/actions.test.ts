@@ -1,5 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
+import sharp from "sharp"
 import { expect, it } from "vitest"
 import { APPS, rig, scratch } from "../support/rig.ts"
 import { APPS_HOST, keyOf, middleOf, pollUntil } from "./support.ts"
@@ -60,6 +61,22 @@ it("gives the page's key what a hold is for, and lets an approval lapse when the
     expect([holds, steps.findLast((step: any) => step.hold).answer]).toEqual([[], "lapsed"])
     expect((await person("withdraw", { hold: id })).error.message).toContain("too late")
   }
+})
+
+it("refuses the owner's touch in an inset window, and cuts a hold's picture to that window", async () => {
+  const { phone, person, call, key } = await setUp({ app: APPS.ledger })
+  phone.state.window = { origin: { x: 200, y: 400 }, display: { width: 786, height: 1704 } }
+  expect((await person("tap", { x: 100, y: 300, ...SIZE })).error.message).toContain("in a window")
+  expect([(await person("controls")).controls, phone.touches]).toEqual([[], []])
+  phone.state.window = { origin: { x: 300, y: 100 }, display: { width: 1180, height: 1000 } }
+  phone.evictSession()
+  await call("pua_tap", { selector: { label: "Pay" } })
+  const [card] = (await call("pua_screen_frame", { key, hidden: true })).holds
+  expect(card).toMatchObject({ app_name: "Ledger", amounts: ["Balance due 42.00"], place: { viewport: SIZE } })
+  const { width, height } = await sharp(
+    Buffer.from((await person("hold_picture", { hold: card.id })).picture, "base64")
+  ).metadata()
+  expect(width / height).toBeCloseTo(SIZE.width / SIZE.height)
 })
 
 it("sends nothing for wrong fields, a turned screen, a read-only policy or a locked phone", async () => {

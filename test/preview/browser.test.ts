@@ -196,6 +196,8 @@ describe.skipIf(executablePath === undefined)("the page in Chromium", () => {
     const card = (await ui.locator(".hold").boundingBox())!
     expect([card.y >= 0, card.y + card.height <= 760]).toEqual([true, true])
     expect([await ui.textContent(".hold bdi"), await ui.textContent("#steps bdi")]).toEqual([label, label])
+    expect(await ui.textContent(".hold ul")).toContain("$41.20")
+    await ui.waitForSelector(".moment canvas[width]")
     expect(await ui.locator("img").count()).toBe(0)
 
     await press(ui, "Allow once")

@@ -17,7 +17,7 @@ import { readJournal } from "../../wda/journal.ts"
 import { lessonsOf } from "../../wda/lessons.ts"
 import { isRefusal } from "../../wda/refusals.ts"
 import { capture } from "../read/capture.ts"
-import { maySavePicture, toJpeg } from "../read/picture.ts"
+import { cutToWindow, maySavePicture, toJpeg } from "../read/picture.ts"
 import { QUIET_MILLIS } from "../read/quiet.ts"
 import { ScreenReader, stillScreen } from "../read/reader.ts"
 import { NO_TREE } from "../read/source.ts"
@@ -60,10 +60,11 @@ export const screenToJudge = Effect.gen(function* () {
 const PICTURE_SECONDS = 3
 const PICTURE_WIDTH = 600
 
-const pictureIn = Effect.fnUntraced(
-  function* (app: string) {
+const pictureOf = Effect.fnUntraced(
+  function* ({ app, place }: HeldControl) {
     if (!(yield* maySavePicture) || (yield* lessonsOf(app)).screenshots_fail) return undefined
-    const { png, width, height } = yield* capture(PICTURE_SECONDS)
+    const whole = yield* capture(PICTURE_SECONDS)
+    const { png, width, height } = place === undefined ? whole : yield* cutToWindow(whole, place.viewport)
     const scale = Math.min(1, PICTURE_WIDTH / Math.min(width, height))
     return yield* toJpeg(png, { width: round(width * scale), height: round(height * scale) })
   },
@@ -72,7 +73,7 @@ const pictureIn = Effect.fnUntraced(
 
 /** Fails unless the owner has approved what is held, if anything is. */
 export const requireApproval = Effect.fnUntraced(function* (held: HeldControl | undefined) {
-  if (held !== undefined) yield* spendApproval(held, pictureIn(held.app))
+  if (held !== undefined) yield* spendApproval(held, pictureOf(held))
 })
 
 /** Fails if Return, in the field that has the focus, waits for the owner. The focus is asked for only if that could be so. */

@@ -2,7 +2,7 @@ import type { Size } from "../../screen/geometry.ts"
 import type { Action, Control } from "../protocol.ts"
 import { showNews, showObstacle } from "./notice.ts"
 import { inOwnersWords, UNCERTAIN } from "./problems.ts"
-import { isFailure, linked, pollNow } from "./server.ts"
+import { isFailure, known, linked, pollNow } from "./server.ts"
 
 export interface Reply {
   readonly viewport?: Size
@@ -16,7 +16,7 @@ export const attempt = async (action: Action): Promise<Reply | "refused" | "unce
   const reply = await (await linked).call("pua_screen_action", action).catch(() => undefined)
   pollNow()
   if (typeof reply !== "object" || reply === null || (isFailure(reply) && reply.error.uncertain)) return "uncertain"
-  showObstacle(isFailure(reply) ? inOwnersWords(reply.error) : "")
+  showObstacle(isFailure(reply) ? inOwnersWords(reply.error, known().state?.paused) : "")
   return isFailure(reply) ? "refused" : reply
 }
 

@@ -31,28 +31,25 @@ const moment = ({ id }: Card, { box, viewport }: NonNullable<Card["place"]>): HT
   Object.assign(mark.style, boxStyle(box, viewport))
   const draw = async (): Promise<void> => {
     const { picture } = (await (await linked).call("pua_screen_action", { action: "hold_picture", hold: id })) as Reply
-    if (picture) await drawJpeg(canvas, picture)
+    if (picture) await drawJpeg(canvas, picture, { resizeWidth: Math.round(viewport.width * scale * 2), resizeQuality: "high" })
     else figure.style.visibility = "hidden"
   }
   draw().catch(() => (figure.style.visibility = "hidden"))
   return figure
 }
 
-const about = ({ label, app, app_name = app, approved, amounts = [], payee = [] }: Card): HTMLElement => {
+const about = ({ label, app, app_name = app, title = "", approved, amounts = [], payee = [] }: Card): HTMLElement => {
   const control = ["“", make("bdi", "", label), "” in ", Object.assign(make("bdi", "", app_name), { title: app })]
+  const page = title === "" || title === app_name ? [] : [" on “", make("bdi", "", title), "”"]
   const facts = [...payee, ...amounts].map((line) => make("li", "", make("bdi", "", line)))
   return make(
     "div",
     "about",
     approved ? make("h2", "", "Allowed once: ", ...control) : make("h2", "", "Touch ", ...control, "?"),
     ...(facts.length === 0 ? [] : [make("ul", "", ...facts)]),
-    make(
-      "p",
-      "",
-      approved
-        ? "Tell the agent to go on. This lapses in two minutes, or if the page changes or you use the phone."
-        : "The agent wants to press this. It may not be undone."
-    )
+    approved
+      ? make("p", "", "Tell the agent to go on. This lapses in two minutes, or if the page changes or you use the phone.")
+      : make("p", "", "The agent wants to press this", ...page, ". It may not be undone.")
   )
 }
 

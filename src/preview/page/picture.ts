@@ -4,8 +4,8 @@ import { byId, make, part } from "./dom.ts"
 
 const canvas = byId("picture", HTMLCanvasElement)
 
-export const drawJpeg = async (on: HTMLCanvasElement, base64: string): Promise<void> => {
-  const bitmap = await createImageBitmap(new Blob([Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0))]))
+export const drawJpeg = async (on: HTMLCanvasElement, base64: string, options: ImageBitmapOptions = {}): Promise<void> => {
+  const bitmap = await createImageBitmap(new Blob([Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0))]), options)
   Object.assign(on, { width: bitmap.width, height: bitmap.height }).getContext("2d")?.drawImage(bitmap, 0, 0)
   bitmap.close()
 }

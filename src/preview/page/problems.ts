@@ -24,7 +24,8 @@ const PLAINLY: Readonly<Record<string, string>> = {
 /** These name a file or a setting that the owner has to mend, or are worded for them already. */
 const AS_GIVEN = ["policy_invalid", "invalid_configuration", "state_unavailable", "invalid_argument"]
 
-export const inOwnersWords = ({ code, message }: Problem): string =>
-  PLAINLY[code] ?? (AS_GIVEN.includes(code) ? message : "The phone reported a fault. If this lasts, run iphone-use doctor.")
+export const inOwnersWords = ({ code, message }: Problem, isPaused = false): string =>
+  (code === "device_busy" && isPaused ? "The agent's last request had not ended. Try again." : PLAINLY[code]) ??
+  (AS_GIVEN.includes(code) ? message : "The phone reported a fault. If this lasts, run iphone-use doctor.")
 
 export const UNCERTAIN = "The phone did not confirm that. Look at the screen before you try it again."
