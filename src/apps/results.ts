@@ -31,3 +31,7 @@ export const AppsFound = struct(() => ({
 
 /** The apps that match a name. */
 export type AppsFound = typeof AppsFound.Type
+
+/** The gist of a crash report: when it happened, why, and the top of the stack. */
+export const Crash = struct(() => ({ at: maybe(Text), reason: Text, frames: List(Text) }))
+export type Crash = typeof Crash.Type

@@ -93,6 +93,8 @@ export const ADVICE: Readonly<Record<FixedCode | "action_uncertain", Advice> & P
   },
   modal_requires_region: pictured("screenshot", "Answer the alert or sheet, or give a region inside it."),
   blocked_scroll_region: pictured("screenshot", "Answer the alert or sheet, or give a region inside it."),
+  unsupported: just("Do what the message suggests, or do it on the screen."),
+  app_command_failed: just("Put right what the message names, such as the build's signing, and call again."),
   not_ready: CHECK_RUNNER,
   mirroring_conflict: just("Ask the owner to quit iPhone Mirroring, then call pua_ready."),
   pua_recovery_required: withCall("pua_setup", { action: "status" }, "The runner has to be restarted. Follow next_steps."),

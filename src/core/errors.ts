@@ -143,6 +143,13 @@ export class ModalRequiresRegion extends failure("ModalRequiresRegion", "modal_r
 /** The region is not wholly inside the alert or sheet that is showing. */
 export class BlockedScrollRegion extends failure("BlockedScrollRegion", "blocked_scroll_region", ...MODALS) {}
 
+// The app under test
+
+/** This kind of phone cannot do it. Nothing was sent. */
+export class Unsupported extends failure("Unsupported", "unsupported") {}
+/** `devicectl` or `simctl` refused, or could not be run. */
+export class AppCommandFailed extends failure("AppCommandFailed", "app_command_failed") {}
+
 // Set-up and flows
 
 /** WebDriverAgent answers, and says that it is not ready. */
@@ -190,6 +197,10 @@ export type WriteError = ReadError | ActionUncertain | ObservationRequired
 /** A touch is a write that may also have to wait for the owner, or be left to them as part of a password. */
 export type TouchError = WriteError | ApprovalRequired | AppQuit | NotEditable
 
+/** The ways in which a change to the app under test can fail. */
+export type ManagingError =
+  WriteError | ApprovalRequired | InvalidArgument | Unsupported | AppCommandFailed | PostconditionFailed | OccludedTarget
+
 type CallError = UnknownTool | DeviceBusy | InternalError | PolicyInvalid
 type ControlError = StaleViewport | PostconditionFailed | NotSettable | ClipboardUnavailable | SearchExhausted
 type TypingError = NoFocusedField | ReplaceRequiresIntent | NewlineUnsafe | InputMismatch | InputContinuationExpired
@@ -197,4 +208,4 @@ type SetupError = NotReady | MirroringConflict | RecoveryRequired | SetupFailed 
 
 /** The closed union of everything that a tool can fail with. */
 export type ToolError =
-  ArgumentError | CallError | TouchError | TargetError | ScrollError | ControlError | TypingError | SetupError
+  ArgumentError | CallError | TouchError | TargetError | ScrollError | ControlError | TypingError | SetupError | ManagingError

@@ -15,11 +15,12 @@ import { IPhone } from "../tools/iphone.ts"
 const ANSWER_BY_MILLIS = 42_000
 
 // A box that has to be ticked, since a host may accept an empty form without showing it to anyone.
-const FORM = {
-  type: "object",
-  properties: { approve: { type: "boolean", title: "Allow this one touch" } },
-  required: ["approve"]
-} as const
+const formFor = ({ details }: Hold) =>
+  ({
+    type: "object",
+    properties: { approve: { type: "boolean", title: `Allow this one ${details ? "change" : "touch"}` } },
+    required: ["approve"]
+  }) as const
 
 /** Whether the client can show a form. One that lists no elicitation mode can; one that lists only `url` cannot. */
 const showsForms = (server: Server): boolean => {
@@ -55,7 +56,7 @@ export const withApproval = Effect.fnUntraced(function* (
   // A touch that the owner has just refused no longer waits, so they are not asked about it again.
   const hold = (yield* loggedOr("read the holds", [])(provide(waitingHolds))).find(({ id }) => id === error.hold?.id)
   if (hold === undefined) return reply
-  const params = { message: questionAbout(hold), requestedSchema: FORM }
+  const params = { message: questionAbout(hold), requestedSchema: formFor(hold) }
   const answer = yield* Effect.tryPromise((signal) =>
     server.request({ method: "elicitation/create", params }, ElicitResultSchema, { signal, timeout, relatedRequestId: requestId })
   ).pipe(loggedOr("ask the owner", undefined))

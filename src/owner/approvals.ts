@@ -65,12 +65,13 @@ const record = (event: HoldEvent, { id, app, label }: Hold, via?: AnsweredVia) =
   )
 
 /** What is kept of a hold that is over: enough to know the agent's next try, and nothing that the page said. */
-const endedAs = (ended: Hold["ended"], { id, app, label, control, page }: Hold, now: number): Hold => ({
+const endedAs = (ended: Hold["ended"], { id, app, label, control, page, details }: Hold, now: number): Hold => ({
   id,
   app,
   label,
   control,
   page,
+  details: details && [],
   approved: false,
   ended,
   expires_at: now + HOLD_MILLIS
@@ -85,8 +86,11 @@ export const REFUSED = {
 
 const isRefusal = ({ ended }: Hold): boolean => ended === "refused" || ended === "withdrawn"
 
-export const refusalOf = ({ label, ended }: Hold): string =>
-  `The owner ${ended === "withdrawn" ? "withdrew their approval of" : "refused"} the touch on ${JSON.stringify(label)}. It was not sent.`
+const nameOf = ({ label, app, details }: Hold): string =>
+  details === undefined ? `touch on ${JSON.stringify(label)}` : `request to ${label} ${app}`
+
+export const refusalOf = (hold: Hold): string =>
+  `The owner ${hold.ended === "withdrawn" ? "withdrew their approval of" : "refused"} the ${nameOf(hold)}. It was not sent.`
 
 const refusal = (hold: Hold): ApprovalRequired =>
   new ApprovalRequired(refusalOf(hold), {
@@ -99,16 +103,16 @@ const whyAskedAgain = (earlier: Hold | undefined): string =>
   earlier?.ended === "taken_over"
     ? " The owner has used the phone since they were asked, and may have done it themselves. Observe first."
     : earlier?.approved
-      ? " Their approval has lapsed, because the page is no longer the one that they saw."
+      ? ` Their approval has lapsed, because the ${earlier.details ? "request" : "page"} is no longer the one that they saw.`
       : ""
 
-const waitingError = ({ id, app, label }: Hold, earlier: Hold | undefined, command: string): ApprovalRequired =>
+const waitingError = (hold: Hold, earlier: Hold | undefined, command: string): ApprovalRequired =>
   new ApprovalRequired(
-    `A touch on ${JSON.stringify(label)} may not be undone, so it waits for the owner. It was not sent.${whyAskedAgain(earlier)}`,
+    `A ${nameOf(hold)} may not be undone, so it waits for the owner. It was not sent.${whyAskedAgain(earlier)}`,
     {
-      hold: { id, app, label },
+      hold: { id: hold.id, app: hold.app, label: hold.label },
       recovery: {
-        next_step: `Ask the owner to approve it in the preview or with \`${command}\`, then make the same touch again.`,
+        next_step: `Ask the owner to approve it in the preview or with \`${command}\`, then make the same ${hold.details ? "call" : "touch"} again.`,
         replay_action: false
       }
     }

@@ -23,6 +23,9 @@ export const PolicyFile = struct(() => ({
     Apps.annotations({ description: "Only these bundle ids, and the Home Screen, are read or touched." })
   ),
   blocked_apps: Schema.optional(Apps.annotations({ description: "These bundle ids are never read or touched." })),
+  test_apps: Schema.optional(
+    Apps.annotations({ description: "In these bundle ids nothing waits for approval, and passwords may be typed." })
+  ),
   hold_labels: Schema.optional(
     Schema.Array(Schema.compose(Schema.Trim, Schema.NonEmptyString)).annotations({
       description: "A touch on a control whose label is, or begins with, one of these waits for approval."
@@ -61,6 +64,9 @@ export const restrictsApps = (policy: PolicyRules): boolean =>
 
 const lists = (apps: ReadonlyArray<string>, bundleId: string): boolean =>
   apps.some((app) => app.toLowerCase() === bundleId.toLowerCase())
+
+/** Whether the owner has given an app over to tests. */
+export const isTestApp = ({ test_apps: testApps = [] }: PolicyRules, bundleId: string): boolean => lists(testApps, bundleId)
 
 export const requireAllowedApp = (bundleId: string): Effect.Effect<void, PolicyDenied, Policy> =>
   Effect.flatMap(Policy, ({ allowed_apps: allowed, blocked_apps: blocked = [] }) =>

@@ -31,7 +31,12 @@ const isKey = ({ screen, node }: Resolved): boolean =>
   !isField(node) && node.type !== "Cell" && node.type !== "MenuItem" && mayBeOnKey(screen, centre(node.rect))
 
 /** The argument that says what a tool with several uses does. */
-const USE_IN: Readonly<Record<string, string>> = { pua_gesture: "kind", pua_device: "action", pua_press_button: "name" }
+const USE_IN: Readonly<Record<string, string>> = {
+  pua_gesture: "kind",
+  pua_device: "action",
+  pua_app: "action",
+  pua_press_button: "name"
+}
 
 const TOUCHING = ["pua_tap", "pua_gesture", "pua_type_text", "pua_set_value"]
 

@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import { Call } from "../core/call.ts"
 import type { ToolError } from "../core/errors.ts"
+import type { Need } from "../core/permissions.ts"
 import { Metrics } from "../core/metrics.ts"
 import { Processes } from "../core/processes.ts"
 import { Settings } from "../core/settings.ts"
@@ -77,6 +78,8 @@ export interface InFlow {
   readonly opens?: boolean
   /** The step touches the screen, so a report marks where. */
   readonly touches?: boolean
+  /** What it needs that some kinds of phone lack. `whyNot` says whether this one does. */
+  readonly needs?: ReadonlyArray<Need>
 }
 
 /** A call whose arguments have been checked. Nothing has been opened or sent yet. */

@@ -243,6 +243,8 @@ export const Hold = struct(() => ({
   /** For the owner to decide by: the app's own name, the page's title, and its lines that say how much and to whom. */
   ...maybeTexts("app_name", "title"),
   ...named(maybe(List(Text)))("amounts", "payee"),
+  /** Set for a change to an app, which is no touch: what the owner is told of it. `label` is then a verb, such as "uninstall". */
+  details: maybe(List(Text)),
   /** Where the control was, in points. A system alert does not say. */
   place: maybe(Schema.Struct({ box: Rect, viewport: Size })),
   approved: Flag,
@@ -400,6 +402,13 @@ export const INSTALLED_APPS = objectFile("apps-installed-cache.json", {}, () => 
   fetched_at: Count,
   apps: List(Schema.Struct(texts("name", "bundle_id")))
 }))
+
+/** By bundle id, the path of the build that was last installed. An iPhone erases an app's data only by installing it again. */
+export const BUILDS = json(
+  "builds.json",
+  Schema.suspend(() => Schema.Record({ key: Text, value: Text })),
+  { ...inCall, empty: {} }
+)
 
 export const StoreApp = struct(() => ({
   bundleId: BundleId,

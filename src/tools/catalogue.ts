@@ -1,6 +1,7 @@
 // Every tool that is one call. Naming one here makes it a library function, an MCP tool and a command, and a step of a batch
 // or a flow if its traits say so.
 export { alert, type AlertResult } from "./act/alert.ts"
+export { app, type AppResult } from "./act/app.ts"
 export { device, type DeviceResult } from "./act/device.ts"
 export { gesture } from "./act/gesture.ts"
 export { launchApp, type LaunchResult } from "./act/launch-app.ts"

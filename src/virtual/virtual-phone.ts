@@ -44,6 +44,8 @@ export interface VirtualPhoneService {
   readonly clearLogs: () => void
   readonly state: PhoneState
   readonly open: (bundleId: string) => void
+  /** Ends the app in front, and leaves a crash report with that reason. */
+  readonly crash: (reason: string) => void
   readonly show: (page: Page) => void
   /** Shows a captured page source, and throws if it cannot be read. */
   readonly showSource: (text: string) => void
@@ -81,7 +83,9 @@ const buildDevice = (options: VirtualPhoneOptions): Device => {
     size = { width: 393, height: 852 },
     transitionMs = 350
   } = options
-  const sample = sampleState(typeof ledgerRows === "number" ? sampleLedger(ledgerRows, options.seed ?? 1) : [...ledgerRows])
+  const newSample = (): PhoneState =>
+    sampleState(typeof ledgerRows === "number" ? sampleLedger(ledgerRows, options.seed ?? 1) : [...ledgerRows])
+  const sample = newSample()
   const { endlessAnimation = false, feedNodes = sample.feedNodes, locked = false, whatsNew = false } = options
   const orientation: Orientation = size.width > size.height ? "LANDSCAPE" : "PORTRAIT"
   const hardware = {
@@ -92,7 +96,7 @@ const buildDevice = (options: VirtualPhoneOptions): Device => {
   }
   const quirks = [...(options.quirks ?? EVERYDAY_QUIRKS)]
   const state = { ...sample, endlessAnimation, feedNodes, locked, whatsNew, orientation, quirks }
-  const device = new Device(state, hardware, new Clock(options.latency ?? 0))
+  const device = new Device(state, hardware, new Clock(options.latency ?? 0), () => ({ ...newSample(), whatsNew }))
   if (options.app !== undefined) device.open(options.app)
   if (options.source !== undefined) showSource(device, options.source)
   device.transition = undefined
@@ -151,6 +155,7 @@ export const make = (options: VirtualPhoneOptions = {}): Effect.Effect<VirtualPh
       clearLogs: () => Object.values(logs).forEach((log) => void (log.length = 0)),
       state,
       open: afresh((bundleId: string) => device.open(bundleId)),
+      crash: atOnce((reason: string) => device.crash(reason)),
       show: afresh((page: Page) => device.show(page)),
       showSource: afresh((text: string) => showSource(device, text)),
       showAlert: atOnce((alert: Alert) => device.alert(alert)),

@@ -2,35 +2,22 @@
 import * as Clock from "effect/Clock"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
-import { Call, noteProgress } from "../core/call.ts"
-import { ObservationRequired, PuaTimeout, type ToolError, WdaError } from "../core/errors.ts"
-import { logged } from "../core/log.ts"
+import { type ToolError, WdaError } from "../core/errors.ts"
 import { Metrics } from "../core/metrics.ts"
 import { Settings } from "../core/settings.ts"
-import { audit } from "../owner/audit.ts"
 import { requireNotPaused } from "../owner/pause.ts"
-import { requireWritable } from "../owner/policy.ts"
 import { Store } from "../store/store.ts"
 import { blameSlowRead, requireAllowedScreen, steerPastOverlay } from "./active-apps.ts"
 import { Endpoint } from "./endpoint.ts"
 import { exchange } from "./exchange.ts"
-import { noteAnswer, noteInJournal, noteWrite, readJournal, writeInDoubt } from "./journal.ts"
+import { noteInJournal, readJournal } from "./journal.ts"
 import { hasFailed } from "./lessons.ts"
+import { requireWritesAllowed, sendOnce } from "./once.ts"
 import { awaitQueue, isQueueBlocked, stalled } from "./queue.ts"
 import { isSessionGone, isStale, writeErrorFor } from "./refusals.ts"
 import { endpointOf, type Route, routes } from "./routes.ts"
 import { Session, sharedSession } from "./session.ts"
 import { type Request, Wda, type WdaService } from "./wda.ts"
-
-/** Fails if nothing may be sent that changes the phone. */
-export const requireWritesAllowed = Effect.gen(function* () {
-  yield* requireWritable
-  const inDoubt = yield* writeInDoubt
-  if (inDoubt !== undefined)
-    return yield* new ObservationRequired(
-      `You have not seen whether ${inDoubt} took effect. Observe the screen before acting again.`
-    )
-})
 
 const addressesApp = (route: Route): boolean =>
   !route.sessionless && (route.onScreen || route === routes.windowSize || route === routes.foregroundInSession)
@@ -84,38 +71,22 @@ const read = <Reply>(session: Session, route: Route<"read", Reply>, request: Req
   )
 }
 
-const LEAST_MILLIS_FOR_A_WRITE = 4000
-
 const write = Effect.fnUntraced(function* <Reply>(session: Session, route: Route<"write", Reply>, request: Request = {}) {
   yield* requireWritesAllowed
   yield* clearToSend(session, route, request)
-  const { tool, endAt, byPerson } = yield* Call
-  if (endAt - (yield* Clock.currentTimeMillis) < LEAST_MILLIS_FOR_A_WRITE)
-    return yield* new PuaTimeout("The call has too little time left to see an action through, so none was sent.")
-  const entry = { tool, request: endpointOf(route) }
-  if (!byPerson) yield* audit({ event: "write", ...entry, by: "agent", subject: request.subject })
-  yield* noteWrite(`${tool} (${entry.request})`, {
-    opens: request.opens,
-    drags: request.drags,
-    shallow: request.tuning?.snapshotMaxDepth === 1 || undefined
-  })
-  yield* noteProgress(() => ({ showsScreen: false }))
-  const reply = yield* Effect.catchAll(session.send(route, request), (failed) =>
-    Effect.gen(function* () {
+  const { subject, opens, drags, tuning } = request
+  const send = Effect.catchAll(
+    Effect.suspend(() => session.send(route, request)),
+    Effect.fnUntraced(function* (failed) {
       const error = writeErrorFor(route, failed)
       if (isSessionGone(failed.error)) yield* session.drop
-      if (!error.uncertain) yield* noteAnswer(false)
       if (error.uncertain && failed.error._tag === "PuaTimeout") yield* noteInJournal({ stalls: 0 })
       if (error.uncertain && error.transport_error !== undefined && !route.sessionless) yield* session.end
-      if (!byPerson)
-        yield* logged("log a failed write")(
-          audit({ event: "write_failed", ...entry, code: error.code, uncertain: error.uncertain })
-        )
       return yield* Effect.fail(error)
     })
   )
-  yield* noteProgress(({ writes }) => ({ writes: writes + 1 }))
-  return yield* Effect.as(noteAnswer(true), reply)
+  const shallow = tuning?.snapshotMaxDepth === 1 || undefined
+  return yield* sendOnce({ request: endpointOf(route), subject, opens, drags, shallow }, send)
 })
 
 const peek = Effect.fnUntraced(function* <Reply>(url: string, route: Route<"read", Reply>, seconds: number) {

@@ -80,6 +80,8 @@ const Status = Schema.suspend(() => {
 const App = struct(() => ({ bundleId: maybe(Schema.NullOr(Text)) }))
 
 const Display = struct(() => ({ screenSize: maybe(Size), scale: maybe(Schema.Positive) }))
+const DeviceInfo = struct(() => ({ userInterfaceStyle: Text }))
+const Records = struct(() => ({ log: List(Text), crashes: List(Text) }))
 const NewSession = struct(() => ({ sessionId: SessionId }))
 
 const sessionless = { sessionless: true }
@@ -108,7 +110,9 @@ export const routes = {
   visible: route("read", "GET", "/element/:id/attribute/visible", Scalar, onScreen),
   alertText: route("read", "GET", "/alert/text", Schema.NullOr(Schema.String), onScreen),
   alertButtons: route("read", "GET", "/wda/alert/buttons", Schema.Array(Scalar), onScreen),
-  // Only the virtual phone has this. A real one is asked through Xcode.
+  deviceInfo: route("read", "GET", "/wda/device/info", DeviceInfo, sessionless),
+  // Only the virtual phone has the routes under /virtual. A real one is asked through Xcode.
+  virtualRecords: route("read", "POST", "/virtual/records", Records, sessionless),
   virtualApps: route("read", "GET", "/virtual/apps", List(struct(() => ({ name: Text, bundle_id: Text }))), sessionless),
 
   createSession: route("upkeep", "POST", "/session", NewSession, { ...sessionless, seconds: 30 }),
@@ -132,8 +136,14 @@ export const routes = {
   pressButton: route("write", "POST", "/wda/pressButton", Anything),
   launch: route("write", "POST", "/wda/apps/launchUnattached", Anything, sessionless),
   activate: route("write", "POST", "/wda/apps/activate", Anything, { seconds: 45 }),
+  start: route("write", "POST", "/wda/apps/launch", Anything, { seconds: 45 }),
   terminate: route("write", "POST", "/wda/apps/terminate", Anything),
   openUrl: route("write", "POST", "/url", Anything),
+  resetPermission: route("write", "POST", "/wda/resetAppAuth", Anything, onScreen),
+  setLocation: route("write", "POST", "/wda/simulatedLocation", Anything),
+  clearLocation: route("write", "DELETE", "/wda/simulatedLocation", Anything),
+  setAppearance: route("write", "POST", "/wda/device/appearance", Anything, sessionless),
+  virtualManage: route("write", "POST", "/virtual/manage", Anything, sessionless),
   setClipboard: route("write", "POST", "/wda/setPasteboard", Anything),
   // A write, because WebDriverAgent accepts any system alert that shows while it waits for the clipboard.
   getClipboard: route("write", "POST", "/wda/getPasteboard", Schema.NullOr(Schema.String))

@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, expect, it } from "vitest"
 import type { FaultKind, FaultOptions, LoggedRequest } from "../../src/virtual/virtual-phone.ts"
+import { routes } from "../../src/wda/routes.ts"
 import { seeded, SOAK } from "../support/property.ts"
 import { FORM, SCENARIOS } from "./scenarios.ts"
 import {
@@ -112,7 +113,7 @@ const openMatrix = async () => {
         const planned = clean.get(name)!.filter(isWrite).map(signature)
         const struck = fault === "a refused connection" ? undefined : requests[at]
         const inDoubt =
-          struck !== undefined && isWrite(struck) && !(fault.includes("eviction") && ["home", "launch"].includes(routeOf(struck)))
+          struck !== undefined && isWrite(struck) && !(fault.includes("eviction") && routes[routeOf(struck)].sessionless)
 
         rule("the fault struck", fault === "a refused connection" ? requests.length === at : struck !== undefined)
         const left = [...planned]

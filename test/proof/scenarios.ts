@@ -38,6 +38,7 @@ const underAlert: Before = ({ phone }) =>
 const focused: Before = async ({ call }) => {
   await call("pua_tap", { selector: { label: "Name" } })
 }
+const underTest: Before = ({ stage }) => stage.write("policy.json", { test_apps: [APPS.notes] })
 const asPerson: Before = async ({ call }) => ({
   key: await call.run(Effect.flatMap(IPhone, (phone) => phone.provide(LiveView.pageKey)))
 })
@@ -114,6 +115,17 @@ export const SCENARIOS: Record<string, Scenario> = {
   "answer an alert": { tool: "pua_alert", input: { button: "No" }, before: underAlert },
   "open a link": { tool: "pua_device", input: { action: "open_url", url: "https://example.com" } },
   "quit an app": { tool: "pua_device", input: { action: "terminate_app", bundle_id: APPS.notes } },
+  "start an app with arguments": { tool: "pua_launch_app", input: { bundle_id: APPS.notes, arguments: ["-fresh"] } },
+  "reset an app": { tool: "pua_app", input: { action: "clear_state", bundle_id: APPS.notes }, before: underTest },
+  "set permissions": {
+    tool: "pua_app",
+    input: { action: "permissions", bundle_id: APPS.notes, permissions: { photos: "allow", camera: "unset" } },
+    before: underTest
+  },
+  "read a log": { tool: "pua_app", input: { action: "logs", bundle_id: APPS.notes } },
+  "set the location": { tool: "pua_device", input: { action: "set_location", latitude: 48.1, longitude: 11.6 } },
+  "clear the location": { tool: "pua_device", input: { action: "clear_location" } },
+  "go dark": { tool: "pua_device", input: { action: "set_appearance", appearance: "toggle" } },
   rotate: { tool: "pua_device", input: { action: "rotate", orientation: "landscape" } },
   "hide the keyboard": { tool: "pua_device", input: { action: "hide_keyboard" }, before: focused },
   paste: { tool: "pua_device", input: { action: "get_clipboard" }, before: ({ phone }) => phone.open(APPS.notes) },

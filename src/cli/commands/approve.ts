@@ -15,7 +15,10 @@ import { exitWith, failWith, print } from "../terminal.ts"
 const settleHold = (hold: Hold) =>
   Effect.gen(function* () {
     yield* print(questionAbout(hold))
-    const answer = yield* ask("Type yes to allow this one touch, or no to refuse it: ", process.stdout)
+    const answer = yield* ask(
+      `Type yes to allow this one ${hold.details ? "change" : "touch"}, or no to refuse it: `,
+      process.stdout
+    )
     if (answer !== "yes" && answer !== "no") return yield* print("\nThat was neither yes nor no, so it still waits.")
     if (!(yield* answerHold(hold.id, answer === "yes", "terminal")))
       return yield* Effect.zipRight(print("That touch no longer waits: it expired, or was answered elsewhere."), exitWith(1))
@@ -25,15 +28,18 @@ const settleHold = (hold: Hold) =>
 
 const offerToWithdraw = (hold: Hold) =>
   Effect.gen(function* () {
-    yield* print([`You have approved ${describeTouch(hold)}, and it has not been touched yet.`, ...describePage(hold)].join("\n"))
+    const unused = hold.details
+      ? `the request to ${describeTouch(hold)}, and it has not been done`
+      : `${describeTouch(hold)}, and it has not been touched`
+    yield* print([`You have approved ${unused} yet.`, ...describePage(hold)].join("\n"))
     if ((yield* ask("Type withdraw to take that back, or press Return to leave it: ", process.stdout)) !== "withdraw")
       return yield* print("\nStill approved.")
     if (yield* withdrawApproval(hold.id, "terminal")) return yield* print("Withdrawn.")
     yield* Effect.zipRight(print("Too late: the agent has used that approval, or it has lapsed. Check the phone."), exitWith(1))
   })
 
-const asListed = ({ id, app, app_name = app, label, amounts = [], payee = [], expires_at }: Hold) =>
-  ({ id, app, app_name, label, amounts, payee, expires_at }) as const
+const asListed = ({ id, app, app_name = app, label, amounts = [], payee = [], details, expires_at }: Hold) =>
+  ({ id, app, app_name, label, amounts, payee, details, expires_at }) as const
 
 const settlePause = (pause: Pause) =>
   Effect.gen(function* () {

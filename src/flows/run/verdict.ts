@@ -30,6 +30,15 @@ const WRONG_SCREEN = new Set([
   "element click intercepted"
 ])
 
+/** WebDriverAgent has no code of its own for this. */
+const MISSING_APP = /' is not installed|unknown to FrontBoard/
+
+interface Stopped {
+  readonly code: string
+  readonly message?: string
+  readonly uncertain?: boolean
+}
+
 /** Whether the phone worked, and showed something that the flow did not expect. Anything else means that it could not be used. */
-export const isWrongScreen = ({ code, uncertain }: { readonly code: string; readonly uncertain?: boolean }): boolean =>
-  WRONG_SCREEN.has(code) && uncertain !== true
+export const isWrongScreen = ({ code, message = "", uncertain }: Stopped): boolean =>
+  (WRONG_SCREEN.has(code) || MISSING_APP.test(message)) && uncertain !== true

@@ -7,7 +7,7 @@ import { alertButtonKey, type Screen } from "../../screen/screen.ts"
 import { startOf } from "../../screen/text.ts"
 import { buttonsIn, closest, isControl, type ScreenNode } from "../../screen/tree/node.ts"
 import type { HeldControl } from "../approvals.ts"
-import type { PolicyRules } from "../policy.ts"
+import { isTestApp, type PolicyRules } from "../policy.ts"
 import { controlOf, isListed, isRiskyOn, mayWait, pageOf, waits } from "./controls.ts"
 import { asksAQuestion, readAnswer } from "./label.ts"
 import { standsAlone, stakesOf } from "./page.ts"
@@ -35,8 +35,13 @@ const candidates = (screen: Screen, finger: Finger, target: ScreenNode | undefin
   return [...new Set([...(isPressed ? linesOf(screen, target) : []), ...linesReached(screen, finger)])]
 }
 
+/** A system alert is iOS's own, and can confirm a real purchase, so it is judged over a test app too. */
+const isUnderTest = ({ app, systemAlert }: Screen, policy: PolicyRules): boolean =>
+  systemAlert === undefined && isTestApp(policy, app)
+
 /** What waits for the owner among all that a finger could set off. `target` is what a selector meant. */
 export const heldTouch = (screen: Screen, finger: Finger, policy: PolicyRules, target?: ScreenNode): HeldControl | undefined => {
+  if (isUnderTest(screen, policy)) return undefined
   const { systemAlert: alert } = screen
   // A system alert does not say where its buttons are, so a touch could be on any of them.
   if (alert !== undefined) return alert.buttons.map((button) => heldAnswer(alert, button, screen, policy)).find(Boolean)
@@ -51,7 +56,8 @@ export const heldTouch = (screen: Screen, finger: Finger, policy: PolicyRules, t
 
 /** Whether the rest of the page can decide if a touch on this node waits. */
 export const needsItsPage = (screen: Screen, node: ScreenNode, finger: Finger, policy: PolicyRules): boolean =>
-  isReturnKey(screen, node) || candidates(screen, finger, node).some((line) => mayWait(screen, line, policy))
+  !isUnderTest(screen, policy) &&
+  (isReturnKey(screen, node) || candidates(screen, finger, node).some((line) => mayWait(screen, line, policy)))
 
 const alertButton = (alert: AlertText, button: string): Control => ({
   label: readAnswer([button], alertPage(alert).title),
@@ -66,6 +72,8 @@ export const answerMayWait = (alert: AlertText, button: string, policy: PolicyRu
 }
 
 export const heldAnswer = (alert: AlertText, button: string, screen: Screen, policy: PolicyRules): HeldControl | undefined => {
+  // Only an alert that is in the app's own tree is the app's.
+  if (isUnderTest(screen, policy) && screen.layout.modals.length > 0) return undefined
   const page = alertPage(alert, screen)
   if (!isListed(button, policy) && !isRiskyOn(alertButton(alert, button), () => page)) return undefined
   const modal = screen.layout.modals.at(-1)
@@ -113,6 +121,7 @@ const submits = (screen: Screen, field: Focused): boolean =>
 
 /** What Return waits for. Without `field`, it is taken to submit the page. */
 export const heldReturn = (screen: Screen, policy: PolicyRules, field?: Focused): HeldControl | undefined => {
+  if (isUnderTest(screen, policy)) return undefined
   const listed = keysOf(screen).find(({ label }) => isListed(label, policy))
   if (listed === undefined && !((field === undefined || submits(screen, field)) && formIsRisky(screen))) return undefined
   return {

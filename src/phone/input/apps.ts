@@ -49,6 +49,25 @@ export const launchApp = Effect.fnUntraced(function* (bundleId: string) {
   )
 })
 
+/** Quits an app, and says whether it was running. */
+export const quitApp = Effect.fnUntraced(function* (bundleId: string) {
+  yield* requireAllowedApp(bundleId)
+  yield* ScreenReader.forgetViewport
+  return (yield* write(routes.terminate, { body: { bundleId }, opens: "", subject: { app: bundleId } })) === true
+})
+
+interface Launch {
+  readonly arguments?: ReadonlyArray<string> | undefined
+  readonly environment?: Readonly<Record<string, string>> | undefined
+}
+
+/** Starts an app that is not running. An app that is would only be brought forward, and would be given nothing. */
+export const startAppWith = Effect.fnUntraced(function* (bundleId: string, launch: Launch) {
+  yield* requireAllowedApp(bundleId)
+  // Tests pass tokens this way, so the body stays out of the debug log.
+  yield* write(routes.start, { body: { bundleId, ...launch }, unlogged: true, opens: bundleId, subject: { app: bundleId } })
+})
+
 /** The app in front, or `null`: an app that is starting can have no bundle id for a moment. */
 const inFront = Effect.catchIf(
   foregroundApp,
@@ -92,3 +111,15 @@ export const awaitForeground = Effect.fnUntraced(function* (bundleId: string) {
   const hint = other ? " The next try will go another way." : ""
   return yield* new PostconditionFailed(`${bundleId} did not come to the front in ${millis / 1000} s.${hint}`, details)
 })
+
+/** Fails unless the app itself comes to the front, with no sheet of the system's over it. */
+export const requireInFront = (bundleId: string) =>
+  Effect.filterOrFail(
+    awaitForeground(bundleId),
+    (app) => app === bundleId,
+    (app) =>
+      new OccludedTarget(`A privacy notice of the system's lies over ${bundleId}.`, {
+        requested_app: bundleId,
+        foreground_app: app
+      })
+  )

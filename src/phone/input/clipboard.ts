@@ -11,7 +11,11 @@ import { read, write } from "../../wda/wda.ts"
 import { readAlert } from "../read/alerts.ts"
 import { activateApp, awaitForeground, goHome } from "./apps.ts"
 
-export const RUNNER_SUFFIX = ".xctrunner"
+const RUNNER_SUFFIX = ".xctrunner"
+
+/** The problem, if an app that is to be quit or changed is the runner. */
+export const runnerProblem = (bundleId: string | undefined): string | undefined =>
+  bundleId?.toLowerCase().endsWith(RUNNER_SUFFIX) ? "names the runner, which is the only way to the phone" : undefined
 
 const STOCK_RUNNER = "com.facebook.WebDriverAgentRunner"
 

@@ -3,16 +3,25 @@ import * as Effect from "effect/Effect"
 import { Step } from "../../core/call.ts"
 import { NotEditable } from "../../core/errors.ts"
 import { beginPause } from "../../owner/pause.ts"
+import { isTestApp, Policy } from "../../owner/policy.ts"
 import type { Point } from "../../screen/geometry.ts"
 import { sameNames, sameShape } from "../../screen/match/predicate.ts"
 import type { Screen } from "../../screen/screen.ts"
 import { asksForSecret, isSecretAlone, secretFields } from "../../screen/secrets/fields.ts"
 import { entersText } from "../../screen/secrets/keys.ts"
 import { isField } from "../../screen/tree/node.ts"
+import { foregroundApp } from "../../wda/active-apps.ts"
 import { stillScreen } from "../read/reader.ts"
 import { focusedElement, type LiveElement } from "../target/lookup.ts"
 
+/** The phone is asked what is in front, since a sheet of the system's can ask for a real password over a test app. */
+const isInTestApp = Effect.gen(function* () {
+  const policy = yield* Policy
+  return (policy.test_apps ?? []).length > 0 && isTestApp(policy, yield* foregroundApp)
+})
+
 const leaveToOwner = Effect.gen(function* () {
+  if (yield* isInTestApp) return
   yield* beginPause("authentication", "tool")
   const next_step =
     'Ask the owner to enter it on the phone. When they say they are done, call pua_screen {"action":"resume"} and observe.'
@@ -22,7 +31,7 @@ const leaveToOwner = Effect.gen(function* () {
   )
 })
 
-/** Pauses the phone for its owner and fails, unless the step types a flow's declared secret. */
+/** Pauses the phone for its owner and fails, unless the step types a flow's declared secret, or types in a test app. */
 export const leaveIfSecret = Effect.fnUntraced(function* (secret: boolean) {
   if (secret && !(yield* Step).secret) yield* leaveToOwner
 })

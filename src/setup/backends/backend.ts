@@ -11,6 +11,7 @@ import type { Setup } from "../context.ts"
 import type { Log } from "../jobs/log.ts"
 import type { Device } from "../results.ts"
 import type { RunnerConfig } from "../runner-config.ts"
+import type { AppManager } from "./manager.ts"
 
 export interface App {
   readonly name: string
@@ -37,6 +38,8 @@ export interface PhoneTraits {
   readonly hasAppStore: boolean
   /** Set if it lists its apps by itself. Otherwise they come from `Runner.listApps`. */
   readonly ownApps?: AppListing<Wda>
+  /** What it can do for the app under test. It is missing for a phone that set-up does not know. */
+  readonly appManager?: Effect.Effect<AppManager> | undefined
 }
 
 /** How WebDriverAgent is configured, built and reached on one kind of phone. */

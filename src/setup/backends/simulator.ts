@@ -46,12 +46,13 @@ export const runner: Runner = {
   listApps: (udid) => Effect.flatMap(Processes.run(["xcrun", "simctl", "listapps", udid]), parseSimctlApps)
 }
 
-export const traits = ({ mjpeg_device_port: port }: ConfigFields): PhoneTraits => ({
+export const traits = ({ udid, mjpeg_device_port: port }: ConfigFields): PhoneTraits => ({
   model: Effect.succeed("Simulator"),
   learnModel: Effect.void,
   // There is no falling back on WebDriverAgent's default port, which may be another simulator's.
   stream: () => (port === undefined ? undefined : { host: "127.0.0.1", port }),
   announcesStream: false,
   networkPorts: [],
-  hasAppStore: true
+  hasAppStore: true,
+  appManager: udid === undefined ? undefined : Effect.promise(async () => (await import("./simctl.ts")).managerFor(udid))
 })

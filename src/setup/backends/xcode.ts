@@ -87,6 +87,7 @@ export const traits = ({ udid, device_port = DEVICE_PORT, mjpeg_device_port = ST
     stream: () => (udid === undefined ? undefined : { udid, port: mjpeg_device_port }),
     announcesStream: false,
     networkPorts: [device_port, mjpeg_device_port],
-    hasAppStore: true
+    hasAppStore: true,
+    appManager: udid === undefined ? undefined : Effect.promise(async () => (await import("./devicectl.ts")).managerFor(udid))
   }
 }

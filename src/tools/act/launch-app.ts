@@ -1,8 +1,10 @@
 import * as Effect from "effect/Effect"
-import { BundleId } from "../../core/arguments.ts"
+import * as Schema from "effect/Schema"
+import { BundleId, optional, rule, text } from "../../core/arguments.ts"
 import type { OccludedTarget, PostconditionFailed, WriteError } from "../../core/errors.ts"
 import { Flag, maybe, struct, Text } from "../../core/shapes.ts"
-import { awaitForeground, launchApp as launch } from "../../phone/input/apps.ts"
+import { awaitForeground, launchApp as launch, quitApp, startAppWith } from "../../phone/input/apps.ts"
+import { runnerProblem } from "../../phone/input/clipboard.ts"
 import { act, type Acted, actionResult, SENT, VERIFIED } from "../../steps/act.ts"
 import type { Work } from "../../steps/plan.ts"
 import { flag, followUpFields } from "../fields.ts"
@@ -38,14 +40,36 @@ export const confirmInFront = (bundleId: string, verify: boolean): Switched =>
     return { result: verify ? seen : { ...SENT, foreground_verified: false } }
   })
 
-/** Brings an app to the front, where it was left. */
+const Fields = struct(() => ({
+  bundle_id: BundleId,
+  restart: flag(),
+  arguments: optional(Schema.Array(text(4000, 0))),
+  environment: optional(Schema.Record({ key: Schema.String, value: text(10_000, 0) })),
+  verify: flag(),
+  ...followUpFields
+}))
+
+type Args = typeof Fields.Type
+
+/** Only a new process can be given arguments or an environment. */
+const isGivenAnything = (args: Args): boolean => (args.arguments ?? args.environment) !== undefined
+
+const restarts = (args: Args): boolean => args.restart || isGivenAnything(args)
+
+const open = Effect.fnUntraced(function* (args: Args) {
+  const { bundle_id: bundleId, arguments: words, environment } = args
+  if (restarts(args)) yield* quitApp(bundleId)
+  yield* isGivenAnything(args) ? startAppWith(bundleId, { arguments: words, environment }) : launch(bundleId)
+})
+
+/** Brings an app to the front, where it was left, or starts it afresh. */
 export const launchApp = defineTool({
   ...ACTION,
   name: "pua_launch_app",
   description: "Bring an app to the front, where it was left. pua_apps finds bundle ids.",
   access: "acts_anywhere",
-  arguments: struct(() => ({ bundle_id: BundleId, verify: flag(), ...followUpFields })),
+  arguments: Fields.pipe(rule((args: Args) => (restarts(args) ? runnerProblem(args.bundle_id) : undefined))),
   result: LaunchResult,
   inFlow: () => ({ opens: true }),
-  run: (args) => act(args, Effect.zipRight(launch(args.bundle_id), confirmInFront(args.bundle_id, args.verify)))
+  run: (args) => act(args, Effect.zipRight(open(args), confirmInFront(args.bundle_id, args.verify)))
 })

@@ -49,5 +49,6 @@ export const clock: App = {
   name: "Clock",
   icon: "clock",
   tint: "#1c1c1e",
+  keeps: ["alarms"],
   root: { title: "Alarms", action: { label: "Add", onTap: add }, rows: ({ state }) => state.alarms.map(alarmRow) }
 }

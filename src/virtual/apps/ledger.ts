@@ -50,6 +50,7 @@ export const ledger: App = {
   name: "Ledger",
   icon: "card",
   tint: COLOR.indigo,
+  keeps: ["ledgerRows"],
   root: {
     title: "Ledger",
     reuse: true,

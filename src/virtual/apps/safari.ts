@@ -41,6 +41,7 @@ export const safari: App = {
   name: "Safari",
   icon: "compass",
   tint: COLOR.blue,
+  keeps: ["url", "zoom"],
   root: {
     title: "Safari",
     bare: true,

@@ -106,5 +106,14 @@ export const sampleState = (ledgerRows: Array<LedgerRow>): PhoneState => ({
   whatsNew: false,
   url: "",
   zoom: 1,
-  feedNodes: 2000
+  feedNodes: 2000,
+  removedApps: [],
+  addedApps: {},
+  permissions: {},
+  launches: {},
+  location: undefined,
+  media: [],
+  keychainResets: 0,
+  log: [],
+  crashes: []
 })

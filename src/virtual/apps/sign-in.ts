@@ -39,6 +39,7 @@ export const signIn: App = {
   name: "Sign-in",
   icon: "person",
   tint: COLOR.orange,
+  keeps: ["whatsNew"],
   root: {
     title: "Welcome",
     background: COLOR.paper,

@@ -30,14 +30,19 @@ const icon = (app: App, middle: number, y: number, captioned: boolean): View => 
   })
 }
 
-const icons = ({ frame }: Ui): ReadonlyArray<View> => {
+const icons = ({ frame, apps }: Ui): ReadonlyArray<View> => {
+  const shown = apps.filter((app) => app !== springboard && app !== runner)
   const pitch = (frame.inner - 28) / 4
   const dock = box(Math.round(frame.width / 2) - 144, frame.height - frame.bottom - 96, 288, 94)
-  const docked = DOCK.map((app, index) => icon(app, dock.x + 54 + index * 90, dock.y + 15, false))
+  const docked = shown
+    .filter((app) => DOCK.includes(app))
+    .map((app, index) => icon(app, dock.x + 54 + index * 90, dock.y + 15, false))
   return [
-    ...GRID.map((app, index) =>
-      icon(app, frame.side + 14 + ((index % 4) + 0.5) * pitch, frame.top + 24 + Math.floor(index / 4) * 104, true)
-    ),
+    ...shown
+      .filter((app) => !DOCK.includes(app))
+      .map((app, index) =>
+        icon(app, frame.side + 14 + ((index % 4) + 0.5) * pitch, frame.top + 24 + Math.floor(index / 4) * 104, true)
+      ),
     group("Other", dock, docked, { label: "Dock", look: { fill: "#ffffff40", radius: 30 } })
   ]
 }

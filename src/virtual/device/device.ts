@@ -1,11 +1,12 @@
 import type { Size } from "../../screen/geometry.ts"
 import { privacySheet } from "../apps/privacy-sheet.ts"
-import { APPS, lockScreen, notificationCentre, springboard } from "../apps/springboard.ts"
+import { lockScreen, notificationCentre, springboard } from "../apps/springboard.ts"
 import { characters } from "../ui/text.ts"
 import { COLOR } from "../ui/theme.ts"
 import type { Alert, App, Field, Frame, KeyPlane, Page, Ui } from "../ui/view.ts"
 import type { Capture } from "./capture.ts"
 import type { Clock } from "./clock.ts"
+import { Installs } from "./installs.ts"
 import type { Orientation, PhoneState } from "./state.ts"
 
 export interface Span {
@@ -48,6 +49,8 @@ export interface Hardware {
   readonly transitionMs: () => number
 }
 
+const LOG_LINES = 1000
+
 const frameFor = ({ height, width }: Size): Frame => {
   const margins =
     Math.min(width, height) >= 700
@@ -65,6 +68,7 @@ export class Device implements Ui {
   readonly state: PhoneState
   readonly hardware: Hardware
   readonly clock: Clock
+  readonly installs: Installs
   readonly typed: Array<Typing> = []
   /** The last one is on top. */
   readonly alerts: Array<Alert> = []
@@ -81,8 +85,9 @@ export class Device implements Ui {
   private readonly stacks = new Map<string, Array<Visit>>()
   private serial = 0
 
-  constructor(state: PhoneState, hardware: Hardware, clock: Clock) {
+  constructor(state: PhoneState, hardware: Hardware, clock: Clock, fresh: () => PhoneState) {
     this.state = state
+    this.installs = new Installs(state, fresh)
     this.hardware = hardware
     this.clock = clock
     this.visit = this.enter(springboard, [])
@@ -114,8 +119,12 @@ export class Device implements Ui {
     return Math.max(0, Math.max(this.transition?.end ?? 0, this.visit.glide?.end ?? 0) - this.clock.now())
   }
 
+  get apps(): ReadonlyArray<App> {
+    return this.installs.apps
+  }
+
   isInstalled(bundleId: string): boolean {
-    return APPS.some((app) => app.bundleId === bundleId)
+    return this.apps.some((app) => app.bundleId === bundleId)
   }
 
   isRunning(bundleId: string): boolean {
@@ -123,9 +132,9 @@ export class Device implements Ui {
   }
 
   open(bundleId: string): void {
-    const app = APPS.find((each) => each.bundleId === bundleId)
+    const app = this.apps.find((each) => each.bundleId === bundleId)
     if (app === undefined)
-      throw new Error(`The virtual phone has no app ${bundleId}. It has ${APPS.map((each) => each.bundleId).join(", ")}.`)
+      throw new Error(`The virtual phone has no app ${bundleId}. It has ${this.apps.map((each) => each.bundleId).join(", ")}.`)
     if (app === this.app && this.capture === undefined) return
     if (this.state.privacySheets.includes(bundleId)) this.enter(privacySheet(app), [])
     else this.enter(app, this.stacks.get(bundleId) ?? [])
@@ -135,6 +144,14 @@ export class Device implements Ui {
   terminate(bundleId: string): void {
     if (bundleId === this.state.foreground) this.open(springboard.bundleId)
     if (bundleId !== springboard.bundleId) this.stacks.delete(bundleId)
+    delete this.state.launches[bundleId]
+  }
+
+  crash(reason: string): void {
+    const app = this.app.bundleId
+    this.log(app, `Fatal error: ${reason}`)
+    this.state.crashes.push({ app, at: Date.now(), reason })
+    this.terminate(app)
   }
 
   show(root: Page): void {
@@ -207,6 +224,10 @@ export class Device implements Ui {
     return this.stacks.get(this.app.bundleId) ?? []
   }
 
+  private log(app: string, text: string): void {
+    if (this.state.log.push({ app, at: Date.now(), text }) > LOG_LINES) this.state.log.shift()
+  }
+
   private begin(page: Page, backTitle?: string): Visit {
     return { page, serial: ++this.serial, backTitle, offset: 0 }
   }
@@ -215,6 +236,9 @@ export class Device implements Ui {
   private enter(app: App, stack: ReadonlyArray<Visit>): Visit {
     const visit = stack.at(-1) ?? this.begin(app.root)
     if (app !== this.app) this.alerts.splice(0, Infinity, ...this.alerts.filter((alert) => alert.system))
+    if (app !== this.app) this.installs.leave(this.app.bundleId)
+    if (!this.isRunning(app.bundleId)) this.log(app.bundleId, "Started")
+    this.log(app.bundleId, `Showing ${visit.page.title}`)
     this.stacks.set(app.bundleId, [...stack.slice(0, -1), visit])
     this.arrival = { at: this.clock.now(), newApp: app !== this.app }
     this.app = app

@@ -38,6 +38,24 @@ export interface Message extends Item {
   liked?: boolean
 }
 
+/** Times are in epoch milliseconds. */
+export interface LogRecord {
+  app: string
+  at: number
+  text: string
+}
+
+export interface CrashRecord {
+  app: string
+  at: number
+  reason: string
+}
+
+export interface Launch {
+  readonly arguments?: ReadonlyArray<string> | undefined
+  readonly environment?: Readonly<Record<string, string>> | undefined
+}
+
 /** Everything that the phone knows. The screen is laid out from it for each request, so it can be changed in place. */
 export interface PhoneState {
   /** The bundle id of the app in front, and the title of its page. Change them with `open` and `show`. */
@@ -93,6 +111,19 @@ export interface PhoneState {
   url: string
   zoom: number
   feedNodes: number
+  /** The bundle ids that have been uninstalled, and the name of each build that has been installed beside the sample apps. */
+  removedApps: Array<string>
+  addedApps: Record<string, string>
+  /** By bundle id: the permissions that have been set, and what a running app was started with. */
+  permissions: Record<string, Record<string, string>>
+  launches: Record<string, Launch>
+  location: { readonly latitude: number; readonly longitude: number } | undefined
+  /** The paths of the photos and videos that have been added. */
+  media: Array<string>
+  keychainResets: number
+  /** Each app logs its start and every page that it shows. */
+  log: Array<LogRecord>
+  crashes: Array<CrashRecord>
 }
 
 let added = 0

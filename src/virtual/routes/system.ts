@@ -1,15 +1,21 @@
 import * as Schema from "effect/Schema"
 import { PRIVACY_SHEET } from "../apps/privacy-sheet.ts"
 import { safari } from "../apps/safari.ts"
-import { APPS, runner, springboard } from "../apps/springboard.ts"
+import { runner, springboard } from "../apps/springboard.ts"
 import { bodyOf, type Call, idle, read, type Routes, write } from "../server/call.ts"
 import { Refusal } from "../server/errors.ts"
 
 const AppId = Schema.Struct({ bundleId: Schema.String })
+const Launch = Schema.Struct({
+  ...AppId.fields,
+  arguments: Schema.optional(Schema.Array(Schema.String)),
+  environment: Schema.optional(Schema.Record({ key: Schema.String, value: Schema.String }))
+})
 const Link = Schema.Struct({ url: Schema.String, bundleId: Schema.optional(Schema.String) })
 const Button = Schema.Struct({ name: Schema.Lowercase.pipe(Schema.compose(Schema.Literal("home", "volumeup", "volumedown"))) })
 const HidEvent = Schema.Struct({ page: Schema.Number, usage: Schema.Number, duration: Schema.optional(Schema.NonNegative) })
-const Turn = Schema.Struct({ orientation: Schema.Uppercase.pipe(Schema.compose(Schema.Literal("PORTRAIT", "LANDSCAPE"))) })
+const TURNS = ["PORTRAIT", "LANDSCAPE", "UIA_DEVICE_ORIENTATION_LANDSCAPERIGHT", "UIA_DEVICE_ORIENTATION_PORTRAIT_UPSIDEDOWN"]
+const Turn = Schema.Struct({ orientation: Schema.Uppercase.pipe(Schema.compose(Schema.Literal(...TURNS))) })
 const Clipping = Schema.Struct({ content: Schema.StringFromBase64 })
 
 const CONSUMER_PAGE = 0x0c
@@ -88,17 +94,16 @@ const terminate = async (call: Call): Promise<boolean> => {
 const hasPasteboard = ({ device }: Call): boolean => device.front.bundleId === runner.bundleId
 
 const activate = write("session", async (call) => {
-  const { bundleId } = bodyOf(call, AppId)
+  const { bundleId, ...launch } = bodyOf(call, Launch)
+  // An app that is running is only brought forward.
+  const starts = !call.device.isRunning(bundleId) && Object.keys(launch).length > 0
   const noticed = await switchTo(call, bundleId)
+  if (starts && noticed) call.device.state.launches[bundleId] = launch
   if (noticed && bundleId !== PRIVACY_SHEET && call.device.front.bundleId === PRIVACY_SHEET)
     await call.meter.wait(BLOCKED_LAUNCH_MS)
 })
 
 export const systemRoutes: Routes = {
-  // Not one of WebDriverAgent's: it stands in for `devicectl device info apps`.
-  "GET /virtual/apps": read("sessionless", () =>
-    APPS.filter((app) => app !== springboard).map(({ name, bundleId }) => ({ name, bundle_id: bundleId }))
-  ),
   "GET /wda/locked": read("both", ({ device, quirks }) => device.cover !== undefined && !quirks.has("lockFlagStuck")),
   "POST /wda/homescreen": write("sessionless", (call) =>
     call.quirks.has("homescreenIgnored") ? call.meter.charge("appSwitch") : press(call, "home")
@@ -119,7 +124,7 @@ export const systemRoutes: Routes = {
   "POST /orientation": write("both", async (call) => {
     const { orientation } = bodyOf(call, Turn, "unknown error")
     await call.meter.charge("event")
-    call.device.rotate(orientation)
+    call.device.rotate(orientation.includes("LANDSCAPE") ? "LANDSCAPE" : "PORTRAIT")
     await idle(call)
   }),
   "POST /wda/setPasteboard": write("both", (call) => {

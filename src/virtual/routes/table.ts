@@ -1,5 +1,6 @@
 import type { Route, Routes } from "../server/call.ts"
 import { alertRoutes } from "./alerts.ts"
+import { appRoutes } from "./apps.ts"
 import { editingRoutes } from "./editing.ts"
 import { gestureRoutes } from "./gestures.ts"
 import { readingRoutes } from "./reading.ts"
@@ -12,6 +13,7 @@ export const ROUTES: Routes = {
   ...editingRoutes,
   ...gestureRoutes,
   ...alertRoutes,
+  ...appRoutes,
   ...systemRoutes
 }
 

@@ -150,6 +150,8 @@ export interface App {
   readonly icon: IconName
   readonly tint: string
   readonly root: Page
+  /** Its data besides its controls, which is lost when it is uninstalled or cleared. */
+  readonly keeps?: ReadonlyArray<keyof PhoneState>
 }
 
 /** An alert or sheet to show. */
@@ -185,7 +187,11 @@ export interface Ui {
   readonly frame: Frame
   readonly focus: Field | undefined
   keyPlane: KeyPlane
+  /** The apps that are installed. */
+  readonly apps: ReadonlyArray<App>
   open(bundleId: string): void
+  /** Ends the app in front, and leaves a crash report. */
+  crash(reason: string): void
   push(page: Page): void
   replace(page: Page): void
   back(): void

@@ -1,0 +1,49 @@
+// The bookkeeping that makes a write happen at most once, whether WebDriverAgent or one of Apple's programs carries it.
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import { Call, noteProgress } from "../core/call.ts"
+import { ObservationRequired, PuaTimeout, type ToolError } from "../core/errors.ts"
+import { logged } from "../core/log.ts"
+import { audit, type WriteSubject } from "../owner/audit.ts"
+import { requireWritable } from "../owner/policy.ts"
+import type { Journal } from "../store/files.ts"
+import { noteAnswer, noteWrite, writeInDoubt } from "./journal.ts"
+
+/** Fails if nothing may be sent that changes the phone. */
+export const requireWritesAllowed = Effect.gen(function* () {
+  yield* requireWritable
+  const inDoubt = yield* writeInDoubt
+  if (inDoubt !== undefined)
+    return yield* new ObservationRequired(
+      `You have not seen whether ${inDoubt} took effect. Observe the screen before acting again.`
+    )
+})
+
+const LEAST_MILLIS_FOR_A_WRITE = 4000
+
+interface Write extends Pick<Journal, "opens" | "shallow" | "drags"> {
+  /** What the journal and the owner's log call it. */
+  readonly request: string
+  readonly subject?: WriteSubject | undefined
+}
+
+/** Notes a write on disk, sends it, and notes the answer. It stays in doubt if `send` fails with an error that is `uncertain`. */
+export const sendOnce = Effect.fnUntraced(function* <A, E extends ToolError, R>(
+  { request, subject, ...traits }: Write,
+  send: Effect.Effect<A, E, R>
+) {
+  const { tool, endAt, byPerson } = yield* Call
+  if (endAt - (yield* Clock.currentTimeMillis) < LEAST_MILLIS_FOR_A_WRITE)
+    return yield* new PuaTimeout("The call has too little time left to see an action through, so none was sent.")
+  if (!byPerson) yield* audit({ event: "write", tool, request, by: "agent", subject })
+  yield* noteWrite(`${tool} (${request})`, traits)
+  yield* noteProgress(() => ({ showsScreen: false }))
+  const reply = yield* Effect.tapError(send, ({ code, uncertain }) =>
+    Effect.gen(function* () {
+      if (!uncertain) yield* noteAnswer(false)
+      if (!byPerson) yield* logged("log a failed write")(audit({ event: "write_failed", tool, request, code, uncertain }))
+    })
+  )
+  yield* noteProgress(({ writes }) => ({ writes: writes + 1 }))
+  return yield* Effect.as(noteAnswer(true), reply)
+})
