@@ -45,8 +45,9 @@ export const ROW_IS_OPEN: Effect.Effect<never, NoScrollProgress> = Effect.suspen
 )
 
 /** The kind of drag that an app has been found to need. */
-export const dragIn = (app: string | undefined) =>
-  Effect.zipWith(lessonsOf(app), hasFailed("glide"), ({ drag }, never) => drag ?? (never ? "exact" : undefined))
+export const dragIn = Effect.fnUntraced(function* (app: string | undefined) {
+  return (yield* lessonsOf(app)).drag ?? ((yield* hasFailed("glide")) ? ("exact" as const) : undefined)
+})
 
 type Pace = "glide" | "exact" | "flick"
 
