@@ -1,8 +1,9 @@
 import { readdirSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it } from "vitest"
+import { heldTouch } from "../../src/owner/holds/held.ts"
 import { lines, rig } from "../support/rig.ts"
-import { el } from "../support/source.ts"
+import { el, screenOf } from "../support/source.ts"
 import { standinModule, startStandin } from "./start.ts"
 
 const CONTROLS = new Set(["Button", "Cell", "Icon", "Link", "Switch", "TextField", "SecureTextField", "SearchField"])
@@ -132,9 +133,10 @@ export const captureChecks = (shared: string) => {
 
   it("holds no control of any capture", async () => {
     for (const name of captures) {
-      const { call, stateDir } = await rig({ source: readFileSync(join(folder, name), "utf8") })
-      await call("pua_observe")
-      expect(JSON.parse(readFileSync(join(stateDir, "last-screen.json"), "utf8")).held).toEqual([])
+      const { url } = (await open(name)).wda
+      const screen = screenOf(((await (await fetch(`${url}/source`)).json()) as any).value)
+      const held = screen.lines.filter(({ node }) => heldTouch(screen, { at: centre(node) }, {}, node) !== undefined)
+      expect([name, screen.lines.length > 0, held.map(({ node }) => node.label)]).toEqual([name, true, []])
     }
   })
 }
