@@ -8,9 +8,10 @@ import type { Card } from "./protocol.ts"
 export const cards = Effect.fnUntraced(function* (byPerson: boolean) {
   const nameOf = yield* appNamer
   return (yield* liveHolds).flatMap(
-    ({ id, app, label, approved, app_name, title, amounts, payee, place }): ReadonlyArray<Card> => {
-      if (byPerson) return [{ id, app, label, approved, app_name: app_name ?? nameOf(app), title, amounts, payee, place }]
-      return approved ? [] : [{ id, app, label }]
+    ({ id, app, label, approved, app_name, title, amounts, payee, details, place }): ReadonlyArray<Card> => {
+      if (byPerson)
+        return [{ id, app, label, approved, app_name: app_name ?? nameOf(app), title, amounts, payee, details, place }]
+      return approved ? [] : [{ id, app, label, ...(details && { details: [] }) }]
     }
   )
 })

@@ -26,8 +26,8 @@ export type ScreenState = typeof ScreenState.Type
 
 /** A hold as the page shows it. A caller without the page's key gets only `id`, `app` and `label`. */
 const Card = struct(() => {
-  const { id, app, label, app_name, title, amounts, payee, place } = Hold.fields()
-  return { id, app, label, approved: maybe(Flag), app_name, title, amounts, payee, place }
+  const { id, app, label, app_name, title, amounts, payee, details, place } = Hold.fields()
+  return { id, app, label, approved: maybe(Flag), app_name, title, amounts, payee, details, place }
 })
 export type Card = typeof Card.Type
 

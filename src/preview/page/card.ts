@@ -38,18 +38,21 @@ const moment = ({ id }: Card, { box, viewport }: NonNullable<Card["place"]>): HT
   return figure
 }
 
-const about = ({ label, app, app_name = app, title = "", approved, amounts = [], payee = [] }: Card): HTMLElement => {
-  const control = ["“", make("bdi", "", label), "” in ", Object.assign(make("bdi", "", app_name), { title: app })]
+const about = ({ label, app, app_name = app, title = "", approved, amounts = [], payee = [], details }: Card): HTMLElement => {
+  const named = Object.assign(make("bdi", "", app_name), { title: app })
+  const control = details
+    ? [`${label.replace(/^./, (first) => first.toUpperCase())} `, named]
+    : ["“", make("bdi", "", label), "” in ", named]
   const page = title === "" || title === app_name ? [] : [" on “", make("bdi", "", title), "”"]
-  const facts = [...payee, ...amounts].map((line) => make("li", "", make("bdi", "", line)))
+  const facts = (details ?? [...payee, ...amounts]).map((line) => make("li", "", make("bdi", "", line)))
   return make(
     "div",
     "about",
-    approved ? make("h2", "", "Allowed once: ", ...control) : make("h2", "", "Touch ", ...control, "?"),
+    approved ? make("h2", "", "Allowed once: ", ...control) : make("h2", "", details ? "" : "Touch ", ...control, "?"),
     ...(facts.length === 0 ? [] : [make("ul", "", ...facts)]),
     approved
       ? make("p", "", "Tell the agent to go on. This lapses in two minutes, or if the page changes or you use the phone.")
-      : make("p", "", "The agent wants to press this", ...page, ". It may not be undone.")
+      : make("p", "", `The agent wants to ${details ? "do" : "press"} this`, ...page, ". It may not be undone.")
   )
 }
 
