@@ -25,8 +25,8 @@ const SEARCH_MILLIS = 20_000
 /** An app's newest crashes in the last so many seconds, each with its report. `complete` says that no report was left unread. */
 export const crashesOf = Effect.fnUntraced(function* (bundleId: string, seconds: number) {
   yield* mayRead(bundleId)
-  const list = yield* wayTo(yield* managerInUse, "crashes")
   const now = yield* Clock.currentTimeMillis
+  const list = yield* wayTo(yield* managerInUse, "crashes")
   const since = now - seconds * 1000
   const crashes: Array<{ readonly crash: Crash; readonly report: string }> = []
   for (const fetch of yield* list(bundleId, since)) {

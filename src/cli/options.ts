@@ -22,12 +22,14 @@ export const integerOption = (name: string, description: string): Options.Option
 export const flagOption = (name: string, description: string): Options.Options<boolean> =>
   Options.withDescription(Options.boolean(name), description)
 
-export const phoneOptions: Options.Options<PhoneOptions> = Options.all({
+export const phoneFields = {
   stateDir: textOption("state-dir", "DIR", "Where state is kept. Default: ~/.local/share/iphone-use"),
   url: textOption("url", "URL", "WebDriverAgent's address on loopback, such as http://127.0.0.1:18100."),
   device: textOption("device", "NAME", "One of several phones, by the name that it was set up with."),
   virtual: flagOption("virtual", "Use a virtual phone that lasts as long as the command.")
-})
+}
+
+export const phoneOptions: Options.Options<PhoneOptions> = Options.all(phoneFields)
 
 export const jsonOption: Options.Options<boolean> = flagOption("json", "Print one JSON document.")
 

@@ -51,7 +51,7 @@ describe("iphone-use run", () => {
     expect([slips.map((slip) => slip.code), textOf(good), phone.requests]).toEqual([[2, 2], HOME, []])
   })
 
-  it("takes no picture without a report, and exits 1 for a wrong screen and 2 for a locked phone", async () => {
+  it("takes only the failure's picture without a report, and exits 1 for a wrong screen and 2 for a locked phone", async () => {
     const { store, command, phone, routes } = await flowRig()
     const { junit } = reportFiles()
     const wrong = store("wrong", flowOf(["tap: { selector: { label: Setings } }\n    timeout: 0"]))
@@ -63,7 +63,7 @@ describe("iphone-use run", () => {
     ])
     expect(failed.stderr).toMatch(/wrong\.yaml:3: step 0[^]*Nearest:\n {2}icon Settings/)
     expect(elementsOf(junit)[1]).toMatchObject({ tests: "2", failures: "1", errors: "0" })
-    expect(routes()).not.toContain("GET /screenshot")
+    expect(routes().filter((route) => route === "GET /screenshot")).toHaveLength(1)
     phone.setLocked(true)
     expect((await command([wrong, "home", "--junit", junit])).code).toBe(2)
     expect(elementsOf(junit).filter(({ tag }) => ["failure", "error", "skipped"].includes(tag!))).toMatchObject([
@@ -142,10 +142,18 @@ describe("iphone-use run", () => {
     await page.goto(pathToFileURL(report).href)
     expect([await page.title(), await page.locator("script, b, i, [onerror]").count()]).toEqual(["Flows: 1 failed", 0])
     expect(fetched.filter((url) => !url.startsWith("data:"))).toEqual([pathToFileURL(report).href])
-    const first = page.locator(".step").first()
+    const [first, failed] = [page.locator(".step").first(), page.locator(".step.stopped")]
+    await page.locator(".lead").click()
+    expect([await first.isVisible(), await page.locator(":target .reason").textContent()]).toEqual([
+      false,
+      "Nothing matches the selector."
+    ])
+    expect(await failed.textContent()).not.toContain("No change on the screen")
+    await page.getByText("1 step passed").click()
     expect(await first.locator(".new").allTextContents()).toContainEqual(expect.stringContaining(MARKUP))
     expect(await first.locator("time").textContent()).toMatch(/^\d+\.\d s$/)
     expect(await page.locator("img").evaluateAll((images) => images.map((image: any) => image.naturalWidth > 0))).toEqual([
+      true,
       true,
       true,
       true

@@ -2,118 +2,180 @@ import * as Args from "@effect/cli/Args"
 import * as Command from "@effect/cli/Command"
 import * as Options from "@effect/cli/Options"
 import * as Clock from "effect/Clock"
+import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
-import { resolve } from "node:path"
-import { InvalidArgument } from "../../core/errors.ts"
+import * as Either from "effect/Either"
+import * as Layer from "effect/Layer"
+import { parse, resolve } from "node:path"
+import { InvalidArgument, InvalidConfiguration } from "../../core/errors.ts"
 import { logged } from "../../core/log.ts"
+import { toJson } from "../../flows/report/json.ts"
 import { toJunit } from "../../flows/report/junit.ts"
 import { toReport } from "../../flows/report/report.ts"
-import { accountOf, accountText, notesOn, seconds, stepLine, tally, totalMillis } from "../../flows/report/wording.ts"
-import { exitCodeOf, type Progress, runSuite, type SuiteLog, unstarted } from "../../flows/run/suite.ts"
+import { counted, seconds, tally, VERDICTS } from "../../flows/report/wording.ts"
+import { exitCodeOf, SILENT, type SuiteLog, unstarted } from "../../flows/suite/log.ts"
+import { type Chain, selectFlows } from "../../flows/suite/select.ts"
+import { runSuite } from "../../flows/suite/suite.ts"
 import { layerFor } from "../../runtime/iphone.ts"
 import { anywhere } from "../../store/disk.ts"
+import { settingsFor } from "../../store/phones.ts"
+import { IPhone } from "../../tools/iphone.ts"
 import { reportBriefly } from "../advice.ts"
-import { integerOption, jsonOption, phoneOptions, textOption } from "../options.ts"
+import { flagOption, integerOption, jsonOption, phoneFields, textOption } from "../options.ts"
+import { explain, flowByFlow, stepByStep, warn } from "../progress.ts"
 import { requireWritable } from "../report-file.ts"
 import { type Subcommand, subcommand } from "../subcommand.ts"
 import { exitWith, failWith, print, printable, printError } from "../terminal.ts"
 
+const repeated = (name: string, placeholder: string, description: string): Options.Options<Array<string>> =>
+  Options.text(name).pipe(Options.withPseudoName(placeholder), Options.withDescription(description), Options.repeated)
+
+/** It can be repeated, and each can hold several with commas between them. */
+const listOption = (...about: Parameters<typeof repeated>): Options.Options<Array<string>> =>
+  Options.map(repeated(...about), (lists) => lists.flatMap((list) => list.split(",").map((each) => each.trim())).filter(Boolean))
+
 const options = {
-  phone: phoneOptions,
-  param: Options.text("param").pipe(
-    Options.withPseudoName("NAME=VALUE"),
-    Options.withDescription("Gives a parameter a value. It can be repeated."),
-    Options.repeated
-  ),
+  ...phoneFields,
+  device: listOption("device", "NAME", "A phone, by the name that it was set up with. Several share the flows between them."),
+  param: repeated("param", "NAME=VALUE", "Gives a parameter or a Maestro variable a value. -e and --env are the same."),
+  includeTags: listOption("include-tags", "TAG,...", "Runs only the flows that have one of these tags."),
+  excludeTags: listOption("exclude-tags", "TAG,...", "Leaves out the flows that have one of these tags."),
+  check: flagOption("check", "Only checks the flows. It needs no phone."),
+  app: textOption("app", "BUILD", "Installs this .app or .ipa on each phone first."),
+  retries: integerOption("retries", "Tries a failed flow up to this many more times. A pass is then reported as flaky."),
   fromStep: integerOption("from-step", "Starts one flow at this step, counted from 0."),
   junit: textOption("junit", "FILE", "Writes a JUnit report."),
   report: textOption("report", "FILE", "Writes an HTML report, with a picture of each step."),
   json: jsonOption,
-  flows: Args.text({ name: "FLOW" }).pipe(Args.withDescription("A flow's file, or the name of a saved one."), Args.atLeast(1))
+  flows: Args.text({ name: "FLOW" }).pipe(
+    Args.withDescription("A flow's file, a folder of flows, or the name of a saved one."),
+    Args.atLeast(1)
+  )
 }
 
 type Given = Command.Command.ParseConfig<typeof options>
 
-const paramsOf = (pairs: ReadonlyArray<string>): Effect.Effect<Record<string, string>, InvalidArgument> =>
-  pairs.every((pair) => pair.indexOf("=") > 0)
-    ? Effect.succeed(
-        Object.fromEntries(pairs.map((pair) => [pair.slice(0, pair.indexOf("=")), pair.slice(pair.indexOf("=") + 1)]))
-      )
-    : Effect.fail(new InvalidArgument("--param takes NAME=VALUE."))
+const MAX_RETRIES = 10
 
-const CLEAR_LINE = "\r\u001b[K"
-
-/** At a terminal, the step that is under way has a line that its outcome replaces. */
-const showProgress = (): Progress => {
-  const { isTTY, columns } = process.stdout
-  const say = (text: string): Effect.Effect<void> => print((isTTY ? CLEAR_LINE : "") + printable(text))
-  return {
-    flowBegins: ({ name }) => say(name),
-    stepBegins: (step) =>
-      Effect.sync(() => isTTY && process.stdout.write(`  ${printable(stepLine(step)).slice(0, (columns || 80) / 2 + 20)}`)),
-    stepEnds: (step) => say([`  ${stepLine(step)}`, ...notesOn(step).map((note) => `        ${note}`)].join("\n")),
-    flowEnds: (flow) => {
-      const account = accountOf(flow)
-      return account === undefined ? Effect.void : printError(printable(accountText(account)))
-    }
-  }
+const problemWith = ({ param, retries = 0, fromStep, device, url, junit, report }: Given): string | undefined => {
+  if (!param.every((pair) => pair.indexOf("=") > 0)) return "--param and -e take NAME=VALUE."
+  if (retries < 0 || retries > MAX_RETRIES) return `--retries takes a number from 0 to ${MAX_RETRIES}.`
+  if (fromStep !== undefined && retries > 0) return "--from-step takes no --retries, since a failed try moves the screen on."
+  if (device.length > 1 && url !== undefined) return "--url is one phone's address, so it takes one --device at most."
+  const isShared = junit !== undefined && report !== undefined && resolve(junit) === resolve(report)
+  return isShared ? "--junit and --report need a file each." : undefined
 }
 
-const silent = (): Effect.Effect<void> => Effect.void
-const SILENT: Progress = { flowBegins: silent, stepBegins: silent, stepEnds: silent, flowEnds: silent }
-
-const asJson = (suite: SuiteLog): object => ({
-  ok: exitCodeOf(suite) === 0,
-  flows: suite.flows.map(({ name, path, verdict, millis, result, steps }) => ({
-    flow: name,
-    path,
-    verdict,
-    seconds: millis / 1000,
-    ...result,
-    steps: steps.map(({ step, line, summary, status, millis: took }) => ({ step, line, summary, status, seconds: took / 1000 }))
-  }))
+const select = Effect.fnUntraced(function* (given: Given) {
+  const { stateDir, env } = yield* settingsFor({ ...given, device: given.device[0] })
+  const params = Object.fromEntries(
+    given.param.map((pair) => [pair.slice(0, pair.indexOf("=")), pair.slice(pair.indexOf("=") + 1)])
+  )
+  const { includeTags, excludeTags, fromStep: from_step, check: inspecting } = given
+  const chains = yield* selectFlows(given.flows, stateDir, { params, env, from_step, inspecting, includeTags, excludeTags })
+  if (from_step === undefined || chains.flatMap(({ links }) => links).length === 1) return chains
+  return yield* new InvalidArgument("--from-step takes one flow.")
 })
 
-const runFlows = (given: Given, params: Record<string, string>, suite: SuiteLog): Effect.Effect<void> => {
-  const progress = given.json ? SILENT : showProgress()
-  return runSuite(given.flows, suite, { params, from_step: given.fromStep, evidence: given.report !== undefined, progress }).pipe(
-    Effect.provide(layerFor(given.phone)),
-    Effect.catchAll((error) => {
-      suite.flows = given.flows.map((word, at) => unstarted(word, at === 0 ? error : undefined))
-      return Effect.forEach(suite.flows, progress.flowEnds, { discard: true })
-    })
+const check = Effect.fnUntraced(function* (chains: ReadonlyArray<Chain>, json: boolean) {
+  const entries = chains.flatMap(({ links }) => links)
+  const errors = entries.flatMap(({ flow }) => (Either.isLeft(flow) ? [flow.left] : []))
+  yield* exitWith(errors.length === 0 ? 0 : 2)
+  if (json) {
+    const flows = entries.map(({ path, flow }) =>
+      Either.match(flow, {
+        onLeft: (error) => ({ flow: parse(path).name, path, error }),
+        onRight: ({ name, tags, warnings, stepCount }) => ({ flow: name, path, tags, total_steps: stepCount, warnings })
+      })
+    )
+    return yield* print(JSON.stringify({ ok: errors.length === 0, flows }))
+  }
+  yield* Effect.forEach(new Set(entries.flatMap(({ flow }) => (Either.isRight(flow) ? (flow.right.warnings ?? []) : []))), warn)
+  // A subflow's mistakes come with every flow that includes it.
+  yield* Effect.forEach(new Set(errors.flatMap(({ message }) => message.split("\n"))), (line) => printError(printable(line)))
+  yield* print(`${counted(entries.length, "flow")} checked: ${errors.length === 0 ? "no mistakes" : `${errors.length} refused`}.`)
+})
+
+const openPhones = Effect.fnUntraced(function* ({ device: names, stateDir, url, virtual }: Given) {
+  const phones = yield* Effect.forEach(names.length === 0 ? [undefined] : names, (device) =>
+    Effect.map(Layer.build(layerFor({ stateDir, url, virtual, device })), Context.get(IPhone))
+  )
+  if (new Set(phones.map(({ config }) => config.stateDir)).size === phones.length) return phones
+  return yield* new InvalidConfiguration("--device names one phone twice.")
+})
+
+const runFlows = Effect.fnUntraced(function* (given: Given, chains: ReadonlyArray<Chain>, suite: SuiteLog) {
+  const progress = given.json ? SILENT : given.device.length > 1 ? flowByFlow() : stepByStep()
+  const entries = chains.flatMap(({ links }) => links)
+  const refuse = (errorOf: (at: number) => Parameters<typeof unstarted>[1]): Effect.Effect<void> => {
+    suite.flows = entries.map(({ path }, at) => unstarted(path, errorOf(at)))
+    return Effect.forEach(given.json ? [] : suite.flows, explain, { discard: true })
+  }
+  const checked = Either.all(
+    chains.map((chain) => Either.map(Either.all(chain.links.map(({ flow }) => flow)), (links) => ({ ...chain, links })))
+  )
+  const errors = entries.map(({ flow }) => Either.getOrUndefined(Either.flip(flow)))
+  if (Either.isLeft(checked)) return yield* refuse((at) => errors[at])
+  const settings = { progress, evidence: given.report !== undefined, retries: given.retries ?? 0, build: given.app }
+  yield* Effect.matchEffect(openPhones(given), {
+    onFailure: (error) => refuse((at) => (at === 0 ? error : undefined)),
+    onSuccess: (phones) => runSuite(checked.right, phones, suite, settings)
+  })
+}, Effect.scoped)
+
+/** In a long run, the flows that need attention have scrolled away by the end. */
+const closing = (suite: SuiteLog, files: ReadonlyArray<string>): string => {
+  const notable = suite.flows.length > 1 ? suite.flows.filter(({ verdict }) => verdict !== "passed" && verdict !== "not_run") : []
+  return printable(
+    [
+      "",
+      ...notable.map(({ verdict, path }) => `${VERDICTS[verdict]}: ${path}`),
+      `${tally(suite)} in ${seconds(suite.millis)}`,
+      ...files.map((file) => `Report: ${file}`)
+    ].join("\n")
   )
 }
 
 const run = (given: Given): Effect.Effect<void> =>
   Effect.gen(function* () {
-    const params = yield* paramsOf(given.param)
-    if (given.fromStep !== undefined && given.flows.length > 1) return yield* new InvalidArgument("--from-step takes one flow.")
+    const problem = problemWith(given)
+    if (problem !== undefined) return yield* new InvalidArgument(problem)
+    const chains = yield* select(given)
+    if (given.check) return yield* check(chains, given.json)
     const reports = [
       ...(given.junit === undefined ? [] : [{ file: resolve(given.junit), render: toJunit }]),
       ...(given.report === undefined ? [] : [{ file: resolve(given.report), render: toReport }])
     ]
-    if (reports[1] && reports[1].file === reports[0]?.file)
-      return yield* new InvalidArgument("--junit and --report need a file each.")
     yield* Effect.forEach(reports, ({ file }) => requireWritable(file))
-    const suite: SuiteLog = { startedAt: yield* Clock.currentTimeMillis, flows: given.flows.map((word) => unstarted(word)) }
+    const flows = chains.flatMap(({ links }) => links.map(({ path }) => unstarted(path)))
+    const suite: SuiteLog = { startedAt: yield* Clock.currentTimeMillis, millis: 0, flows, warnings: [] }
     const writeReports = Effect.validateAll(reports, ({ file, render }) => anywhere.writeBytes(file, render(suite)))
-    yield* Effect.onInterrupt(runFlows(given, params, suite), () => logged("write the reports")(writeReports))
+    yield* Effect.onInterrupt(runFlows(given, chains, suite), () => logged("write the reports")(writeReports))
     yield* exitWith(exitCodeOf(suite))
     yield* Effect.catchAll(writeReports, (errors) => failWith(2, errors.map(({ message }) => message).join("\n")))
-    const closing = [
-      `\n${tally(suite)} in ${seconds(totalMillis(suite))}`,
-      ...reports.map(({ file }) => `Report: ${printable(file)}`)
-    ]
-    yield* print(given.json ? JSON.stringify(asJson(suite)) : closing.join("\n"))
+    yield* print(
+      given.json
+        ? JSON.stringify(toJson(suite))
+        : closing(
+            suite,
+            reports.map(({ file }) => file)
+          )
+    )
   }).pipe(Effect.catchAll(reportBriefly(given.json, 2)))
 
-const ABOUT = "Replays flows. Exits 1 for a wrong screen, and 2 for a bad flow or a phone that could not be used."
+const ABOUT =
+  "Runs flows, ours or Maestro's. Exits 1 for a wrong screen, and 2 for a bad or held flow, or a phone that could not be used."
 
 const command = subcommand("run", ABOUT, options, run)
 
-/** `@effect/cli` takes `--param=a=b` for a flow's name, though it reads other options in that form. */
-const withParamsApart: Subcommand = (words) =>
-  command(words.flatMap((word) => (word.startsWith("--param=") ? ["--param", word.slice("--param=".length)] : [word])))
+const REPEATED = /^(--(?:param|env|device|include-tags|exclude-tags)|-e)=(.*)$/s
 
-export default withParamsApart
+/** `@effect/cli` takes `--param=a=b` for a flow's name, though it reads options that are not repeated in that form. */
+const withValuesApart: Subcommand = (words) =>
+  command(
+    words
+      .flatMap((word) => REPEATED.exec(word)?.slice(1) ?? word)
+      .map((word) => (word === "-e" || word === "--env" ? "--param" : word))
+  )
+
+export default withValuesApart

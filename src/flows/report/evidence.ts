@@ -45,6 +45,14 @@ const typesHidden = Effect.fnUntraced(
   loggedOr("tell what a secret is typed into", false)
 )
 
+/** Notes where a secret is about to be typed, if the step types one. */
+export const noteSecret = Effect.fnUntraced(function* (exposure: Exposure, step: FlowStep) {
+  if (step.secret) exposure[(yield* typesHidden(step, yield* ScreenReader.last)) ? "typedHidden" : "typedOpenly"] = true
+})
+
+/** The screen on which a flow has stopped. */
+export const pictureOfStop = (exposure: Exposure): Work<Shot> => Effect.flatMap(readIfAble, (screen) => shoot(exposure, screen))
+
 export interface Gatherer extends Pick<Watcher, "acts"> {
   readonly begins: Work<void>
   readonly ends: (step: FlowStep, end: StepEnd) => Work<Evidence>
@@ -68,7 +76,7 @@ export const makeGatherer = (exposure: Exposure): Gatherer => {
         acted = true
         const screen = yield* step.traits.awaits === undefined ? readIfAble : current
         before = yield* linesOf(screen)
-        if (step.secret) exposure[(yield* typesHidden(step, screen)) ? "typedHidden" : "typedOpenly"] = true
+        yield* noteSecret(exposure, step)
         if (step.traits.touches)
           touched = { shot: yield* shoot(exposure, screen), lastEvent: (yield* load(ACTIVITY)).last_event_id }
       }),

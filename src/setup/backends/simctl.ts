@@ -61,7 +61,18 @@ export const managerFor = (udid: string): AppManager => {
       // Two apps can give their programs one name, and no two share a container.
       const container = `/${(yield* bundleOf(bundleId)).split("/").slice(-2).join("/")}/`
       const only = `processImagePath CONTAINS ${JSON.stringify(container)}`
-      const text = yield* ask("spawn", "log", "show", "--style", "compact", "--info", "--last", `${seconds}`, "--predicate", only)
+      const text = yield* ask(
+        "spawn",
+        "log",
+        "show",
+        "--style",
+        "compact",
+        "--info",
+        "--last",
+        `${Math.ceil(seconds)}`,
+        "--predicate",
+        only
+      )
       return text.split("\n").filter((line) => line.trim() !== "" && !/^(Timestamp |Filtering the log|Skipping )/.test(line))
     }),
     // The Mac keeps the reports of all its simulators in one folder. Each names its simulator in its process's path or coalition.
