@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import { readAlert } from "../phone/read/alerts.ts"
+import { readAlert, withSystemAlert } from "../phone/read/alerts.ts"
 import { appThatQuit } from "../phone/read/crash.ts"
 import { appLeft } from "../phone/read/history.ts"
 import { ScreenReader } from "../phone/read/reader.ts"
@@ -12,9 +12,11 @@ import { PANEL } from "../screen/cover/front.ts"
 import { coversOver, isHidden, isOnScreen, modalOver } from "../screen/cover/layout.ts"
 import { chooseAmong } from "../screen/match/choose.ts"
 import type { Selector } from "../screen/match/match.ts"
+import { textMeets } from "../screen/match/query.ts"
 import { readingOf } from "../screen/match/reading.ts"
+import { innermostOf } from "../screen/match/relations.ts"
 import { isSettable } from "../screen/match/values.ts"
-import { isInSight } from "../screen/outline/sight.ts"
+import { isInSight, sightOf } from "../screen/outline/sight.ts"
 import { type Screen, SPRINGBOARD } from "../screen/screen.ts"
 import { asSeen } from "../screen/text.ts"
 import { isField, type ScreenNode } from "../screen/tree/node.ts"
@@ -22,9 +24,13 @@ import { isField, type ScreenNode } from "../screen/tree/node.ts"
 /** `in_tree` counts matches anywhere on the page in front, `on_screen` only those that can be seen, and `gone` waits for there to be none. */
 export type Criterion = "in_tree" | "on_screen" | "gone"
 
-/** All that can be waited for. A target is `in_reach` by geometry, and `touchable` once WebDriverAgent has confirmed it. */
+/**
+ * All that can be waited for. A target is `in_reach` by geometry, and `touchable` once WebDriverAgent has confirmed it.
+ * Unlike `gone`, `off_screen` holds for a match that has only scrolled away. `count` is of the things that can be seen.
+ */
 export type Condition =
-  | { readonly want: Criterion | "in_reach"; readonly selector: Selector }
+  | { readonly want: Criterion | "in_reach" | "off_screen"; readonly selector: Selector }
+  | { readonly want: "count"; readonly selector: Selector; readonly count: number }
   | { readonly want: "touchable"; readonly selector: Selector; readonly seeking: Seeking }
   | { readonly want: "value"; readonly selector: Selector; readonly value: string }
   | { readonly want: "alert"; readonly button: string; readonly selector?: undefined }
@@ -63,16 +69,35 @@ const whyUnseen = (screen: Screen, nodes: ReadonlyArray<ScreenNode>): Miss["_tag
   return nodes.some((node) => layout.place(node).scroller !== undefined && isPresent(screen, node)) ? "OutOfSight" : "Covered"
 }
 
+/** A match that the keyboard or a banner lies over has not left the screen. */
+const isOnPage = (screen: Screen, node: ScreenNode): boolean =>
+  screen.layout.place(node).standing === "doubtful" ||
+  (isPresent(screen, node) && ["shown", "covered"].includes(sightOf(screen.layout, { node, row: undefined })))
+
+/** A system alert takes the app's place in the tree, and hides whatever is still there. */
+const hidesApp = ({ app, layout }: Screen): boolean => app === SPRINGBOARD && layout.modals.length > 0
+
+/** A row and its text can both match, and are one thing. */
+const judgeCount = (screen: Screen, all: ReadonlyArray<ScreenNode>, count: number): Verdict => {
+  const matches = innermostOf(all.filter((node) => isSeen(screen, node)))
+  const things = new Set(matches.map((node) => screen.lineOf(node) ?? node)).size
+  const isDoubtful = all.some((node) => screen.layout.place(node).standing === "doubtful") || (things === 0 && hidesApp(screen))
+  if (isDoubtful || !provesAbsence(screen)) return { _tag: "Unproven", screen, matches }
+  return things === count ? { _tag: "Met", screen, matches } : { _tag: "Differs", screen, matches, shown: String(things) }
+}
+
 const judgeMatches = (condition: Condition, selector: Selector, screen: Screen, all: ReadonlyArray<ScreenNode>): Verdict => {
   const { want } = condition
   const verdict = (_tag: Verdict["_tag"], matches = all): Verdict => ({ _tag, screen, matches })
   const meant = selector.index === undefined ? all : all.slice(selector.index, selector.index + 1)
-  if (want === "gone") {
-    const left = all.filter((node) => isAround(screen, node))
-    // A system alert takes the app's place in the tree, and hides whatever is still there.
-    const hidden = screen.app === SPRINGBOARD && screen.layout.modals.length > 0
+  if (condition.want === "count") return judgeCount(screen, meant, condition.count)
+  if (want === "gone" || want === "off_screen") {
+    const left = want === "gone" ? all.filter((node) => isAround(screen, node)) : meant.filter((node) => isOnPage(screen, node))
     if (!provesAbsence(screen)) return verdict("Unproven")
-    return verdict(left[selector.index ?? 0] !== undefined ? "Differs" : hidden ? "Unproven" : "Met", left)
+    return verdict(
+      left[want === "gone" ? (selector.index ?? 0) : 0] !== undefined ? "Differs" : hidesApp(screen) ? "Unproven" : "Met",
+      left
+    )
   }
   const absent = (): Verdict => verdict(provesAbsence(screen) ? "Absent" : "Unproven")
   if (want === "in_reach") {
@@ -125,6 +150,14 @@ export const judge = Effect.fnUntraced(function* (condition: Condition, screen: 
   if (condition.want === "touchable") return yield* seekOn(screen, selector, condition.seeking, earlier)
   const matches = yield* matchesOn(screen, selector)
   const verdict = matches === undefined ? plain("Unproven") : judgeMatches(condition, selector, screen, matches)
+  const { query } = selector
+  // Maestro's flows name a system alert's texts and buttons as they do any other, and the tree can lack them.
+  const alert =
+    query && matches?.some((node) => isSeen(screen, node)) === false
+      ? (yield* withSystemAlert(screen, false)).systemAlert
+      : undefined
+  if (query && alert && [alert.text, ...alert.text.split("\n"), ...alert.buttons].some((said) => textMeets(query, said)))
+    return plain(condition.want === "off_screen" ? "Differs" : "Met")
   const reason =
     condition.want === "gone" && verdict._tag === "Met" ? yield* doubtOfAbsence(screen, selector, earlier) : undefined
   return reason === undefined ? verdict : unproven({ reason })

@@ -1,8 +1,10 @@
 import * as Schema from "effect/Schema"
 import { defaulted, integer, number, optional, rule, text } from "../core/arguments.ts"
 import { InvalidSelector } from "../core/errors.ts"
+import { named } from "../core/shapes.ts"
 import type { Selector } from "../screen/match/match.ts"
-import { Brief } from "./json-schema.ts"
+import { RELATIONS } from "../screen/match/relations.ts"
+import { Brief, toJsonSchema } from "./json-schema.ts"
 
 const LooseFlag = Schema.transform(Schema.Literal(true, false, "true", "false"), Schema.Boolean, {
   decode: (given) => given === true || given === "true",
@@ -16,6 +18,8 @@ const selectorProblem = (selector: Selector): string | undefined => {
   const fields = fieldsOf(selector).filter((field) => field !== "index")
   if (fields.length === 0) return "needs more than an index"
   if (fields.every((field) => field === "row")) return "needs a label or a type beside row"
+  if (fields.every((field) => RELATIONS.some((relation) => relation === field)))
+    return `needs a label or a type beside ${fields[0]}`
   if (selector.predicate !== undefined && fields.length > 1) return "takes only index beside predicate"
   if (selector.ref !== undefined && selector.index !== undefined) return "takes no index beside ref"
   return Object.values(selector).some((value) => typeof value === "string" && value.includes("\0"))
@@ -23,9 +27,7 @@ const selectorProblem = (selector: Selector): string | undefined => {
     : undefined
 }
 
-/** Spelled out in the tool list. Most tools show `BriefSelector`, to keep the list short. */
-export const FullSelector = Schema.Struct({
-  ref: optional(text(), "First word of an outline line"),
+const BY_CONTENT = {
   label: optional(text(), "Exact"),
   label_contains: optional(text()),
   name: optional(text()),
@@ -33,14 +35,31 @@ export const FullSelector = Schema.Struct({
   type: optional(text(), "Button, Cell, Switch..."),
   enabled: optional(LooseFlag),
   row: optional(text(), "Its row's title"),
-  index: optional(integer(0, 199), "Which match"),
+  index: optional(integer(0, 199), "Which match")
+}
+
+/** What a relation is measured from: a selector by content alone. */
+export const Anchor = Schema.suspend(() => Schema.Struct(BY_CONTENT).pipe(rule(selectorProblem, InvalidSelector)))
+
+const LISTED = {
+  ref: optional(text(), "First word of an outline line"),
+  ...BY_CONTENT,
   predicate: optional(text(2000), "Raw NSPredicate")
-}).pipe(
-  rule((selector: Selector) =>
-    fieldsOf(selector).length === 0 ? 'needs a field, such as {"ref":"a1b2"} or {"label":"General"}' : undefined
-  ),
-  rule(selectorProblem, InvalidSelector)
+}
+
+const relation = Schema.optional(
+  Anchor.annotations({ description: "Another selector", jsonSchema: { properties: undefined, additionalProperties: undefined } })
 )
+
+/** Spelled out in the tool list, but for its relations, which are for flows. Most tools show `BriefSelector`, to keep the list short. */
+export const FullSelector = Schema.Struct({ ...LISTED, ...named(relation)(...RELATIONS) })
+  .pipe(
+    rule((selector: Selector) =>
+      fieldsOf(selector).length === 0 ? 'needs a field, such as {"ref":"a1b2"} or {"label":"General"}' : undefined
+    ),
+    rule(selectorProblem, InvalidSelector)
+  )
+  .annotations({ [Brief]: () => ({ type: "object", properties: toJsonSchema(Schema.Struct(LISTED).ast, true).properties }) })
 
 export const BriefSelector = FullSelector.annotations({ [Brief]: { type: "object" } })
 

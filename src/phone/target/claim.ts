@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
-import type { Selector } from "../../screen/match/match.ts"
+import { isRelative, type Selector } from "../../screen/match/match.ts"
 import * as Predicates from "../../screen/match/predicate.ts"
+import { goesByPlace } from "../../screen/match/query.ts"
 import { isStill } from "../../screen/motion.ts"
 import { lineAround, type Screen } from "../../screen/screen.ts"
 import { isControl, type ScreenNode } from "../../screen/tree/node.ts"
@@ -43,6 +44,7 @@ const canReuse = ({ screen, selector, matches }: Matched, node: ScreenNode): boo
   selector.value === undefined &&
   selector.row === undefined &&
   selector.enabled === undefined &&
+  !isRelative(selector) &&
   matches.length <= MAX_KNOWN_MATCHES &&
   (selector.ref ?? selector.label ?? selector.label_contains ?? selector.name) !== undefined &&
   lineAround(screen, node)?.twin === false
@@ -52,7 +54,9 @@ export const claimOn = (matched: Matched, node: ScreenNode): Claim | undefined =
   const { screen, selector, matches, reused, isRetry } = matched
   if (reused && !canReuse(matched, node)) return undefined
   // A control that is chosen by its own label stays the same one when a timer or a progress figure beside it changes.
-  const byItself = (selector.ref ?? selector.row ?? selector.index) === undefined && isControl(node) && node.label !== ""
+  const byPlace = isRelative(selector) || (selector.query !== undefined && goesByPlace(selector.query))
+  const byItself =
+    !byPlace && (selector.ref ?? selector.row ?? selector.index) === undefined && isControl(node) && node.label !== ""
   return {
     screen,
     node,
@@ -64,7 +68,7 @@ export const claimOn = (matched: Matched, node: ScreenNode): Claim | undefined =
     ],
     byFrames: isRetry,
     // An old read may have a stale value, and a selector may have chosen by `value` or `enabled`.
-    stateMatters: reused || (selector.value ?? selector.enabled) !== undefined
+    stateMatters: reused || (selector.value ?? selector.enabled ?? selector.query?.checked) !== undefined
   }
 }
 

@@ -4,6 +4,7 @@ import type { Rect } from "../../screen/geometry.ts"
 import { childLimitFor } from "../../screen/lists/list.ts"
 import { matchNodes, type Selector } from "../../screen/match/match.ts"
 import { sameNames, sameShape, type Shape } from "../../screen/match/predicate.ts"
+import { asksForFocus, matchQuery } from "../../screen/match/query.ts"
 import { isSameThing } from "../../screen/match/sightings.ts"
 import type { Screen } from "../../screen/screen.ts"
 import { withheldFrom } from "../../screen/secrets/conceal.ts"
@@ -148,6 +149,11 @@ export const matchesOn = Effect.fnUntraced(function* (screen: Screen, selector: 
       found.filter((element) => !withheld.some((node) => isPlacedAs(node, element)))
     )
     return pairs && [...pairs.keys()]
+  }
+  if (selector.query !== undefined && asksForFocus(selector.query)) {
+    const focus = yield* focusedElement
+    const pairs = pairUp(screen, focus === undefined ? [] : [focus])
+    return pairs && matchQuery(screen, selector.query, [...pairs.keys()][0])
   }
   const matches = matchNodes(screen, selector)
   if (selector.ref === undefined || matches.length === 0) return matches

@@ -1,7 +1,8 @@
 import { area, encloses } from "../geometry.ts"
 import { isHidden, isOnScreen } from "../cover/layout.ts"
-import type { Selector } from "./match.ts"
-import { isControl, isField, isSwitch, isWithin, type ScreenNode } from "../tree/node.ts"
+import { anchorsOf, isRelative, type Selector } from "./match.ts"
+import { ancestorsOf, nearestOf } from "./relations.ts"
+import { isControl, isField, isSwitch, isTouchable, isWithin, type ScreenNode } from "../tree/node.ts"
 import type { Line } from "../outline/refs.ts"
 import { remembering } from "../remembering.ts"
 import type { Screen } from "../screen.ts"
@@ -16,14 +17,9 @@ export type Choice =
       readonly reason?: "only_match_on_screen" | "innermost_of_nested_matches"
     }
 
-const isTouchable = (node: ScreenNode): boolean => isControl(node) || node.type === "Cell"
-
 /** Drops wrappers that match only because they repeat a descendant's label: their centre can lie on anything. */
 const withoutWrappers = (matches: ReadonlyArray<ScreenNode>): ReadonlyArray<ScreenNode> => {
-  const around = new Set<ScreenNode>()
-  for (const match of matches) {
-    for (let node = match.parent; node !== undefined && !around.has(node); node = node.parent) around.add(node)
-  }
+  const around = ancestorsOf(matches)
   return matches.filter(
     (node) => node.type !== "Application" && node.type !== "Window" && (isTouchable(node) || !around.has(node))
   )
@@ -50,6 +46,7 @@ export const chooseAmong = (
   selector: Selector,
   preferred: (node: ScreenNode) => boolean
 ): Choice => {
+  if (selector.query !== undefined) return matches.length === 0 ? { outcome: "none" } : { outcome: "chosen", among: matches }
   const indexed = selector.index === undefined ? undefined : matches[selector.index]
   if (selector.index !== undefined && indexed === undefined) return { outcome: "none" }
   const { layout } = screen
@@ -60,7 +57,9 @@ export const chooseAmong = (
   ]
   const all = indexed === undefined ? [...new Set(withoutWrappers(matches).flatMap(meant))] : [indexed]
   const drawn = all.filter((node) => !isHidden(layout, node))
-  const considered = drawn.length > 0 ? drawn : all
+  const present = drawn.length > 0 ? drawn : all
+  // The nearest is chosen before the screen's edges count, so that a farther one never stands in for one that is out of sight.
+  const considered = isRelative(selector) ? nearestOf(present, anchorsOf(screen, selector)) : present
   if (considered.length === 0) return { outcome: "none" }
   // One that is cut by an edge counts only where no other is on screen.
   const whole = considered.filter((node) => isOnScreen(layout, node))

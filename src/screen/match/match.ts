@@ -3,12 +3,14 @@ import { roleOf, wordsOn } from "../outline/items.ts"
 import { type ScreenNode, TYPE_PREFIX } from "../tree/node.ts"
 import { type Line, shortRef } from "../outline/refs.ts"
 import { remembering } from "../remembering.ts"
+import { matchQuery, type Query } from "./query.ts"
+import { type Anchors, inRelation, type Relation, RELATIONS } from "./relations.ts"
 import { type RowTexts, rowTexts, titleIn } from "./row-texts.ts"
 import type { Screen } from "../screen.ts"
 import { asSeen, caseless } from "../text.ts"
 
 /** Names a target. Every field that is given has to hold. */
-export interface Selector {
+export interface Selector extends Readonly<Partial<Record<Relation, Selector | undefined>>> {
   readonly ref?: string | undefined
   readonly label?: string | undefined
   readonly label_contains?: string | undefined
@@ -22,7 +24,11 @@ export interface Selector {
   readonly index?: number | undefined
   /** An NSPredicate, which only WebDriverAgent can evaluate. */
   readonly predicate?: string | undefined
+  /** A selector of Maestro's, which decides alone what matches. No tool takes one as an argument. */
+  readonly query?: Query | undefined
 }
+
+export const isRelative = (selector: Selector): boolean => RELATIONS.some((relation) => selector[relation] !== undefined)
 
 const hasType = (node: ScreenNode, type: string): boolean => {
   const wanted = type.replace(TYPE_PREFIX, "").toLowerCase()
@@ -63,20 +69,38 @@ const isInRow = (screen: Screen, node: ScreenNode, row: string | undefined): boo
   return row.split(" | ").every((wanted, at) => titles.has(asSeen(wanted)) || (at > 0 && others.has(asSeen(wanted))))
 }
 
+/** What a selector's relations are measured from. */
+export const anchorsOf = (screen: Screen, selector: Selector): Anchors =>
+  RELATIONS.flatMap((relation) => {
+    const anchor = selector[relation]
+    if (anchor === undefined) return []
+    const all = matchNodes(screen, anchor)
+    const meant = anchor.index === undefined ? all : all.slice(anchor.index, anchor.index + 1)
+    return [[relation, meant.filter((node) => !isHidden(screen.layout, node))] as const]
+  })
+
 /**
  * The nodes that a selector matches, in document order, on screen or not. If any match exactly, only those are returned.
  * Otherwise invisible differences are ignored, and a label can match any text on the node's line of the outline.
  */
 export const matchNodes = (screen: Screen, selector: Selector): ReadonlyArray<ScreenNode> => {
-  const { ref } = selector
+  const { ref, query } = selector
+  if (query !== undefined) return matchQuery(screen, query)
+  const anchors = anchorsOf(screen, selector)
   const loosely = matcher(selector, asSeen)
   const byLine = (lines: ReadonlyArray<Line>): ReadonlyArray<ScreenNode> =>
-    lines
-      .filter((line) => loosely(line.node, shownLabels(line)) && isInRow(screen, line.node, selector.row))
-      .map((line) => line.node)
+    inRelation(
+      lines
+        .filter((line) => loosely(line.node, shownLabels(line)) && isInRow(screen, line.node, selector.row))
+        .map((line) => line.node),
+      anchors
+    )
   if (ref !== undefined) return byLine(screen.lines.filter((line) => line.key === ref || shortRef(line.key) === ref))
   const exactly = matcher(selector, (text) => text)
-  const exact = screen.tree.nodes.filter((node) => exactly(node, [node.label]) && isInRow(screen, node, selector.row))
+  const exact = inRelation(
+    screen.tree.nodes.filter((node) => exactly(node, [node.label]) && isInRow(screen, node, selector.row)),
+    anchors
+  )
   const isDrawn = (node: ScreenNode): boolean => !isHidden(screen.layout, node)
   if (exact.some(isDrawn)) return exact
   const loose = byLine(screen.lines)
@@ -88,15 +112,21 @@ const pairsOf = (text: string): ReadonlySet<string> => {
   return new Set(Array.from({ length: folded.length - 1 }, (_, at) => folded.slice(at, at + 2)))
 }
 
-/** The lines that read most like what a selector asked for, best first. They are only ever suggested, never touched. */
-export const nearestLines = (screen: Screen, selector: Selector, limit: number): ReadonlyArray<Line> => {
-  const sought = selector.row ?? selector.label ?? selector.label_contains ?? selector.name ?? selector.value
-  if (sought === undefined) return []
+/** Scores texts from 0 to 1 by how much they read like this one. */
+export const likenessTo = (sought: string): ((text: string) => number) => {
   const wanted = pairsOf(sought)
-  const likeness = (text: string): number => {
+  return (text) => {
     const pairs = pairsOf(text)
     return (2 * [...wanted].filter((pair) => pairs.has(pair)).length) / (wanted.size + pairs.size)
   }
+}
+
+/** The lines that read most like what a selector asked for, best first. They are only ever suggested, never touched. */
+export const nearestLines = (screen: Screen, selector: Selector, limit: number): ReadonlyArray<Line> => {
+  const sought =
+    selector.row ?? selector.label ?? selector.label_contains ?? selector.name ?? selector.value ?? selector.query?.written
+  if (sought === undefined) return []
+  const likeness = likenessTo(sought)
   return screen.lines
     .filter(({ node }) => !isHidden(screen.layout, node))
     .map((line) => ({

@@ -58,7 +58,7 @@ export const wordsOn = (line: Item, inSight: boolean): ReadonlyArray<string> =>
     )
     .map((text) => text.replaceAll("\ufffc", ""))
 
-const ROLES: Readonly<Record<string, string>> = {
+export const ROLES: Readonly<Record<string, string>> = {
   StaticText: "text",
   Other: "item",
   TextField: "field",

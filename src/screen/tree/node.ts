@@ -67,6 +67,8 @@ export const isControl = typeTest(
   "PageIndicator"
 )
 
+export const isTouchable = (node: ScreenNode): boolean => isControl(node) || node.type === "Cell"
+
 export const isSelected = (node: ScreenNode): boolean => node.selected || (node.type === "Button" && node.value === "1")
 
 /** An empty field reports its placeholder as its value. */
