@@ -1,7 +1,9 @@
 // Changes to the app under test. Each is checked as far as it can be before the owner is asked, and before anything is erased.
 import * as Effect from "effect/Effect"
 import { resolve } from "node:path"
+import { writesSoFar } from "../core/call.ts"
 import { InvalidArgument } from "../core/errors.ts"
+import { withDetails } from "../core/failure.ts"
 import { logged } from "../core/log.ts"
 import type { PermissionChange } from "../core/permissions.ts"
 import { expandHome, Settings } from "../core/settings.ts"
@@ -61,14 +63,23 @@ export const uninstall = Effect.fnUntraced(function* (bundleId: string) {
   yield* remove(bundleId)
 })
 
+const MAY_BE_GONE = "Clearing an app installs it again, so it may now be missing: install its build."
+
 export const clearState = Effect.fnUntraced(function* (bundleId: string, given: string | undefined) {
   const manager = yield* managerInUse
   const path = yield* pathToClear(manager, bundleId, given)
   const build = path === undefined ? undefined : yield* buildOf(manager, path, bundleId)
   yield* mayChange(bundleId, "reset", [ERASES], build)
-  if (build === undefined) return yield* manager.clear?.(bundleId) ?? Effect.void
-  yield* (yield* wayTo(manager, "uninstall"))(bundleId)
-  yield* put(manager, build)
+  const before = yield* writesSoFar
+  const clearing =
+    build === undefined
+      ? (manager.clear?.(bundleId) ?? Effect.void)
+      : Effect.zipRight((yield* wayTo(manager, "uninstall"))(bundleId), put(manager, build))
+  yield* Effect.catchAll(clearing, (error) =>
+    Effect.flatMap(writesSoFar, (writes) =>
+      Effect.fail(writes === before ? error : withDetails(error, {}, `${error.message} ${MAY_BE_GONE}`))
+    )
+  )
 })
 
 /** WebDriverAgent resets whichever app is in front, and iOS may quit that app each time. */

@@ -55,6 +55,8 @@ const mismatch = (value: string, expected: string): InputMismatch => {
 
 /** Fails unless a field holds that text, as a person would read it. Returns whether it also matches exactly. */
 export const verifyText = Effect.fnUntraced(function* (field: TypedField, expected: string) {
+  // A secure field, which only a test app lets be typed in, shows no more than its length.
+  if (field.type === "SecureTextField") return yield* Effect.as(requireArrived(field, "", expected), false)
   const { value } = yield* contentNow(field)
   if (!readsAs(value, expected)) return yield* mismatch(value, expected)
   return value.replace(/\r\n?/g, "\n") === expected.replace(/\r\n?/g, "\n")
