@@ -36,13 +36,13 @@ describe.skipIf(executablePath === undefined)("the page in Chromium", () => {
     return { page, ui: page.mainFrame(), stop, agent: at.call }
   }
 
+  const bundleHost = () =>
+    build({ entryPoints: [join(import.meta.dirname, "host.ts")], bundle: true, minify: true, write: false })
+  let hostScript: ReturnType<typeof bundleHost> | undefined
+
   /** The page has the key of an earlier server, as one that a host has kept does. */
   const inHost = async (at: Rig) => {
-    const [page, { client, raw }, host] = await Promise.all([
-      newPage(),
-      at.mcp(APPS_HOST),
-      build({ entryPoints: [join(import.meta.dirname, "host.ts")], bundle: true, write: false })
-    ])
+    const [page, { client, raw }, host] = await Promise.all([newPage(), at.mcp(APPS_HOST), (hostScript ??= bundleHost())])
     const { resources } = await client.listResources()
     const { contents } = await client.readResource({ uri: resources[0]!.uri })
     await page.exposeFunction("callTool", (params: any) => client.callTool(params))
