@@ -73,6 +73,13 @@ describe("a control with its page", () => {
       Cell: 80 gems | $0.99 @ Store
       StaticText: Confirm @ Transfer / Amount 90.00
       Alert: Yes @ Renew the licence? / We will charge $12 to your card.
+      Send @ Ana / $20 / Visa 1881 / Message=For lunch
+      Save @ Plan / Your card will be charged $8.20 today
+      Save @ Standing order / Amount=200 / To=Landlord / From Checking ••1881
+      Add @ Add money / Amount $50.00 / Visa 1881
+      Select @ Seat 14A / $35.00 will be charged to your card
+      Cancel booking @ Hotel / A fee of $80.00 will be charged
+      Guardar @ Plan / Se te cobrarán 8 € hoy
       确定 @ 付款 / 合计 45元
       次へ @ プラン / 月額500円 / 自動更新されます
       Weiter @ Kasse / Gesamtbetrag 1.299,00 €
@@ -91,6 +98,8 @@ describe("a control with its page", () => {
       Alert: OK @ Delete everything?
       Alert: Sign Out @ Sign out? / Notes that are not synced will be deleted permanently.
       I understand @ Last chance / Your diary will be erased permanently.
+      Alert: Restore @ Restore this backup? / All current data will be erased.
+      Alert: Delete @ Delete “Diary”? / Deleting this app will also delete its data.
       Alert: 删除 @ 删除这个相册？ / 删除后不可恢复
       Alert: はい @ データを初期化しますか？ / 元に戻せません
       Alert: Löschen @ Chat löschen? / Dies lässt sich nicht widerrufen.
@@ -119,6 +128,15 @@ describe("a control with its page", () => {
       Confirm @ New expense / Amount=12
       Confirm @ Checkout / Total $0.00
       Send @ Ana / The total was $61 / Message=I'll pay half
+      Send @ Ana / Can you send $20? / Venmo is fine / Message=ok
+      Send @ Order 1182 / Total $40.00 / Message=Where is it?
+      Save @ New expense / Amount=12.50
+      Add @ Latte / $4.50
+      Select @ Payment / Total $61.00 / Visa 1881
+      Apply @ Checkout / $61.00 will be charged / Promo code=TEN
+      Cancel @ Plan / Your card will be charged $8.20 today
+      Done @ Order details / Total $61.00 / Paid with Visa 1881
+      Got it @ Prices / Your plan will be $12 a month from June
       Alert: OK @ Card declined / $61.00 was declined by your bank.
       Alert: Delete @ Delete 2 photos? / They will be in Recently Deleted for 30 days.
       Alert: Sign Out @ Sign out? / You can sign in again later.
@@ -228,6 +246,16 @@ describe("Return", () => {
       held("Tip calculator / Amount=5", "Amount"),
       held("Profile / Name=Ana", "Name", el("Button", "Continue", LOW))
     ]).toEqual([true, true, true, false, false, false, false])
+  })
+
+  it("waits in the message of a payment, and not in a profile that can be deleted or in the address bar", () => {
+    const address = { type: "TextField", name: "URL", label: "Address", value: "", placeholder: "" }
+    expect([
+      held("Send money / Amount=5 / Message=Rent", "Message", el("Button", "Pay", LOW)),
+      held("Ana / I owe you $5 / Message=Hi", "Message", el("Button", "Send", LOW)),
+      held("Profile / Name=Ana", "Name", el("Button", "Delete Account", LOW)),
+      heldReturn(pageOf("Shop / $40", el("Button", "Buy now", LOW)), {}, address) !== undefined
+    ]).toEqual([true, false, false, false])
   })
 })
 

@@ -96,4 +96,15 @@ describe("an input that the tree lacks", () => {
     const { call, phone } = await inWrapper("Password")
     expect([(await call("pua_type_text", { text: "guess", replace: false })).error.secure_field, phone.typed]).toEqual([true, []])
   })
+
+  it("takes an e-mail address on such a page, if the page asks for one", async () => {
+    const { call, phone } = await rig()
+    const wrapper = (label: string, y: number) =>
+      node("Other", box(20, y, 353, 56), { label, onTap: (ui: any) => ui.setFocus({ key: label }) })
+    phone.show({ title: "Sign in", rows: [], nodes: [wrapper("Email", 200), wrapper("Password", 280)] })
+    await call("pua_tap", { selector: { label: "Email" } })
+    expect((await call("pua_type_text", { text: "ada@example.org", replace: false })).error).toBeUndefined()
+    expect((await call("pua_type_text", { text: "p@ssw0rd", replace: false })).error.secure_field).toBe(true)
+    expect(phone.state.fields.Email).toBe("ada@example.org")
+  })
 })

@@ -9,8 +9,8 @@ import { buttonsIn, closest, isControl, type ScreenNode } from "../../screen/tre
 import type { HeldControl } from "../approvals.ts"
 import { isTestApp, type PolicyRules } from "../policy.ts"
 import { controlOf, isListed, isRiskyOn, mayWait, pageOf, waits } from "./controls.ts"
-import { asksAQuestion, readAnswer } from "./label.ts"
-import { standsAlone, stakesOf } from "./page.ts"
+import { asksAQuestion, erases, readAnswer } from "./label.ts"
+import { type Page, type Stakes, standsAlone, stakesOf } from "./page.ts"
 import { boxOf, couldPress, type Finger, linesReached } from "./reach.ts"
 import { alertPage, fieldLine, linesOfPage, pageAround, seenOn, textsOf } from "./screen-page.ts"
 import { type Control, dependsOnPage, submitsAmount } from "./verdict.ts"
@@ -101,31 +101,39 @@ export const pressesReturn = (screen: Screen, { at }: Finger, target?: ScreenNod
 }
 
 /** Whether submitting the page's form could do what one of its held buttons does, or send an amount that was entered. */
-const formIsRisky = (screen: Screen): boolean => {
+const formIsRisky = (screen: Screen, page: Page, stakes: Stakes): boolean => {
   const buttons = linesOfPage(screen).filter(({ node }) => modalOver(screen.layout, node) === undefined)
-  const page = pageAround(screen, screen.layout.modals.at(-1))
+  // A profile has Delete Account under its fields, and they are not that button's form.
+  const isAboutErasing = stakes.asksToErase || stakes.says("erasing") || stakes.says("forGood")
   const isRisky = (line: Line): boolean => {
     const control = line.node.type === "Cell" ? undefined : controlOf(screen, line)
-    return control !== undefined && isRiskyOn(control, () => page)
+    return control !== undefined && (isAboutErasing || !erases(control.label.verb)) && isRiskyOn(control, () => page)
   }
-  return submitsAmount(stakesOf(page)) || buttons.some(isRisky)
+  return submitsAmount(stakes) || buttons.some(isRisky)
 }
 
-type Focused = Parameters<typeof fieldLine>[0]
+type Focused = Parameters<typeof fieldLine>[0] & { readonly name?: string }
+
+/** What browsers call their address bar, which is no part of the page on show. */
+const ADDRESS_BAR = /^(URL|TabBarItemTitle)$/
 
 /** Return only starts a new line in a text view, unless the app has given the key another name. */
-const submits = (screen: Screen, field: Focused): boolean =>
+const submits = (screen: Screen, field: Focused, stakes: Stakes): boolean =>
   field.type !== "SearchField" &&
+  !ADDRESS_BAR.test(field.name ?? "") &&
   !(field.type === "TextView" && /^return$/i.test(returnKeyOf(screen)?.name ?? "")) &&
-  !standsAlone(fieldLine(field, `${field.label} ${field.placeholder}`.trim()))
+  !standsAlone(fieldLine(field, `${field.label} ${field.placeholder}`.trim()), stakes)
 
 /** What Return waits for. Without `field`, it is taken to submit the page. */
 export const heldReturn = (screen: Screen, policy: PolicyRules, field?: Focused): HeldControl | undefined => {
   if (isUnderTest(screen, policy)) return undefined
   const listed = keysOf(screen).find(({ label }) => isListed(label, policy))
-  if (listed === undefined && !((field === undefined || submits(screen, field)) && formIsRisky(screen))) return undefined
+  const page = pageAround(screen, screen.layout.modals.at(-1))
+  const stakes = stakesOf(page)
+  const isRisky = (field === undefined || submits(screen, field, stakes)) && formIsRisky(screen, page, stakes)
+  if (listed === undefined && !isRisky) return undefined
   return {
-    ...seenOn(screen, pageAround(screen, screen.layout.modals.at(-1))),
+    ...seenOn(screen, page),
     label: listed?.label ?? RETURN,
     control: digest("return", screen.title),
     ...placed(screen, (listed ?? returnKeyOf(screen))?.rect)

@@ -26,6 +26,8 @@ export interface Label {
   readonly verb: Verb | undefined
   /** The verb's clause has only words that a button would add: "Pay now" and "Buy with Visa", but not "Buy milk". */
   readonly bare: boolean
+  /** It is only Save, Add or the like, which is free unless nothing else on the page can take the money. */
+  readonly applies: boolean
   readonly priced: boolean
   /** How many signs it has of being a statement's row: three or more parts, and a signed amount, a date or a number. */
   readonly recordSigns: number
@@ -100,6 +102,8 @@ export const readLabel = (texts: ReadonlyArray<string>): Label => {
     words,
     verb: gravest?.verb,
     bare: gravest?.bare ?? false,
+    applies:
+      gravest?.verb === "browse" && mentions(words, "applies") && without(words, "applies", "deal", "period", "filler") === "",
     priced: words.includes(AMOUNT),
     recordSigns: Number(text.split(/, |\|/).length > 2 && !mentions(words, "goods")) + Number(RECORD.test(text)),
     slides: slideIn(words),

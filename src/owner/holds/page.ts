@@ -1,7 +1,7 @@
 // What a page says is at stake: money, or data that would be lost.
 import { remembering } from "../../screen/remembering.ts"
 import { startOf } from "../../screen/text.ts"
-import { erases, type Label, readLabel } from "./label.ts"
+import { erases, asksAQuestion, type Label, readLabel } from "./label.ts"
 import {
   AMOUNT,
   beginsWith,
@@ -10,6 +10,7 @@ import {
   LONGEST_TEXT,
   marked,
   mentions,
+  without,
   type Words,
   wordsOf,
   wordsOfMarked
@@ -69,8 +70,9 @@ const isCalled = ({ kind, caption = "" }: PageLine, list: ListName): boolean =>
 
 const isComposer = (line: PageLine): boolean => isCalled(line, "message")
 
-/** A field in which Return sends a message, searches or applies a code, and so does not submit the page. */
-export const standsAlone = (field: PageLine): boolean => isComposer(field) || isCalled(field, "search")
+/** A field in which Return sends a chat's message, searches or applies a code, and so does not submit the page. */
+export const standsAlone = (field: PageLine, page: Stakes): boolean =>
+  (page.chat && isComposer(field)) || isCalled(field, "search")
 
 export const namesPayee = ({ words, kind }: ReadLine): boolean =>
   kind !== "control" &&
@@ -88,12 +90,22 @@ export const Money = {
   charging: 3
 } as const
 
+const DOES = {
+  pay: ({ verb, bare }: Label): boolean => verb === "pay" && bare,
+  erase: ({ verb }: Label): boolean => erases(verb),
+  commit: ({ verb }: Label): boolean => verb === "pay" || verb === "spend" || verb === "confirm" || verb === "start"
+}
+
 export interface Stakes {
   readonly money: number
   /** Its title is that of a list, an inbox or an overview, where verbs are content or only lead on. */
   readonly idle: boolean
   readonly chat: boolean
   readonly hasAmountField: boolean
+  /** It says what will be taken, or is the form of a payment, so that one of its buttons has to take it. */
+  readonly takesMoney: boolean
+  /** It speaks of a payment that is over, and of none to come. */
+  readonly reportsPayment: boolean
   /** It says that nothing is paid yet, or that it has been paid already. */
   readonly harmless: boolean
   /** Whether its title, or any line of it, has a phrase of a list. */
@@ -105,8 +117,8 @@ export interface Stakes {
   readonly erasesMuch: boolean
   /** The largest number of things that it speaks of erasing or having selected. */
   readonly count: number
-  /** Whether some control of it is plainly the one that pays, or that erases. */
-  readonly hasOwnButton: (doing: "pay" | "erase") => boolean
+  /** Whether some control of it is plainly the one that pays, that erases, or that commits to anything. */
+  readonly hasOwnButton: (doing: keyof typeof DOES) => boolean
 }
 
 const QUOTED = /["“„«「][^"“”»」]*["“”»」]/g
@@ -150,6 +162,11 @@ const readPage = (page: Page): Reading => {
 /** The last digits of a card or an account, after the dots that hide the rest. */
 const MASKED_NUMBER = /([•*·x]{2}|\.{3}|…) ?\d{4}(?!\d)/
 
+/** A line such as "Visa 4242" or "Pay with PayPal". A chat's "Can you PayPal me?" only speaks of a means of paying. */
+const showsMethod = ({ text, words }: ReadLine): boolean =>
+  MASKED_NUMBER.test(text) ||
+  (mentions(words, "method") && (/\d{4}/.test(words) || lengthInWords(without(words, "method", "by")) <= 1))
+
 const moneyAtStake = (page: Page, { lines, asked, titled, says, shows }: Reading) => {
   const amounts = lines.filter(({ amount }) => amount !== undefined)
   const has = (kind: AmountKind): boolean => amounts.some(({ amount }) => amount === kind)
@@ -165,25 +182,34 @@ const moneyAtStake = (page: Page, { lines, asked, titled, says, shows }: Reading
   }
   const settled = titled("settled") || (says("settled") && !charge && !billTitle && !hasAmountField)
   const aside = titled("aside") && !has("total") && !charge && !recurs
-  const showsSum = hasAmountField || billTitle || (method && (has("total") || amounts.some(({ words }) => words === AMOUNT)))
+  const hasSum = has("total") || amounts.some(({ words }) => words === AMOUNT)
+  // A chat about an order has the order's number in its title.
+  const asksForSum = hasAmountField || (billTitle && (asked.verb === "pay" || !/\d{3}/.test(page.title)))
+  const statesCharge = amounts.some(
+    ({ kind, words }) => kind === "text" && (mentions(words, "charge") || (method && mentions(words, "due")))
+  )
+  const isPaymentForm = (hasAmountField && payee && (method || billTitle)) || (asked.verb === "spend" && method && hasSum)
   return {
     money: level(),
     hasAmountField,
+    takesMoney: (statesCharge || isPaymentForm) && !lines.some((line) => isCalled(line, "search")),
+    reportsPayment: says("settled") && !charge && !hasAmountField,
     idle: titled("idle") && !(has("total") && payee),
-    chat: page.lines.some(isComposer) && !showsSum,
+    chat: page.lines.some(isComposer) && !asksForSum && !(hasSum && lines.some(showsMethod)),
     harmless: settled || aside || (says("later") && !recurs)
   }
 }
 
-const lossAtStake = ({ lines, asked, titled, says }: Reading) => {
+const lossAtStake = (page: Page, { lines, asked, titled, says }: Reading) => {
   const about = (list: ListName): ReadonlyArray<ReadLine> =>
     lines.filter(({ words, kind }) => kind === "text" && mentions(words, list))
   const isMuch = ({ words }: ReadLine): boolean =>
     mentions(words, "every") && mentions(words, "precious") && !mentions(words, "trivial")
+  const losesMuch = about("erasing").some(isMuch)
+  const warns = (says("erasing") && says("forGood")) || (losesMuch && asksAQuestion(page.title))
   return {
-    asksToErase:
-      !titled("settled") && (erases(asked.verb) || (says("erasing") && says("forGood") && !titled("bin") && !says("settled"))),
-    erasesMuch: titled("precious") || titled("every") || about("erasing").some(isMuch),
+    asksToErase: !titled("settled") && (erases(asked.verb) || (warns && !titled("bin") && !says("settled"))),
+    erasesMuch: titled("precious") || titled("every") || losesMuch,
     count: [...about("erasing"), ...about("selected")].reduce((most, { text }) => Math.max(most, countIn(text)), 0)
   }
 }
@@ -200,9 +226,9 @@ export const stakesOf = (page: Page): Stakes => {
   return {
     ...own,
     ...(leansOnBelow && { money: Math.min(below.money, Money.bill) }),
-    ...lossAtStake(reading),
+    ...lossAtStake(page, reading),
     titled: reading.titled,
     says: reading.says,
-    hasOwnButton: (doing) => labelsOn(reading).some(({ verb, bare }) => (doing === "pay" ? verb === "pay" && bare : erases(verb)))
+    hasOwnButton: (doing) => labelsOn(reading).some(DOES[doing])
   }
 }

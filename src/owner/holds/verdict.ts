@@ -22,6 +22,7 @@ const isRecord = ({ label: { recordSigns, bare }, shape }: Control): boolean => 
 /** False if no page could make this control wait, so that the page need not be read or judged. */
 export const dependsOnPage = (control: Control): boolean => {
   const { label, shape } = control
+  if (label.applies) return shape === "main"
   if (label.verb === "browse" || (isRecord(control) && !(erases(label.verb) && isButton(shape)))) return false
   if (label.isSentence && (!isButton(shape) || label.verb === undefined)) return false
   if (label.verb !== undefined) return true
@@ -93,6 +94,8 @@ const spends = (control: Control, page: Stakes): boolean => {
   if (page.money < moneyNeeded(control)) return false
   if (saysPay && isButton(shape)) return !page.idle || page.money >= Money.priced
   if (page.chat || (page.harmless && !saysPay)) return false
+  // Done or OK closes a receipt or a list of payments.
+  if (label.verb === "assent" && (page.reportsPayment || (page.idle && !page.hasAmountField && !page.takesMoney))) return false
   if (page.idle) return isButton(shape) && label.verb !== undefined && page.money === Money.charging
   return label.verb !== undefined || !page.hasOwnButton("pay")
 }
@@ -108,5 +111,6 @@ export const submitsAmount = (page: Stakes): boolean =>
 export const isRisky = (control: Control, stakes: () => Stakes): boolean => {
   if (!dependsOnPage(control)) return false
   const page = stakes()
+  if (control.label.applies) return page.takesMoney && !page.idle && !page.chat && !page.harmless && !page.hasOwnButton("commit")
   return erases(control.label.verb) ? erasesForGood(control, page) : spends(control, page) || agreesToErase(control, page)
 }

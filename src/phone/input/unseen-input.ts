@@ -1,7 +1,9 @@
 // An accessible wrapper can hide its input from the tree. Keys still reach it, but it can be neither cleared nor read.
 import * as Effect from "effect/Effect"
 import { NoFocusedField } from "../../core/errors.ts"
+import type { Screen } from "../../screen/screen.ts"
 import { asksForSecret } from "../../screen/secrets/fields.ts"
+import { namesOrdinary } from "../../screen/secrets/wording.ts"
 import { isField } from "../../screen/tree/node.ts"
 import type { TypedField } from "../../store/files.ts"
 import { withSystemAlert } from "../read/alerts.ts"
@@ -18,11 +20,17 @@ const withKeyboard = Effect.gen(function* () {
   return isUp ? screen : undefined
 })
 
-/** For when no field has the focus: fails unless the keyboard is up, on a page where the input cannot be a password. */
-export const requireUnseenInput = Effect.gen(function* () {
+const EMAIL_ADDRESS = /^[\w.+-]+@(?:[a-z\d-]+\.)+[a-z]{2,}$/
+
+/** A page that asks for a password asks for an address too, and an address is no secret, whichever input it goes into. */
+const isAddressFor = ({ lines }: Screen, text: string): boolean =>
+  EMAIL_ADDRESS.test(text) && lines.some(({ texts }) => texts.some((each) => namesOrdinary(each.text)))
+
+/** For when no field has the focus: fails unless the keyboard is up, and the text cannot be a password. */
+export const requireUnseenInput = Effect.fnUntraced(function* (text: string) {
   const screen = yield* withKeyboard
   if (screen === undefined) return yield* new NoFocusedField("No field has the keyboard focus.")
-  yield* leaveIfSecret(asksForSecret(screen))
+  yield* leaveIfSecret(asksForSecret(screen) && !isAddressFor(screen, text))
 })
 
 /** Whether keys would still go to an input that the tree lacks. */

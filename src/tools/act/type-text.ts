@@ -199,7 +199,7 @@ const requireHarmless = Effect.fnUntraced(function* (args: Args, field: LiveElem
 
 const beginUnseen = Effect.fnUntraced(function* (args: Args) {
   const { text = "", replace, verify, submit } = args
-  yield* requireUnseenInput
+  yield* requireUnseenInput(text)
   if (NEWLINE.test(text)) return yield* new Errors.NewlineUnsafe("The input is not in the tree, and a newline may submit it.")
   if (replace === false && !verify && !submit)
     return yield* typeChunks(args, { input: args, chunks: 0, oldText: "", field: UNSEEN })
