@@ -5,9 +5,12 @@ import { absorb, nextDrag, startJoining } from "../../src/screen/lists/join.ts"
 import { matchNodes, nearestLines, type Selector } from "../../src/screen/match/match.ts"
 import { contextChanges, isStill, movements } from "../../src/screen/motion.ts"
 import { outline } from "../../src/screen/outline/outline.ts"
+import { contestedIn } from "../../src/screen/cover/contests.ts"
+import { inquiryInto } from "../../src/screen/cover/front.ts"
+import { tracesAfter } from "../../src/screen/match/scrolled-away.ts"
 import { signsOfChange } from "../../src/screen/match/predicate.ts"
 import type { Screen } from "../../src/screen/screen.ts"
-import { searchDrag } from "../../src/screen/lists/search.ts"
+import { blindDrags } from "../../src/screen/lists/search.ts"
 import { travelOf } from "../../src/screen/lists/travel.ts"
 import { screenOf } from "../support/source.ts"
 import { mcp, succeed } from "./callers.ts"
@@ -50,7 +53,12 @@ const SELECTORS: Array<Selector> = [{ label: "Item 1" }, { label: "Open" }, { la
 const WORK: Record<string, (source: string, screen: Screen) => unknown> = {
   Observe: (source) => {
     const screen = screenOf(source)
-    return outline(screen, { maxLines: 200, includeHidden: false })
+    const inquiry = inquiryInto(contestedIn(screen.tree, screen.layout), screen.layout)
+    return [
+      outline(screen, { maxLines: 200, includeHidden: false }),
+      inquiry.front(new Set()),
+      tracesAfter(undefined, screen, "drag")
+    ]
   },
   Target: (_, screen) =>
     SELECTORS.map((selector) => {
@@ -62,7 +70,7 @@ const WORK: Record<string, (source: string, screen: Screen) => unknown> = {
   Scroll: (_, screen) => {
     const view = firstView(screen, {})
     const joining = view && startJoining(view.page)
-    const search = searchDrag(screen, undefined)
+    const search = blindDrags(screen, "up")
     return [
       [isStill(screen, screen), movements(screen, screen), contextChanges(screen, screen)],
       joining && absorb(joining, view.page.slice(1), nextDrag(joining, view.list.open.y, view.list.open.height)),
