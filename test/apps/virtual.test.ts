@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs"
-import { join } from "node:path"
+import { join, relative } from "node:path"
 import { describe, expect, it } from "vitest"
+import { parse } from "yaml"
 import { questionAbout } from "../../src/owner/holds/question.ts"
 import { flowRig, textOf } from "../flows/support.ts"
 import { APPS, rig } from "../support/rig.ts"
@@ -27,6 +28,13 @@ describe("the app under test", () => {
     expect(outline).toMatch(/Dark[^]*-33.9, 151.2[^]*-user a b[^]*MODE=test[^]*all: deny[^]*location: inuse/)
     await app("uninstall")
     expect([phone.state.removedApps, phone.state.permissions, phone.state.foreground]).toEqual([[SHOP], {}, APPS.home])
+  })
+
+  it("is recorded with a path that a flow in any folder finds", async () => {
+    const { call, save } = await testing([SHOP])
+    const path = makeBuild()
+    await call("pua_app", { action: "install", path: relative(process.cwd(), path) })
+    expect(parse(textOf((await save("install")).path)).steps).toEqual([{ app: { action: "install", path } }])
   })
 
   it("loses its own data when it is cleared, and no other app's", async () => {

@@ -5,7 +5,7 @@ import { join } from "node:path"
 import { List, maybe, struct, Text } from "../../core/shapes.ts"
 import { onDisk } from "../disk.ts"
 import { runDevicectl } from "./devices.ts"
-import { type AppManager, changeBy, lookupFailed, secondsLeft } from "./manager.ts"
+import { type AppManager, changeBy, commandFailed, secondsLeft } from "./manager.ts"
 
 const Listing = struct(() => ({
   result: Schema.Struct({
@@ -24,7 +24,7 @@ export const managerFor = (udid: string): AppManager => {
   const inCrashLogs = (command: ReadonlyArray<string>, ...words: ReadonlyArray<string>) =>
     Effect.flatMap(secondsLeft, (seconds) =>
       runDevicectl(["device", ...command, "--device", udid, "--domain-type", "systemCrashLogs", ...words], seconds)
-    ).pipe(Effect.mapError(lookupFailed))
+    ).pipe(Effect.mapError(commandFailed))
   return {
     kind: "An iPhone",
     platform: "iPhoneOS",
@@ -33,7 +33,7 @@ export const managerFor = (udid: string): AppManager => {
     crashReports: Effect.fnUntraced(function* (_, since) {
       const { result } = yield* Effect.mapError(
         Schema.decode(Schema.parseJson(Listing))(yield* inCrashLogs(["info", "files"])),
-        () => lookupFailed({ message: "devicectl gave no list of crash reports." })
+        () => commandFailed({ message: "devicectl gave no list of crash reports." })
       )
       const folder = yield* onDisk("make a folder", (fs) => fs.makeTempDirectoryScoped({ prefix: "iphone-use-" }))
       return result.files

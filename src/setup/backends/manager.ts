@@ -66,11 +66,11 @@ const REFUSED = new RegExp(
   "i"
 )
 
-export const lookupFailed = ({ message }: { readonly message: string }): AppCommandFailed => new AppCommandFailed(message)
+export const commandFailed = ({ message }: { readonly message: string }): AppCommandFailed => new AppCommandFailed(message)
 
 const writeFailed = (failure: CommandFailed): AppCommandFailed | ActionUncertain =>
   failure.reason === "missing" || (failure.reason === "exit" && REFUSED.test(failure.message))
-    ? lookupFailed(failure)
+    ? commandFailed(failure)
     : new ActionUncertain(
         "action_uncertain",
         `${failure.message.replace(/\.?$/, ".")} It may have taken effect, and was not run again.`

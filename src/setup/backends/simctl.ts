@@ -6,7 +6,7 @@ import { Processes } from "../../core/processes.ts"
 import { homeOf, Settings } from "../../core/settings.ts"
 import { folderAt } from "../../store/disk.ts"
 import { onDisk } from "../disk.ts"
-import { type AppManager, changeBy, lookupFailed, secondsLeft } from "./manager.ts"
+import { type AppManager, changeBy, commandFailed, secondsLeft } from "./manager.ts"
 
 /** The services that `simctl privacy` lists in its help. */
 const SERVICES: Partial<Record<Permission, string>> = {
@@ -32,7 +32,7 @@ export const managerFor = (udid: string): AppManager => {
     changeBy(`simctl ${command}`, app, (seconds) => Processes.run(["xcrun", "simctl", command, udid, ...words], seconds))
   const ask = (command: string, ...words: ReadonlyArray<string>) =>
     Effect.flatMap(secondsLeft, (seconds) => Processes.run(["xcrun", "simctl", command, udid, ...words], seconds)).pipe(
-      Effect.mapError(lookupFailed)
+      Effect.mapError(commandFailed)
     )
   const bundleOf = (bundleId: string) => Effect.map(ask("get_app_container", bundleId, "app"), (path) => path.trim())
   return {

@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { resolve } from "node:path"
 import { Crash } from "../../apps/results.ts"
 import { accepting, BundleId, integer, optional, rule, type Taking, text } from "../../core/arguments.ts"
 import type { ManagingError } from "../../core/errors.ts"
@@ -7,7 +8,7 @@ import { LOCATION_SETTINGS, type Need, type PermissionChange, PERMISSIONS, SETTI
 import { Count, Flag, List, maybe, maybeTexts, struct, Texts } from "../../core/shapes.ts"
 import { startOf } from "../../screen/text.ts"
 import { ActionResult, SENT } from "../../steps/act.ts"
-import type { Work } from "../../steps/plan.ts"
+import type { Review, Work } from "../../steps/plan.ts"
 import { fieldsProblem } from "../fields.ts"
 import { Brief } from "../json-schema.ts"
 import { ACTION, defineTool } from "../tool.ts"
@@ -33,6 +34,10 @@ export type AppResult = typeof AppResult.Type
 
 /** No program can be given a word with a NUL in it. */
 export const FilePath = text(4000).pipe(rule((path: string) => (path.includes("\0") ? "holds a NUL character" : undefined)))
+
+/** In a flow, a relative path would start at the flow's folder, and not at the working directory. */
+export const recordedPath = (path: string | undefined): Review =>
+  path === undefined || path.startsWith("~") ? {} : { recorded: { path: resolve(path) } }
 
 const Permissions = Schema.suspend(() => {
   const settingsOf = (name: string) => Schema.Literal(...SETTINGS, ...(name === "location" ? LOCATION_SETTINGS : []))
@@ -142,6 +147,6 @@ export const app = defineTool({
   arguments: Fields.pipe(rule(problemWith), accepting<AppInput>()),
   result: AppResult,
   inFlow: (args) => ({ opens: !onlyReads(args), needs: needsOf(args) }),
-  review: ({ action_executed: _, ...output }, args) => (onlyReads(args) ? { output, recorded: false } : {}),
+  review: ({ action_executed: _, ...output }, args) => (onlyReads(args) ? { output, recorded: false } : recordedPath(args.path)),
   run: perform
 })

@@ -25,7 +25,7 @@ import { write } from "../../wda/wda.ts"
 import { fieldsProblem, followUpFields } from "../fields.ts"
 import { Brief } from "../json-schema.ts"
 import { ACTION, defineTool } from "../tool.ts"
-import { FilePath, loadManaging } from "./app.ts"
+import { FilePath, loadManaging, recordedPath } from "./app.ts"
 
 const DeviceResult = actionResult(() => ({
   text: maybe(Text),
@@ -168,9 +168,9 @@ export const device = defineTool({
     opens: action === "open_url" || action === "terminate_app",
     needs: action === "clear_keychain" || action === "add_media" ? [{ to: action }] : []
   }),
-  review: ({ text: copied, appearance }, { action }) =>
+  review: ({ text: copied, appearance }, { action, path }) =>
     action === "get_clipboard" || action === "get_appearance"
       ? { output: copied === undefined ? { appearance } : { text: copied }, recorded: false }
-      : {},
+      : recordedPath(path),
   run: (args) => act(args, perform(args))
 })
