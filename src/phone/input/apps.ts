@@ -113,7 +113,7 @@ export const awaitForeground = Effect.fnUntraced(function* (bundleId: string) {
 })
 
 /** Fails unless the app itself comes to the front, with no sheet of the system's over it. */
-export const requireInFront = (bundleId: string) =>
+export const requireInFront = (bundleId: string): ReturnType<typeof awaitForeground> =>
   Effect.filterOrFail(
     awaitForeground(bundleId),
     (app) => app === bundleId,

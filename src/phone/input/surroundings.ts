@@ -16,8 +16,9 @@ const change = Effect.fnUntraced(function* (route: Route<"write">, body: object)
   )
 })
 
-export const setLocation = (place: { readonly latitude: number; readonly longitude: number } | undefined) =>
-  place === undefined ? change(routes.clearLocation, {}) : change(routes.setLocation, place)
+export const setLocation = (
+  place: { readonly latitude: number; readonly longitude: number } | undefined
+): ReturnType<typeof change> => (place === undefined ? change(routes.clearLocation, {}) : change(routes.setLocation, place))
 
 export const getAppearance = Effect.map(read(routes.deviceInfo), ({ userInterfaceStyle }) => userInterfaceStyle)
 

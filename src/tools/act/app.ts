@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { omit } from "effect/Struct"
 import { resolve } from "node:path"
 import { Crash } from "../../apps/results.ts"
 import { accepting, BundleId, integer, optional, rule, type Taking, text } from "../../core/arguments.ts"
@@ -147,6 +148,7 @@ export const app = defineTool({
   arguments: Fields.pipe(rule(problemWith), accepting<AppInput>()),
   result: AppResult,
   inFlow: (args) => ({ opens: !onlyReads(args), needs: needsOf(args) }),
-  review: ({ action_executed: _, ...output }, args) => (onlyReads(args) ? { output, recorded: false } : recordedPath(args.path)),
+  review: (result, args) =>
+    onlyReads(args) ? { output: omit(result, "action_executed"), recorded: false } : recordedPath(args.path),
   run: perform
 })

@@ -33,7 +33,7 @@ const permit = ({ device }: Call, bundleId: string, permission: string, setting:
 const manage = async (call: Call): Promise<void> => {
   const [asked, { device }] = [bodyOf(call, Command), call]
   await call.meter.charge("appSwitch")
-  if (asked.command === "clear_keychain") return void device.state.keychainResets++
+  if (asked.command === "clear_keychain") return void (device.state.keychainResets += 1)
   if (asked.command === "add_media") return void device.state.media.push(asked.path)
   const { bundleId } = asked
   if (asked.command === "install") {
