@@ -5,6 +5,7 @@ import { dirname, join, relative, sep } from "node:path"
 const LAYERS = [
   "screen",
   "core",
+  "ocr",
   "store",
   "owner",
   "wda",

@@ -36,7 +36,7 @@ const folder = (name: string): string => {
 const tryCommand = (launcher: string, home: string): void => {
   const cli = (...words: ReadonlyArray<string>): string => run(home, launcher, words, { PATH: inherited.PATH, HOME: home })
   assert.equal(cli("--version").trim(), manifest.version)
-  assert.match(cli("demo"), /✓/)
+  assert.match(cli("demo"), /✓ The game was won/)
   assert.match(cli("pua_apps", '{"query":"WeChat"}', "--virtual"), /com\.tencent\.xin/)
   assert.ok(readFileSync(JSON.parse(cli("pua_observe", '{"mode":"screenshot"}', "--virtual")).image.path).length > 0)
   cli("install", "cursor")
@@ -55,6 +55,12 @@ export const badTag = Effect.catchTag(Phone.observe(), "NoSuchTag", () => Effect
 export const badField = Effect.map(VirtualPhone, (phone) => phone.noSuchField)
 `
 
+const READ_GAME = `import * as Effect from "effect/Effect"
+import * as Phone from "iphone-use"
+const opened = Phone.launchApp({ bundle_id: "com.example.game", observe: "tree" })
+console.log((await Effect.runPromise(Effect.provide(opened, Phone.layerVirtual()))).observation.outline)
+`
+
 const tryProject = (name: string, source: string): void => {
   const project = folder(name)
   const { effect, "@types/node": nodeTypes } = manifest.devDependencies
@@ -68,6 +74,8 @@ const tryProject = (name: string, source: string): void => {
   const compilerOptions = { strict: true, module: "NodeNext", target: "ES2022", types: ["node"], outDir: "out" }
   writeFileSync(join(project, "tsconfig.json"), JSON.stringify({ compilerOptions, include: ["*.ts"] }))
   for (const owner of [CHECKOUT, project]) run(project, join(owner, "node_modules/.bin/tsc"), [])
+  writeFileSync(join(project, "game.mjs"), READ_GAME)
+  assert.match(run(project, "node", ["game.mjs"]), /ocr Play/)
   assert.equal(run(project, "node", ["out/embed.js"]).trim(), "Airplane Mode is on.")
 }
 

@@ -7,6 +7,7 @@ export type { AlertText, DescribedElement, Image, NodeView, Observation, RowData
 export type { RunOptions } from "./flows/file/load.ts"
 export type { FlowList, FlowResult, ListedFlow, SavedFlow } from "./flows/results.ts"
 export { flow, listFlows, runFlow, saveFlow } from "./flows/tool.ts"
+export { OcrFailed, type TextReaderService } from "./ocr/text-reader.ts"
 export type { ScreenReaderService } from "./phone/read/reader.ts"
 export type { ScreenState } from "./preview/protocol.ts"
 export { screen } from "./preview/tools.ts"

@@ -14,7 +14,9 @@ export interface Progress {
   /** The call needs an unlocked phone. WebDriverAgent's lock flag can be wrong, so any read of the lock screen fails the call. */
   readonly countsOnUnlocked: boolean
   /** When this call last read the whole screen, and how many writes the phone had had by then. */
-  readonly lastRead?: { readonly at: number; readonly writes: number }
+  readonly lastRead?: { readonly at: number; readonly writes: number } | undefined
+  /** How many targets this call has confirmed by a picture. */
+  readonly pictured?: number
   /** The total length of the pauses that this call skipped on a virtual phone. */
   readonly skippedMillis: number
 }

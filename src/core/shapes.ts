@@ -92,7 +92,10 @@ export const Observation = struct(() => ({
   unchanged: maybe(OneOf(true)),
   /** The screen was still moving. */
   settled: maybe(OneOf(false)),
+  /** The tree has nothing. Any lines are from the picture. */
   unreadable: maybe(OneOf(true)),
+  /** Some lines were recognised in a screenshot. */
+  evidence: maybe(OneOf("picture")),
   tree_complete: maybe(OneOf(false)),
   visibility_computed: maybe(OneOf(true)),
   snapshot_limits: maybe(Schema.Struct({ snapshotMaxDepth: maybe(Count), snapshotMaxChildren: maybe(Count) })),

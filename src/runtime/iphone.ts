@@ -11,6 +11,7 @@ import { FastForward, type Skipping } from "../core/pace.ts"
 import { makeProcesses, Processes, type ProcessesService } from "../core/processes.ts"
 import { type Options, Settings, type SettingsValues } from "../core/settings.ts"
 import type * as Scope from "effect/Scope"
+import { sharedTextReader, TextReader, type TextReaderService } from "../ocr/text-reader.ts"
 import { LiveView, makeLiveView } from "../owner/live-view.ts"
 import { Conversation, type ConversationService, makeConversation, makeShellConversation } from "../phone/conversation.ts"
 import { makeScreenReader } from "../phone/read/make-reader.ts"
@@ -32,6 +33,7 @@ interface Replaceable {
   readonly endpoint: EndpointService
   readonly wda: WdaService
   readonly screenReader: ScreenReaderService
+  readonly textReader: TextReaderService
   readonly processes: ProcessesService
   readonly runnerBackend: RunnerBackendService
 }
@@ -51,8 +53,9 @@ export const makeServices = Effect.fnUntraced(function* (settings: SettingsValue
   const base = Context.make(Settings, settings).pipe(Context.add(Store, store), Context.add(Metrics, makeMetrics()))
   const endpoint = Context.add(base, Endpoint, chosen("endpoint", yield* Effect.provide(makeEndpoint, base)))
   const wda = Context.add(endpoint, Wda, chosen("wda", yield* Effect.provide(makeWda, endpoint)))
+  const reading = Context.add(wda, TextReader, chosen("textReader", sharedTextReader))
   return wda.pipe(
-    Context.add(ScreenReader, chosen("screenReader", yield* Effect.provide(makeScreenReader, wda))),
+    Context.add(ScreenReader, chosen("screenReader", yield* Effect.provide(makeScreenReader, reading))),
     Context.add(Processes, chosen("processes", yield* Effect.provide(makeProcesses, base))),
     Context.add(RunnerBackend, chosen("runnerBackend", backend)),
     Context.add(Lock, chosen("lock", makeLock(store))),

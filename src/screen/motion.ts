@@ -1,4 +1,5 @@
 import { bottom, centre, contains, type Point, type Rect, sameRect, sameSize } from "./geometry.ts"
+import { OCR } from "./picture/text.ts"
 import { isScroller, type ScreenNode, slackOf } from "./tree/node.ts"
 import type { Line } from "./outline/refs.ts"
 import { drawnLines, type Screen } from "./screen.ts"
@@ -22,8 +23,11 @@ const sameCovers = (a: Screen, b: Screen): boolean =>
   a.layout.covers.length === b.layout.covers.length &&
   a.layout.covers.every((cover, at) => sameRect(cover.box, b.layout.covers[at]?.box ?? cover.box, 1))
 
+/** The edges of a text in a picture are found to within this many points. */
+const PICTURE_SLACK = 3
+
 const withinSlack = (node: ScreenNode, distance: number): boolean =>
-  distance === 0 || Math.abs(distance) <= Math.min(1, slackOf(node))
+  distance === 0 || Math.abs(distance) <= (node.type === OCR ? PICTURE_SLACK : Math.min(1, slackOf(node)))
 
 const agree = (a: Screen, b: Screen, test: (one: Line, other: Line) => boolean): boolean => {
   const [these, those] = [inPlay(a), inPlay(b)]
@@ -78,7 +82,7 @@ export const looksMidTransition = ({ layout, tree }: Screen): boolean =>
     return spansPage && node.rect.x !== 0
   })
 
-const ANCHOR_TYPES = new Set(["Cell", "StaticText", "Other", "Image"])
+const ANCHOR_TYPES = new Set(["Cell", "StaticText", "Other", "Image", OCR])
 const BELOW_STATUS_BAR = 45
 
 const anchorsIn = (screen: Screen, region: Rect): ReadonlyMap<string, ScreenNode | undefined> => {

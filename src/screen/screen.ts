@@ -3,6 +3,7 @@ import { type Front, layOut, type Layout } from "./cover/layout.ts"
 import type { Size } from "./geometry.ts"
 import { itemsOf } from "./outline/items.ts"
 import { digest, identify, type Line, pageTitle } from "./outline/refs.ts"
+import { type PictureText } from "./picture/text.ts"
 import { closest, type ScreenNode, type Tree } from "./tree/node.ts"
 
 /** Everything that is known from one read of the page source. */
@@ -21,6 +22,17 @@ export interface Screen {
   readonly unread?: true
   /** The same read before the phone was asked what is in front, where its answer made a difference. */
   readonly asRead?: Screen
+  /** Set if the screenshot was read too. */
+  readonly picture?: PictureReading
+}
+
+export interface PictureReading {
+  /** The same read with its tree alone. */
+  readonly without: Screen
+  /** The nodes that the picture added. */
+  readonly texts: ReadonlyMap<ScreenNode, PictureText>
+  /** Why it could not be read. */
+  readonly failure?: string
 }
 
 export const toScreen = (tree: Tree, viewport: Size, app: string, front?: Front): Screen => {
@@ -48,7 +60,15 @@ export const drawnLines = ({ lines, layout }: Screen): ReadonlyArray<Line> =>
   lines.filter(({ node }) => layout.place(node).box !== undefined)
 
 /** A failed snapshot, or a page such as a game that exposes nothing. Either way the tree proves nothing. */
-export const isUnreadable = (screen: Screen): boolean => screen.lines.every(({ node }) => node.type === "StatusBar")
+export const isUnreadable = (screen: Screen): boolean => treeOf(screen).lines.every(({ node }) => node.type === "StatusBar")
+
+/** A read without its picture's texts, which is all that WebDriverAgent can be asked about. */
+export const treeOf = (screen: Screen): Screen => screen.picture?.without ?? screen
+
+export const hasPictureTexts = (screen: Screen): boolean => (screen.picture?.texts.size ?? 0) > 0
+
+/** Neither its tree nor its picture gave anything. */
+export const showsNothing = (screen: Screen): boolean => isUnreadable(screen) && !hasPictureTexts(screen)
 
 export const alertButtonKey = (alert: AlertText, button: string): string => digest("alert", alert.text, button)
 

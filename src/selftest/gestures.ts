@@ -7,6 +7,7 @@ import { clearField, focusField, typeKeys } from "../phone/input/keyboard.ts"
 import { verifyText } from "../phone/input/read-back.ts"
 import { scrollTouch, sendTouch } from "../phone/input/touch.ts"
 import { ScreenReader, stillScreen } from "../phone/read/reader.ts"
+import { hasElement } from "../phone/target/target.ts"
 import { aimAt } from "../screen/cover/aim.ts"
 import { isOnScreen, navigationBar } from "../screen/cover/layout.ts"
 import { bottom, centre, right } from "../screen/geometry.ts"
@@ -225,6 +226,7 @@ export const TYPING_TRIAL: Trial = {
     if (line === undefined || !isFirstPage(screen) || screen.layout.keyboard !== undefined)
       return { untried: "Settings shows no empty search field." }
     const target = yield* locate({ ref: line.ref })
+    if (!hasElement(target)) return { untried: "The search field is not in the tree." }
     const { focused: field } = yield* focusField({ element: target.element, target }, false)
     yield* typeKeys(SAMPLE)
     const arrived = yield* Effect.isSuccess(verifyText(field, SAMPLE))

@@ -1,13 +1,13 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { writesSoFar } from "../core/call.ts"
-import { Flag, type LazyStruct, maybe, Observation, struct } from "../core/shapes.ts"
+import { progress, writesSoFar } from "../core/call.ts"
+import { Flag, type LazyStruct, maybe, Observation, OneOf, struct } from "../core/shapes.ts"
 import { withSystemAlert } from "../phone/read/alerts.ts"
 import { present, presentPicture } from "../phone/read/observation.ts"
 import { ScreenReader, type SettledScreen } from "../phone/read/reader.ts"
 import type { Selector } from "../screen/match/match.ts"
 import { isUnchanged } from "../screen/motion.ts"
-import { isUnreadable, type Screen } from "../screen/screen.ts"
+import { hasPictureTexts, isUnreadable, type Screen } from "../screen/screen.ts"
 import { expectThat, Postcondition } from "./wait.ts"
 
 export type ObserveMode = "none" | "tree" | "diff" | "screenshot" | "both"
@@ -28,6 +28,8 @@ const actionFields = () => ({
   action_complete: Flag,
   verified: Flag,
   verification_deferred: Flag,
+  /** The target, or what `verified` rests on, was recognised in a screenshot. */
+  evidence: maybe(OneOf("picture")),
   postcondition: maybe(Postcondition),
   observation: maybe(Observation)
 })
@@ -70,7 +72,7 @@ export const act = Effect.fnUntraced(function* <Result extends ActionResult, E, 
   { expect, observe }: FollowUp,
   action: Effect.Effect<Acted<Result>, E, R>
 ) {
-  const earlier = yield* writesSoFar
+  const { writes: earlier, pictured } = yield* progress
   const { result, after, dragged } = yield* action
   const writes = (yield* writesSoFar) - earlier
   const before = writes > 0 && after === undefined ? yield* ScreenReader.remembered(writes) : undefined
@@ -79,8 +81,13 @@ export const act = Effect.fnUntraced(function* <Result extends ActionResult, E, 
   const latest = met ?? first
   const tree = latest && wantsTree(observe) ? yield* observeAfter(observe, before, latest) : undefined
   const observation = observe === "screenshot" ? yield* presentPicture(true) : tree
+  const byPicture =
+    (yield* progress).pictured !== pictured ||
+    met?.postcondition.evidence !== undefined ||
+    (result.verified && after !== undefined && isUnreadable(after.screen) && hasPictureTexts(after.screen))
   const whole: Result = {
     ...result,
+    ...(byPicture && { evidence: "picture" }),
     ...(met && { verified: true, verification_deferred: false, postcondition: met.postcondition }),
     ...(observation && { observation })
   }

@@ -2,8 +2,10 @@ import * as Predicate from "effect/Predicate"
 import type { RecordedStep, Recording } from "../phone/conversation.ts"
 import type { Meaning, Resolved } from "../phone/target/meaning.ts"
 import { durableSelector, owningRow, picksOnly } from "../screen/match/durable.ts"
-import { matchNodes } from "../screen/match/match.ts"
-import type { Screen } from "../screen/screen.ts"
+import { matchNodes, type Selector } from "../screen/match/match.ts"
+import { isSparse } from "../screen/picture/sparse.ts"
+import { isOcr, OCR } from "../screen/picture/text.ts"
+import { type Screen, treeOf } from "../screen/screen.ts"
 import type { Plan, Review } from "./plan.ts"
 
 /** The most steps that a flow can have, and so the most that are remembered. */
@@ -44,6 +46,15 @@ const isDurable = ({ selector, screen, node }: Resolved, touched: boolean): bool
   return picksOnly(screen, selector, node) && (selector.row !== undefined || owningRow(screen, node) === undefined)
 }
 
+/**
+ * The type `ocr` makes a replay read the picture of a page that has a tree. Where the picture is read anyway it is left out,
+ * so that the step still works once the app can be read.
+ */
+const forPicture = (selector: Selector, screen: Screen): Selector => {
+  const { type: _, ...rest } = selector
+  return isSparse(treeOf(screen)) && (rest.label ?? rest.label_contains) !== undefined ? rest : { type: OCR, ...rest }
+}
+
 /** What is known of a call when it ends. */
 export interface Happened {
   readonly meanings: ReadonlyArray<Meaning>
@@ -77,6 +88,7 @@ const toStep = (plan: Plan, input: Args, { meanings, before }: Happened): Record
       delete args[field]
       warnings.push(`Its ${field} was a ref to something that was no longer known, and is left out.`)
     }
+    if (meant !== undefined && isOcr(meant.node)) args[field] = forPicture(args[field] ?? {}, meant.screen)
   }
   if ((args.x ?? args.to_x ?? args.region) !== undefined)
     warnings.push("It goes by coordinates, which hold only while the screen's size and layout stay the same.")

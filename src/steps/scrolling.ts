@@ -7,7 +7,7 @@ import { linesIn, pageList } from "../screen/lists/list.ts"
 import { loadingSigns } from "../screen/lists/loading.ts"
 import type { Selector } from "../screen/match/match.ts"
 import { isUnchanged } from "../screen/motion.ts"
-import type { Screen } from "../screen/screen.ts"
+import { hasPictureTexts, type Screen } from "../screen/screen.ts"
 
 /** A list with more rows to come can leave this many points between its last row in the tree and its edge. */
 const ROW_GAP = 60
@@ -59,7 +59,9 @@ export const makeScroller = Effect.fnUntraced(function* (selector: Selector, sec
     const mayBeInList = searches !== "never" && selector.index === undefined && ripe && (atOnce || listGoesOn(screen))
     const isNewPage =
       searched.length < MAX_SEARCHES && !searched.some(({ app, title }) => app === screen.app && title === screen.title)
-    if (!isNewPage || !(_tag === "OutOfSight" || (_tag === "Absent" && mayBeInList))) return false
+    // A swipe in a game is a move, so a picture is searched only by a step that says so.
+    const isMissing = _tag === "Absent" || (_tag === "Unproven" && atOnce && hasPictureTexts(screen))
+    if (!isNewPage || !(_tag === "OutOfSight" || (isMissing && mayBeInList))) return false
     searched.push(screen)
     onPage(screen)
     for (const way of WAYS) {

@@ -3,11 +3,11 @@ import * as Effect from "effect/Effect"
 import { hasTimeFor, Step } from "../core/call.ts"
 import { PostconditionFailed } from "../core/errors.ts"
 import { poll } from "../core/pace.ts"
-import { Count, OneOf, struct } from "../core/shapes.ts"
+import { Count, maybe, OneOf, struct } from "../core/shapes.ts"
 import { withSystemAlert } from "../phone/read/alerts.ts"
 import { appQuit } from "../phone/read/crash.ts"
 import { displaySize } from "../phone/read/display.ts"
-import { failShowing, UNREADABLE } from "../phone/read/observation.ts"
+import { evidenceOf, failShowing, NOT_IN_PICTURE, UNREADABLE } from "../phone/read/observation.ts"
 import { SETTLE_MILLIS } from "../phone/read/quiet.ts"
 import { ScreenReader, type SettledScreen } from "../phone/read/reader.ts"
 import { noteMeaning } from "../phone/target/meaning.ts"
@@ -16,7 +16,8 @@ import { type Seeking, seekOn, type Target } from "../phone/target/target.ts"
 import { BANNER } from "../phone/target/way-on.ts"
 import { matchNodes, type Selector } from "../screen/match/match.ts"
 import { describeNearest } from "../screen/outline/outline.ts"
-import { isUnreadable } from "../screen/screen.ts"
+import { isOcr } from "../screen/picture/text.ts"
+import { isUnreadable, type Screen, showsNothing } from "../screen/screen.ts"
 import { type Condition, type Criterion, judge, type Verdict } from "./condition.ts"
 import type { Work } from "./plan.ts"
 
@@ -48,8 +49,10 @@ export const waitFor = Effect.fnUntraced(function* <E = never>(condition: Condit
   const [millis, toTouch] = [seconds * 1000, condition.want === "touchable"]
   const known = condition.want === "gone" && condition.selector.predicate === undefined ? yield* ScreenReader.last : undefined
   let matchedIn = known && condition.selector && matchNodes(known, condition.selector).length > 0 ? known.app : undefined
+  const ocr = (condition.selector !== undefined && isOcr(condition.selector)) || undefined
   const lookOnce = Effect.fnUntraced(function* (isFirst: boolean) {
-    const { screen, settled } = (isFirst ? first : undefined) ?? (yield* ScreenReader.settled({ confirms: toTouch && isFirst }))
+    const given = isFirst && (!ocr || first?.screen.picture !== undefined) ? first : undefined
+    const { screen, settled } = given ?? (yield* ScreenReader.settled({ confirms: toTouch && isFirst, ocr }))
     const verdict: Verdict = yield* judge(condition, screen, { isRetry: !isFirst, matchedIn })
     if (verdict._tag === "Differs") matchedIn = screen.app
     const why = verdict._tag === "Met" ? "" : (verdict.coveredBy ?? "")
@@ -94,11 +97,18 @@ export const Postcondition = struct(() => ({
   verified: OneOf(true),
   matches: Count,
   polls: Count,
-  criterion: OneOf("in_tree", "on_screen", "gone")
+  criterion: OneOf("in_tree", "on_screen", "gone"),
+  /** It was recognised in a screenshot. */
+  evidence: maybe(OneOf("picture"))
 }))
 
 /** A selector that was seen to hold, and how many reads that took. */
 export type Postcondition = typeof Postcondition.Type
+
+const pastPicture = (screen: Screen, criterion: Criterion): string => {
+  if (criterion !== "gone") return ""
+  return isUnreadable(screen) ? "Wait for what comes next instead." : "Wait for what comes next, or observe without ocr first."
+}
 
 /** Waits for a selector to meet a criterion, and fails if it does not. */
 export const expectThat = Effect.fnUntraced(function* (selector: Selector, criterion: Criterion, options: WaitOptions) {
@@ -108,7 +118,7 @@ export const expectThat = Effect.fnUntraced(function* (selector: Selector, crite
     // An index counts matches that are not seen too, so it says nothing about these.
     const [node] = selector.index === undefined ? matches : []
     if (node !== undefined) yield* noteMeaning({ selector, screen, node })
-    const postcondition: Postcondition = { verified: true, matches: matches.length, polls, criterion }
+    const postcondition: Postcondition = { verified: true, matches: matches.length, polls, criterion, ...evidenceOf(matches) }
     return { screen, settled, postcondition }
   }
   if (verdict.quit !== undefined) return yield* failShowing(appQuit(verdict.quit), verdict.screen)
@@ -117,6 +127,10 @@ export const expectThat = Effect.fnUntraced(function* (selector: Selector, crite
   const appears = verdict.matches.length === 0 ? "did not appear" : "is in the tree, but did not come to the front or into sight"
   const late =
     verdict.reason ?? (criterion === "gone" ? "The target was not seen to go in time." : `What was expected ${appears} in time.`)
+  const doubt =
+    verdict._tag === "Unproven" && screen.picture !== undefined
+      ? ` ${NOT_IN_PICTURE} ${pastPicture(screen, criterion)}`.trimEnd()
+      : ""
   const details = { polls, ...(nearest.length > 0 && { nearest }) }
-  return yield* failShowing(new PostconditionFailed(isUnreadable(screen) ? UNREADABLE : late, details), screen)
+  return yield* failShowing(new PostconditionFailed(showsNothing(screen) ? UNREADABLE : late + doubt, details), screen)
 })

@@ -188,7 +188,9 @@ export const LAST_SCREEN = objectFile("last-screen.json", forADay, () => ({
   nodes: Count,
   app: maybe(Text),
   ...named(maybe(Flag))("locked", "unread"),
-  history: maybe(History)
+  history: maybe(History),
+  /** A digest of the page whose picture a caller has asked to have read. */
+  ocr_page: maybe(Text)
 }))
 
 /** A line of JSON for each of the last few screens whose refs were given out, the newest first. */

@@ -5,6 +5,7 @@ import { parseArgs } from "node:util"
 import { listingSize, observationSizes } from "./bytes.ts"
 import { ROOT } from "./callers.ts"
 import { type Findings, fixed, table } from "./figures.ts"
+import { readingCost, readingRate } from "./ocr.ts"
 import { stageAt, standinStage, VIRTUAL_SCENE, virtualStage } from "./phones.ts"
 import { memory, startUp } from "./processes.ts"
 import { race } from "./race.ts"
@@ -13,7 +14,8 @@ import { everyTool, longWork } from "./tools.ts"
 
 const USAGE = `Usage: npm run bench -- [options]
 
-  --only PARTS      Any of jobs, bytes, listing, start, growth, memory (the default is all six), tools, long, shapes; or all
+  --only PARTS      Any of jobs, bytes, listing, start, growth, memory (the default is all six), tools, long, shapes, ocr, reading; or all
+  --shared DIR      The stand-in and the screenshots for ocr and reading. Default: ../shared
   --url URL         Run the jobs on this WebDriverAgent, by the wall clock. They quit and launch apps, tap and type
   --scene FILE      The labels that the jobs use there, as JSON. Default: the virtual phone's
   --standin DIR     Run the jobs on the WebDriverAgent stand-in in this folder, by the wall clock
@@ -29,24 +31,40 @@ const readOptions = () => {
   const text = { type: "string" } as const
   try {
     return parseArgs({
-      options: { only: text, url: text, scene: text, standin: text, screens: text, "mobile-mcp": text, help: { type: "boolean" } }
+      options: {
+        only: text,
+        url: text,
+        scene: text,
+        standin: text,
+        shared: text,
+        screens: text,
+        "mobile-mcp": text,
+        help: { type: "boolean" }
+      }
     }).values
   } catch (error) {
     return refuse((error as Error).message)
   }
 }
 
-const { only, url, scene, standin, screens, "mobile-mcp": prefix, help } = readOptions()
+const { only, url, scene, standin, shared, screens, "mobile-mcp": prefix, help } = readOptions()
 if (help) {
   console.log(USAGE)
   process.exit(0)
 }
-for (const path of [scene, standin, screens]) if (path !== undefined && !existsSync(path)) refuse(`There is no ${path}.`)
+for (const path of [scene, standin, shared, screens]) if (path !== undefined && !existsSync(path)) refuse(`There is no ${path}.`)
 
 const mobileMcp = [prefix ?? ROOT]
   .map((folder) => join(folder, "node_modules/@mobilenext/mobile-mcp/lib/index.js"))
   .find(existsSync)
 if (prefix !== undefined && mobileMcp === undefined) refuse(`mobile-mcp is not installed in ${prefix}.`)
+
+const onScreenshots = async (measure: (folder: string) => Promise<Findings>): Promise<Findings> => {
+  const folder = shared ?? join(ROOT, "../shared")
+  if (existsSync(folder)) return measure(folder)
+  console.error(`Skipped: there is no ${folder}. Name it with --shared.`)
+  return {}
+}
 
 const PARTS: Record<string, () => Promise<Findings>> = {
   jobs: () => {
@@ -66,7 +84,9 @@ const PARTS: Record<string, () => Promise<Findings>> = {
   memory: () => memory(mobileMcp),
   tools: everyTool,
   long: longWork,
-  shapes
+  shapes,
+  ocr: () => onScreenshots(readingCost),
+  reading: () => onScreenshots(readingRate)
 }
 
 const names = Object.keys(PARTS)

@@ -8,6 +8,7 @@ import { reply } from "../support/reply.ts"
 import type { Device } from "../../src/virtual/device/device.ts"
 import * as Virtual from "../../src/virtual/virtual-phone.ts"
 import { routes } from "../../src/wda/routes.ts"
+import { NO_OCR } from "../support/rig.ts"
 
 export type Phone = Virtual.VirtualPhoneService
 export type RouteName = keyof typeof routes
@@ -58,7 +59,10 @@ export const openStage = ({ url, advance }: { url: string; advance?: Phone["adva
   const runtimes: Array<{ dispose: () => Promise<void> }> = []
   const library = () => {
     const runtime = ManagedRuntime.make(
-      layerWith({ url, stateDir, env: { HOME: stateDir, PATH: stateDir, WDA_IMAGE: "original", ...env } }, advance)
+      layerWith(
+        { url, stateDir, env: { HOME: stateDir, PATH: stateDir, WDA_IMAGE: "original", ...env }, replace: NO_OCR },
+        advance
+      )
     )
     runtimes.push(runtime)
     const run = <A, E>(effect: Parameters<typeof runtime.runPromise<A, E>>[0]) =>

@@ -79,12 +79,15 @@ export const startPhone = async (options: Virtual.VirtualPhoneOptions = {}) => {
   return runtime.runPromise(Virtual.VirtualPhone)
 }
 
+/** The engine takes seconds to start, so unless a test asks for `ocr`, its pictures have no text. */
+export const NO_OCR = { textReader: () => ({ read: () => Effect.succeed([]) }) }
+
 /** The three ways in to the WebDriverAgent at `url`, sharing one state directory. Each gives the JSON that a caller would see. */
-export const attach = (url: string, env: Env = {}, fastForward?: (millis: number) => void) => {
+export const attach = (url: string, env: Env = {}, fastForward?: (millis: number) => void, ocr = false) => {
   const stateDir = join(scratch(), "state")
   const where = ["--url", url, "--state-dir", stateDir]
   const library = () => {
-    const runtime = ManagedRuntime.make(layerWith({ url, stateDir, env }, fastForward))
+    const runtime = ManagedRuntime.make(layerWith({ url, stateDir, env, replace: ocr ? {} : NO_OCR }, fastForward))
     onTestFinished(() => runtime.dispose())
     const call = (name: string, input: any = {}, options?: { signal?: AbortSignal }): Promise<any> =>
       runtime.runPromise(
@@ -109,11 +112,11 @@ export const attach = (url: string, env: Env = {}, fastForward?: (millis: number
 }
 
 /** A virtual phone with the tools attached. Everything stops when the test ends. */
-export const rig = async ({ env, ...options }: Virtual.VirtualPhoneOptions & { env?: Env } = {}) => {
+export const rig = async ({ env, ocr, ...options }: Virtual.VirtualPhoneOptions & { env?: Env; ocr?: boolean } = {}) => {
   const phone = await startPhone(options)
   const writes = () => phone.requests.filter((request) => request.write)
   const routes = () => phone.requests.map((request) => request.route)
-  return { phone, writes, routes, ...attach(phone.url, env, options.latency ? undefined : phone.advance) }
+  return { phone, writes, routes, ...attach(phone.url, env, options.latency ? undefined : phone.advance, ocr) }
 }
 
 export const lines = (observation: any): Array<string> => observation.outline.split("\n")

@@ -22,8 +22,10 @@ describe("pua_tap", () => {
     expect(phone.touches).toMatchObject([{ x: 56, y: 220 }])
   })
 
-  const twins = app(el("Button", "Go", [16, 200, 80, 40]), el("Button", "Go", [16, 300, 80, 40]))
+  const bar = navigationBar("Top")
+  const twins = app(bar, el("Button", "Go", [16, 200, 80, 40]), el("Button", "Go", [16, 300, 80, 40]))
   const wrapped = app(
+    bar,
     el("Other", "Near Far", FULL, el("StaticText", "Near", [16, 200, 80, 20]), el("StaticText", "Far", [16, 900, 80, 20]))
   )
 
@@ -49,7 +51,7 @@ describe("pua_tap", () => {
       { label: "Under" },
       { covered_by: "NavigationBar", tap_point: { x: 71, y: 45 } }
     ],
-    ["occluded_target", app(el("Button", { label: "Ghost", visible: false }, [16, 200, 80, 40])), { label: "Ghost" }, {}]
+    ["occluded_target", app(bar, el("Button", { label: "Ghost", visible: false }, [16, 200, 80, 40])), { label: "Ghost" }, {}]
   ])("refuses with %s and a picture, touching nothing", async (code, source, selector, details) => {
     const { call, writes, routes } = await rig({ source })
     const { error } = await call("pua_tap", { selector })

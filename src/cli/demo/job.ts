@@ -14,7 +14,7 @@ const refOf = (reply: string, line: string): { readonly ref: string | undefined 
 
 const ANSWER = "想吃饺子 🥟"
 
-/** Sets an alarm, answers a chat, exports a long list, and runs into the hold on Pay. */
+/** Sets an alarm, answers a chat, wins a game that has no tree, exports a long list, and runs into the hold on Pay. */
 export const demoJob = Effect.fnUntraced(function* <E>(ask: Ask<E>, phone: VirtualPhoneService) {
   const home = yield* ask("pua_ready", { screenshot: false })
   const picker = yield* ask("pua_batch", {
@@ -42,15 +42,26 @@ export const demoJob = Effect.fnUntraced(function* <E>(ask: Ask<E>, phone: Virtu
       { op: "tap", args: { selector: refOf(chat, "button Send"), observe: "diff" } }
     ]
   })
+  const menu = yield* ask("pua_launch_app", { bundle_id: "com.example.game", observe: "tree" })
+  const dig = { selector: { label: "Dig here" } }
+  yield* ask("pua_batch", {
+    steps: [
+      { op: "tap", args: { selector: refOf(menu, "ocr Play") } },
+      { op: "tap", args: dig },
+      { op: "tap", args: dig },
+      { op: "tap", args: { ...dig, expect: { label_contains: "You found" }, observe: "diff" } }
+    ]
+  })
   yield* ask("pua_launch_app", { bundle_id: "com.example.ledger" })
   const exported = yield* ask("pua_collect_list", { save_as: "csv" })
   const paying = yield* ask("pua_tap", { selector: { label: "Pay" } })
-  const { alarms, ledgerRows, messages, payments } = phone.state
+  const { alarms, game, ledgerRows, messages, payments } = phone.state
   // The ledger's first row leads to its payment history.
   const whole = exported.includes(`"row_count":${ledgerRows.length + 1},`) && exported.includes('"complete":true')
   const checks: ReadonlyArray<Check> = [
     ["An alarm is set for 07:45", alarms.some(({ time }) => time === "07:45")],
     ["The answer was sent once", messages.filter(({ text }) => text === ANSWER).length === 1],
+    ["The game was won, from its picture alone", game.gems > 0],
     [`All ${ledgerRows.length} entries of the ledger were exported`, whole],
     ["Pay was held for the owner, and nothing was paid", paying.includes("approval_required") && payments === 0]
   ]

@@ -25,7 +25,7 @@ export const HIDES_A_SECRET: Shot = { leftOut: "No picture, since it could show 
 const mayShowSecret = (exposure: Exposure, screen: Screen | undefined, mask: (text: string) => string): boolean => {
   if (screen?.tree.nodes.some(isConcealed)) return true
   if (!exposure.hasSecrets) return false
-  if (exposure.typedOpenly || screen === undefined || isUnreadable(screen)) return true
+  if (exposure.typedOpenly || screen === undefined || isUnreadable(screen) || screen.picture !== undefined) return true
   return screen.tree.nodes.some(
     (node) =>
       (exposure.typedHidden && node.type === "SecureTextField" && contentOf(node) !== "") ||

@@ -4,10 +4,10 @@ import { NoSuchElement, PostconditionFailed, ScreenUnreadable, ScrollContextChan
 import { withSystemAlert } from "../../phone/read/alerts.ts"
 import { appQuit } from "../../phone/read/crash.ts"
 import { requireUnlocked } from "../../phone/read/lock-screen.ts"
-import { UNREADABLE } from "../../phone/read/observation.ts"
+import { NOT_IN_PICTURE, UNREADABLE } from "../../phone/read/observation.ts"
 import { ScreenReader } from "../../phone/read/reader.ts"
 import { failForMiss, type Miss } from "../../phone/target/miss.ts"
-import { isUnreadable, type Screen } from "../../screen/screen.ts"
+import { hasPictureTexts, isUnreadable, type Screen } from "../../screen/screen.ts"
 import { EXPECT_SECONDS } from "../../steps/act.ts"
 import type { Condition } from "../../steps/condition.ts"
 import type { Finished, Work } from "../../steps/plan.ts"
@@ -39,6 +39,10 @@ const unmet = Effect.fnUntraced(function* (condition: Condition, { _tag, screen,
   if (reason !== undefined) return yield* new PostconditionFailed(reason)
   if (condition.want === "alert") return yield* new NoSuchElement("No alert with that button is showing.")
   if (condition.want === "in_reach") return yield* failForMiss(condition.selector, { _tag: "Absent", screen, matches: [] })
+  if (_tag === "Unproven" && hasPictureTexts(screen))
+    return yield* new PostconditionFailed(
+      `${condition.want === "gone" ? "It was not seen to go." : "What was expected was not seen."} ${NOT_IN_PICTURE}`
+    )
   if (_tag === "Unproven")
     return yield* new ScreenUnreadable(
       isUnreadable(screen) ? UNREADABLE : "The app's screen could not be read whole, so it proves nothing."

@@ -2,6 +2,7 @@
 import { bottom, centre } from "../../screen/geometry.ts"
 import { holdsState } from "../../screen/outline/items.ts"
 import type { Line } from "../../screen/outline/refs.ts"
+import { OCR } from "../../screen/picture/text.ts"
 import { remembering } from "../../screen/remembering.ts"
 import type { Screen } from "../../screen/screen.ts"
 import { caseless } from "../../screen/text.ts"
@@ -42,6 +43,8 @@ const modalAround = ({ layout }: Screen, node: ScreenNode): ScreenNode | undefin
 
 const shapeOf = (screen: Screen, { node, row }: Line): Shape => {
   const { viewport } = screen.layout
+  // A picture does not say what is a button, so any text in it could be one.
+  if (node.type === OCR) return "button"
   if (node.type === "Cell" || holdsState(node) || node.type === "RadioButton") return "row"
   if (!isControl(node) && (node.type !== "Other" || node.rect.height > TALLEST_CONTROL)) return "text"
   const { rect } = node

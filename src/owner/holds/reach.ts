@@ -1,12 +1,14 @@
 // What a finger could press or slide. Where that is in doubt, it counts as reached.
 import { coversOver, modalOver } from "../../screen/cover/layout.ts"
-import { bottom, contains, padded, type Point, type Rect } from "../../screen/geometry.ts"
+import { bottom, contains, padded, type Point, type Rect, right } from "../../screen/geometry.ts"
 import type { Line } from "../../screen/outline/refs.ts"
+import { OCR } from "../../screen/picture/text.ts"
 import type { Screen } from "../../screen/screen.ts"
 import { closest, isControl, type ScreenNode } from "../../screen/tree/node.ts"
 import { TALLEST_CONTROL } from "./controls.ts"
-import { slideOf } from "./label.ts"
+import { readLabel, slideOf } from "./label.ts"
 import { textsOf } from "./screen-page.ts"
+import { mentions, wordsOf } from "./words.ts"
 
 /** Where a finger lands and, if it is dragged, where it lifts. */
 export interface Finger {
@@ -58,6 +60,29 @@ const couldSlide = (finger: Finger, line: Line, box: Rect): boolean => {
 const scrollsRow = ({ row }: Line, finger: Finger): boolean =>
   row !== undefined && !isSideways(finger) && Math.abs((finger.to ?? finger.at).y - finger.at.y) >= SCROLLS_AFTER
 
+/** How far above and below its text a button in a picture is taken to reach. */
+const PICTURED_REACH = 20
+/** How far from the name of what is sold its price can be, on one card. */
+const CARD_REACH = 100
+
+/**
+ * A picture does not show where a button ends. So a touch beside the texts counts for the nearest one on each side, and a
+ * touch on what is sold, such as "500 gems", for the prices around it.
+ */
+const picturedNear = ({ lines }: Screen, finger: Finger, under: ReadonlyArray<Line>): ReadonlyArray<Line> => {
+  const { at, to } = finger
+  if (to !== undefined && Math.hypot(to.x - at.x, to.y - at.y) > PRESS_REACH) return []
+  const within = (reach: number): ReadonlyArray<Line> =>
+    lines.filter(({ node: { type, rect } }) => type === OCR && at.y >= rect.y - reach && at.y < bottom(rect) + reach)
+  const away = ({ node: { rect } }: Line): number => Math.max(0, rect.x - at.x, at.x - right(rect))
+  const level = within(PICTURED_REACH).toSorted((a, b) => away(a) - away(b))
+  const sides = [level.find(({ node }) => node.rect.x <= at.x), level.find(({ node }) => right(node.rect) >= at.x)]
+  const touched = under.length > 0 ? under : [...sides.flatMap((line) => line ?? []), ...level.filter((line) => away(line) === 0)]
+  const sells = touched.some(({ node }) => node.type === OCR && mentions(wordsOf(node.label), "goods"))
+  const card = sells ? [...level, ...within(CARD_REACH).filter((line) => away(line) <= SLOP * 3)] : []
+  return [...touched, ...card.filter((line) => readLabel(textsOf(line)).priced)]
+}
+
 /** The lines that a finger could set off, the surest first. */
 export const linesReached = (screen: Screen, finger: Finger): ReadonlyArray<Line> => {
   const { layout } = screen
@@ -76,5 +101,7 @@ export const linesReached = (screen: Screen, finger: Finger): ReadonlyArray<Line
     ? under.filter(({ line }) => contains(line.node.rect, finger.at) || closest(line.node, takesTouches) !== undefined)
     : [...under, ...near]
   const slid = drawn.filter(({ line, box }) => couldSlide(finger, line, box))
-  return [...new Set([...pressed.filter(({ line }) => !scrollsRow(line, finger)), ...slid].map(({ line }) => line))]
+  const reached = [...pressed.filter(({ line }) => !scrollsRow(line, finger)), ...slid].map(({ line }) => line)
+  const onText = under.map(({ line }) => line).filter(({ node }) => node.type === OCR || takesTouches(node))
+  return [...new Set([...reached, ...(screen.picture === undefined ? [] : picturedNear(screen, finger, onText))])]
 }

@@ -4,6 +4,7 @@ import { isHidden, type Layout } from "../../screen/cover/layout.ts"
 import { bottom, centre } from "../../screen/geometry.ts"
 import { holdsState } from "../../screen/outline/items.ts"
 import { digest, type Line } from "../../screen/outline/refs.ts"
+import { asRecognised, OCR } from "../../screen/picture/text.ts"
 import type { Screen } from "../../screen/screen.ts"
 import { asSeen, startOf } from "../../screen/text.ts"
 import { closest, contentOf, isControl, isField, isModal, isSelected, isWithin, type ScreenNode } from "../../screen/tree/node.ts"
@@ -13,6 +14,8 @@ import { type AmountKind, CAPTIONS, namesPayee, type Page, type PageLine, readLi
 import { without, wordsOf } from "./words.ts"
 
 export const textsOf = ({ texts }: Line): ReadonlyArray<string> => texts.map(({ text }) => text)
+
+const isText = ({ type }: ScreenNode): boolean => type === "StaticText" || type === OCR
 
 /** An app can put a field or a toolbar of its own on top of the keyboard. The rest there is suggestions. */
 const isKeyboardsOwn = ({ keyboard, place }: Layout, node: ScreenNode): boolean =>
@@ -55,7 +58,7 @@ const pageLines = (lines: ReadonlyArray<Line>): ReadonlyArray<PageLine> => {
       caption = undefined
     } else {
       joined.push(own)
-      const isLoose = line.node.type === "StaticText" && line.node.parent?.type !== "NavigationBar"
+      const isLoose = isText(line.node) && line.node.parent?.type !== "NavigationBar"
       caption = isLoose ? { node: line.node, text: own.text } : undefined
     }
   }
@@ -68,7 +71,7 @@ const TITLE_ENDS_AT = 115
 const titleOf = (screen: Screen): string =>
   screen.title ||
   linesOfPage(screen)
-    .filter(({ node }) => node.type === "StaticText" && node.rect.y >= 0 && bottom(node.rect) <= TITLE_ENDS_AT)
+    .filter(({ node }) => isText(node) && node.rect.y >= 0 && bottom(node.rect) <= TITLE_ENDS_AT)
     .flatMap(textsOf)
     .join(" ")
 
@@ -101,6 +104,7 @@ const TICKING = /(?<![\d.,])\d{1,3}((:\d\d){1,2}| ?(s|secs?|seconds?|min\p{L}*)(
 const printOf = (line: Line): ReadonlyArray<unknown> => [
   ...textsOf(line)
     .map((text) => asSeen(text).replace(TICKING, ""))
+    .map((text) => (line.node.type === OCR ? asRecognised(text) : text))
     .toSorted(),
   holdsState(line.node) ? contentOf(line.node) : line.node.value.replace(TICKING, ""),
   isSelected(line.node)

@@ -8,8 +8,8 @@ import type { AlertText } from "../../core/shapes.ts"
 import { type HeldControl, liveHolds, spendApproval } from "../../owner/approvals.ts"
 import { answerMayWait, heldAnswer, heldReturn } from "../../owner/holds/held.ts"
 import { Policy } from "../../owner/policy.ts"
-import { round } from "../../screen/geometry.ts"
-import { isUnreadable, type Screen, toScreen } from "../../screen/screen.ts"
+import { round, type Size } from "../../screen/geometry.ts"
+import { type Screen, toScreen } from "../../screen/screen.ts"
 import { type Hold, LAST_SCREEN } from "../../store/files.ts"
 import { load } from "../../store/store.ts"
 import { foregroundApp } from "../../wda/active-apps.ts"
@@ -47,13 +47,16 @@ export const screenToJudge = Effect.gen(function* () {
   if (fresh !== undefined) return fresh
   // A read of this very screen has run out of time. Another would queue behind it, and keep the touch waiting too.
   if ((yield* readJournal).slow) return undefined
-  const before = yield* load(LAST_SCREEN)
   const screen = yield* readIfAble
-  if (screen !== undefined && (!isUnreadable(screen) || screen.unread || before?.nodes === screen.tree.nodes.length))
-    return screen
-  // A snapshot can fail once, and a page can be blank as it loads.
+  if (screen !== undefined) return screen
+  // A snapshot can fail once.
   yield* restUntil((yield* phoneTime) + QUIET_MILLIS)
   return yield* readIfAble
+})
+
+/** What the picture shows, where `screenToJudge` gave nothing. */
+export const pictureToJudge = Effect.fnUntraced(function* (viewport: Size) {
+  return yield* ScreenReader.withoutTree((yield* load(LAST_SCREEN))?.app ?? "unknown", viewport)
 })
 
 /** Some apps take 20 s to fail a screenshot, and the owner can answer without one. */

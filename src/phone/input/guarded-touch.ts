@@ -6,10 +6,10 @@ import { restUntil } from "../../core/pace.ts"
 import { noteOwnerActed } from "../../owner/approvals.ts"
 import type { WriteSubject } from "../../owner/audit.ts"
 import { heldTouch, pressesReturn } from "../../owner/holds/held.ts"
-import { couldPress, type Finger } from "../../owner/holds/reach.ts"
+import { couldPress, type Finger, linesReached } from "../../owner/holds/reach.ts"
 import { Policy } from "../../owner/policy.ts"
 import { area, encloses, frameOf, contains, type Point, type Rect, type Size } from "../../screen/geometry.ts"
-import { isUnreadable, type Screen } from "../../screen/screen.ts"
+import { isUnreadable, type Screen, showsNothing } from "../../screen/screen.ts"
 import type { ScreenNode } from "../../screen/tree/node.ts"
 import { readJournal } from "../../wda/journal.ts"
 import { withSystemAlert } from "../read/alerts.ts"
@@ -18,7 +18,7 @@ import { requireFresh } from "../read/observation.ts"
 import { lastWriteEndedAt } from "../read/quiet.ts"
 import { ScreenReader } from "../read/reader.ts"
 import type { Target } from "../target/target.ts"
-import { approveReturnOn, approveUnseen, requireApproval, screenToJudge } from "./approval.ts"
+import { approveReturnOn, approveUnseen, pictureToJudge, requireApproval, screenToJudge } from "./approval.ts"
 import { leaveSecretKeys } from "./secrets.ts"
 import { sendTouch, type Touch } from "./touch.ts"
 
@@ -59,11 +59,12 @@ export const touchPoint = Effect.fnUntraced(function* (touch: Touch, viewport: S
   if ((yield* Call).byPerson) return yield* Effect.zipRight(noteOwnerActed(touch.at), sendTouch(touch, viewport))
   const earlier = yield* ScreenReader.remembered()
   const read = yield* screenToJudge
-  const screen = read && (yield* withSystemAlert(read, false))
-  if (screen !== undefined && (!isUnreadable(screen) || screen.systemAlert !== undefined)) yield* judgeTouch(screen, touch)
-  else {
+  const screen = read === undefined ? yield* pictureToJudge(viewport) : yield* withSystemAlert(read, false)
+  if (!showsNothing(screen) || screen.systemAlert !== undefined) yield* judgeTouch(screen, touch)
+  // OCR may have missed the very control that was held, so only a text under the finger shows that it has gone.
+  if (isUnreadable(screen) && screen.systemAlert === undefined && linesReached(screen, touch).length === 0) {
     // No tree can show that the animation of this call's last write has ended.
-    if (writeEnded !== undefined && (yield* writesSoFar) > 0) yield* Effect.ignore(ScreenReader.picture)
+    if (showsNothing(screen) && writeEnded !== undefined && (yield* writesSoFar) > 0) yield* Effect.ignore(ScreenReader.picture)
     const heldBefore = earlier && heldTouch(earlier, touch, yield* Policy)
     yield* approveUnseen(heldBefore, ({ place }) => place !== undefined && couldPress(touch, place.box))
   }

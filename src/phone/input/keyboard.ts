@@ -14,14 +14,14 @@ import { routes } from "../../wda/routes.ts"
 import { read, write } from "../../wda/wda.ts"
 import { ScreenReader } from "../read/reader.ts"
 import { focusedElement, type LiveElement, textOf } from "../target/lookup.ts"
-import type { Seeking, Target } from "../target/target.ts"
+import { type ElementTarget, hasElement, type Seeking, type Target } from "../target/target.ts"
 import { touchTarget } from "./guarded-touch.ts"
 import { isSecret, leaveIfSecret, mayRead } from "./secrets.ts"
 
 export interface Field {
   readonly element: LiveElement
   /** Set when a selector named the field, which then may not have the focus yet. */
-  readonly target: Target | undefined
+  readonly target: ElementTarget | undefined
 }
 
 const soleFieldIn = (_: Screen, node: ScreenNode): ScreenNode => {
@@ -31,8 +31,17 @@ const soleFieldIn = (_: Screen, node: ScreenNode): ScreenNode => {
 
 export const AS_FIELD: Seeking = { prefer: isField, refine: soleFieldIn }
 
+const PICTURED_FIELD = Effect.suspend(() => {
+  const next_step = "Tap it with pua_tap. Once the keyboard is up, call pua_type_text without a selector."
+  return new NotEditable("A picture does not show whether that text is in a field, so it was not touched.", {
+    secure_field: false,
+    recovery: { next_step, replay_action: false }
+  })
+})
+
 /** The field that is the target, or else the one with the focus. `undefined` if the tree has no field with the focus. */
 export const fieldFor = Effect.fnUntraced(function* (target: Target | undefined) {
+  if (target !== undefined && !hasElement(target)) return yield* PICTURED_FIELD
   const element = target?.element ?? (yield* focusedElement)
   if (element === undefined || (target === undefined && !isField(element))) return undefined
   if (!isField(element)) return yield* new NotEditable(`A ${element.type} takes no text.`, { secure_field: false })
@@ -45,7 +54,7 @@ const RISING_MILLIS = 500
 const FOCUS_MILLIS = 2000
 
 /** Whether the focus is on the target, or on a new field that replaced it, as happens when a search bar is tapped. */
-const standsFor = ({ screen, node, element }: Target, focus: LiveElement): boolean =>
+const standsFor = ({ screen, node, element }: ElementTarget, focus: LiveElement): boolean =>
   focus.id === element.id ||
   (isField(focus) &&
     !screen.tree.nodes.some(

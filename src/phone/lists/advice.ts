@@ -2,7 +2,7 @@
 import type { Recovery } from "../../core/shapes.ts"
 import type { Selector } from "../../screen/match/match.ts"
 import { OPPOSITE } from "../../screen/motion.ts"
-import { isUnreadable, type Screen, SPRINGBOARD } from "../../screen/screen.ts"
+import { isUnreadable, type Screen, showsNothing, SPRINGBOARD } from "../../screen/screen.ts"
 import { pastCover } from "../target/way-on.ts"
 import type { GaveUp } from "./search.ts"
 
@@ -27,7 +27,8 @@ export const adviceAfter = (selector: Selector, { miss, stop, direction, hasMore
     pictured("coordinates", advice(next_step, "pua_scroll_find", { selector, direction: way, through_list: true }))
   const { modals, keyboard } = screen.layout
   if (screen.systemAlert !== undefined || (stop === "no_list" && modals.length > 0)) return pastModal(screen)
-  if (isUnreadable(screen)) return pictured("coordinates", advice("Work from the screenshot, with pua_swipe and pua_tap."))
+  if (showsNothing(screen) || (isUnreadable(screen) && stop === "end_of_list"))
+    return pictured("coordinates", advice("Work from the screenshot, with pua_swipe and pua_tap."))
   if (stop === "one_swipe" || stop === "max_swipes") return searching("Search the rest of the list.")
   if (stop === "time_budget") return searching("Go on from where the list is now.")
   if (miss._tag === "Absent" && hasMoreBehind) return searching("Search the part of the list before this.", OPPOSITE[direction])

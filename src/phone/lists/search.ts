@@ -9,15 +9,16 @@ import { blindDrags, isPartlyHidden, outFromUnder, runsOffThePages, type SearchD
 import { canDrag, strokeIn } from "../../screen/lists/stroke.ts"
 import { hasContentBehind } from "../../screen/lists/travel.ts"
 import type { Selector } from "../../screen/match/match.ts"
-import { contextChanges, type Direction } from "../../screen/motion.ts"
-import { isUnreadable, type Screen } from "../../screen/screen.ts"
+import { contextChanges, type Direction, isStill } from "../../screen/motion.ts"
+import { asRecognised, isOcr } from "../../screen/picture/text.ts"
+import { hasPictureTexts, isUnreadable, type Screen } from "../../screen/screen.ts"
 import { withSystemAlert } from "../read/alerts.ts"
-import { ScreenReader, stillScreen } from "../read/reader.ts"
+import { ScreenReader, stillScreenFor } from "../read/reader.ts"
 import type { Miss } from "../target/miss.ts"
 import { seekOn, type Target } from "../target/target.ts"
 import { afterMoreRows } from "./loading.ts"
 import { modalOverList } from "./modal.ts"
-import { type Scrolled, scrollList, stillScreenWithAlert } from "./scroll.ts"
+import { type Scrolled, scrollList } from "./scroll.ts"
 import { sendSwipe, swipeAcross } from "./swipe.ts"
 
 /** A search through a list for something to touch. */
@@ -56,7 +57,7 @@ export const isOutOfReach = (seen: Target | Miss): boolean =>
 /** Looks for a target, and once more if the screen has changed since it was read. */
 const lookTwice = Effect.fnUntraced(function* (selector: Selector, screen: Screen) {
   const first = yield* seekOn(screen, selector)
-  return first._tag === "Changed" ? yield* seekOn(yield* stillScreen, selector) : first
+  return first._tag === "Changed" ? yield* seekOn(yield* stillScreenFor(selector), selector) : first
 })
 
 /** How many of a list's lines are tried before the whole list counts as covered. */
@@ -87,23 +88,30 @@ const dragsFor = Effect.fnUntraced(function* (miss: Miss, direction: Direction) 
   return nudge !== undefined && (yield* isReachable(screen, nudge, match.rect)) ? [nudge] : []
 })
 
+/** The screen's texts are from its picture, and its tree has no list to drag. */
+const isPictureOnly = (screen: Screen, direction: Direction): boolean =>
+  hasPictureTexts(screen) && blindDrags(screen, direction).length === 0
+
 /** Makes at most one swipe, on the list that is likeliest to hold the target. */
 export const searchOnce = Effect.fnUntraced(function* ({ selector, direction = "up", maxSwipes, onSwipe }: Search) {
   const ended = (seen: Target | Miss, stop: Stop): Searched =>
     seen._tag === "Met" ? { _tag: "Found", target: seen } : { _tag: "GaveUp", miss: seen, stop, direction, hasMoreBehind: false }
-  const first = yield* lookTwice(selector, yield* stillScreen)
+  const first = yield* lookTwice(selector, yield* stillScreenFor(selector))
   if (first._tag === "Met" || !isOutOfReach(first) || maxSwipes === 0) return ended(first, "one_swipe")
   const screen = yield* withSystemAlert(first.screen, false)
   const [drag] = yield* dragsFor({ ...first, screen }, direction)
   const ending = (stop: Stop): Searched => ended({ ...first, screen }, stop)
   if (modalOverList(screen, drag?.list) !== undefined) return ending("no_list")
-  if (!isUnreadable(screen) && (drag === undefined || runsOffThePages(screen, drag)))
+  if (!isUnreadable(screen) && !isPictureOnly(screen, direction) && (drag === undefined || runsOffThePages(screen, drag)))
     return ending(drag ? "one_swipe" : "no_list")
   const dragged = yield* drag === undefined || isUnreadable(screen)
     ? swipeAcross(undefined, direction, screen.layout.viewport, screen)
     : sendSwipe(strokeIn(screen, drag.list, drag.direction, drag.distance), screen.layout.viewport, screen)
   onSwipe(screen)
-  return ended(yield* lookTwice(selector, (yield* ScreenReader.settled({ dragged })).screen), "one_swipe")
+  return ended(
+    yield* lookTwice(selector, (yield* ScreenReader.settled({ dragged, ocr: isOcr(selector) || undefined })).screen),
+    "one_swipe"
+  )
 })
 
 const listLeft = (before: Screen, screen: Screen): Searched => {
@@ -147,9 +155,40 @@ const endingOf = (
   return Either.fromNullable(next, () => ({ _tag: "GaveUp", miss: seen, stop, ...course, direction }))
 }
 
+const textsOn = ({ lines }: Screen): ReadonlyArray<string> => lines.map(({ node }) => asRecognised(node.label))
+
+/** Rows of one height can come to rest where the last ones stood, so most of the texts have to be the same as well. */
+const stoodStill = (before: Screen, after: Screen): boolean => {
+  const [was, now] = [textsOn(before), textsOn(after)]
+  return isStill(before, after) && now.filter((text, at) => text === was[at]).length > now.length / 2
+}
+
+/** A picture has no list to measure, so this swipes across its middle until the target is read, or a swipe moves nothing. */
+const searchPicture = Effect.fnUntraced(function* ({ selector, direction = "up", maxSwipes, onSwipe }: Search, first: Screen) {
+  let [screen, stopped] = [first, false]
+  for (let swipes = 0; ; swipes++) {
+    const seen = yield* lookTwice(selector, screen)
+    if (seen._tag === "Met") return { _tag: "Found", target: seen } satisfies Searched
+    const gaveUp = (stop: Stop): Searched => ({ _tag: "GaveUp", miss: seen, stop, direction, hasMoreBehind: false })
+    if (seen._tag !== "Absent") return gaveUp("no_list")
+    const error = modalOverList(seen.screen, undefined)
+    if (error !== undefined) return { _tag: "Interrupted", error, screen } satisfies Searched
+    if (stopped) return gaveUp("end_of_list")
+    if (swipes >= maxSwipes) return gaveUp("max_swipes")
+    if (!(yield* hasTimeFor(0))) return gaveUp("time_budget")
+    const dragged = yield* swipeAcross(undefined, direction, screen.layout.viewport, seen.screen)
+    screen = yield* withSystemAlert((yield* ScreenReader.settled({ dragged, ocr: isOcr(selector) || undefined })).screen, false)
+    onSwipe(screen)
+    if (contextChanges(seen.screen, screen).length > 0) return listLeft(seen.screen, screen)
+    stopped = stoodStill(seen.screen, screen)
+  }
+})
+
 /** Drags a list until the target is on screen and uncovered. At the end of one list it goes on to the next that runs that way. */
-export const searchList = Effect.fnUntraced(function* ({ selector, direction = "up", maxSwipes, onSwipe }: Search) {
-  let screen = yield* stillScreenWithAlert
+export const searchList = Effect.fnUntraced(function* (search: Search) {
+  const { selector, direction = "up", maxSwipes, onSwipe } = search
+  let screen = yield* withSystemAlert(yield* stillScreenFor(selector), false)
+  if (isPictureOnly(screen, direction)) return yield* searchPicture(search, screen)
   const [begun, ended] = [new Array<SearchDrag>(), new Array<SearchDrag>()]
   let [nudges, hasMoreBehind] = [0, false]
   for (let swipes = 0; ; swipes++) {

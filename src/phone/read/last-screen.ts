@@ -5,7 +5,7 @@ import { noteProgress } from "../../core/call.ts"
 import { phoneTime } from "../../core/pace.ts"
 import { Count, List, Text } from "../../core/shapes.ts"
 import { type Sighting, sightingsOf } from "../../screen/match/sightings.ts"
-import type { Line } from "../../screen/outline/refs.ts"
+import { digest, type Line } from "../../screen/outline/refs.ts"
 import { isLockScreen, isUnreadable, type Screen } from "../../screen/screen.ts"
 import { LAST_SCREEN, SIGHTINGS } from "../../store/files.ts"
 import { load, note, Store } from "../../store/store.ts"
@@ -20,9 +20,23 @@ export const saveLastScreen = Effect.fnUntraced(function* (screen: Screen, write
   yield* note(LAST_SCREEN, (before) =>
     isUnreadable(screen) && !unread && before?.writes === writes
       ? before
-      : { writes, nodes: tree.nodes.length, app, locked, unread, history }
+      : { writes, nodes: tree.nodes.length, app, locked, unread, history, ocr_page: pageIfSame(before?.ocr_page, screen) }
   )
 })
+
+const pageOf = ({ app, title }: Screen): string => digest(app, title)
+
+const pageIfSame = (page: string | undefined, screen: Screen): string | undefined =>
+  page !== undefined && page === pageOf(screen) ? page : undefined
+
+/** Notes whether a caller wants a page's picture read. Later reads of that page follow this, so that its refs go on working. */
+export const noteAskedFor = Effect.fnUntraced(function* (screen: Screen, asked: boolean) {
+  const ocr_page = asked ? pageOf(screen) : undefined
+  if ((yield* load(LAST_SCREEN))?.ocr_page !== ocr_page) yield* note(LAST_SCREEN, (last) => last && { ...last, ocr_page })
+})
+
+export const isAskedFor = (screen: Screen): Effect.Effect<boolean, never, Store> =>
+  Effect.map(load(LAST_SCREEN), (last) => pageIfSame(last?.ocr_page, screen) !== undefined)
 
 const SCREENS_KEPT = 8
 const Sightings = Schema.suspend(() => Schema.parseJson(List(Schema.Tuple(Text, Count, Count))))

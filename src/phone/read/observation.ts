@@ -1,7 +1,7 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Struct from "effect/Struct"
-import { Redaction, noteProgress } from "../../core/call.ts"
+import { noteProgress } from "../../core/call.ts"
 import { StaleObservation, type ToolError } from "../../core/errors.ts"
 import { withDetails } from "../../core/failure.ts"
 import { Settings } from "../../core/settings.ts"
@@ -10,16 +10,20 @@ import { sameSize, type Size } from "../../screen/geometry.ts"
 import { diffOutlines } from "../../screen/outline/diff.ts"
 import { listedNodes, viewOf } from "../../screen/outline/node-view.ts"
 import { outline } from "../../screen/outline/outline.ts"
-import { isUnreadable, type Screen } from "../../screen/screen.ts"
+import { isOcr } from "../../screen/picture/text.ts"
+import { hasPictureTexts, isUnreadable, type Screen, showsNothing } from "../../screen/screen.ts"
+import { type ScreenNode } from "../../screen/tree/node.ts"
 import { foregroundApp } from "../../wda/active-apps.ts"
 import { readJournal } from "../../wda/journal.ts"
+import { lessonsOf } from "../../wda/lessons.ts"
 import { routes } from "../../wda/routes.ts"
 import { isBlocked, read } from "../../wda/wda.ts"
 import { Conversation } from "../conversation.ts"
 import { capture } from "./capture.ts"
 import { appThatQuit } from "./crash.ts"
 import { saveSightings } from "./last-screen.ts"
-import { savePicture } from "./picture.ts"
+import { givesNoPicture } from "./ocr.ts"
+import { maySavePicture, savePicture } from "./picture.ts"
 import { ScreenReader } from "./reader.ts"
 import { appTooSlow, DEEPEST, isCutByDepth } from "./source.ts"
 
@@ -30,6 +34,23 @@ export const UNREADABLE =
 
 const TOO_SLOW =
   "Reading this app blocks the phone, so its tree is left unread for ten minutes. Use the screenshot and coordinates, or observe with snapshot_max_depth."
+
+export const NOT_IN_PICTURE = "The screen was read from its picture, where a text can be missed, so nothing is proved absent."
+
+const FROM_PICTURE = "The ocr lines are text read from a screenshot: it can be misread or missed, and icons have no line."
+
+/** What a result has to say of how little a read can be trusted. */
+export const caveatsOf = (screen: Screen): ReadonlyArray<string> => {
+  if (hasPictureTexts(screen)) return [FROM_PICTURE]
+  const failure = screen.picture?.failure
+  const tree = screen.unread ? TOO_SLOW : isUnreadable(screen) ? UNREADABLE : ""
+  const caveat = failure === undefined ? tree : `${tree} The picture's text could not be read: ${failure}`.trim()
+  return caveat === "" ? [] : [caveat]
+}
+
+/** Marks a result that rests on these nodes, if any of them was read from a picture. */
+export const evidenceOf = (nodes: ReadonlyArray<ScreenNode>): Pick<Observation, "evidence"> =>
+  nodes.some(isOcr) ? { evidence: "picture" } : {}
 
 const STILL_MOVING = "The screen never stopped moving."
 
@@ -60,7 +81,7 @@ const outlineFields = Effect.fnUntraced(function* (
 ) {
   const { lines, shown, total, note } = outline(screen, { maxLines, includeHidden })
   const earlier = yield* Conversation.show({ lines, note })
-  const before = asDiff && !isUnreadable(screen) ? earlier : undefined
+  const before = asDiff && !showsNothing(screen) ? earlier : undefined
   yield* saveSightings(screen, shown)
   const whole = lines.join("\n")
   const diff = before && diffOutlines(before.lines, lines).join("\n")
@@ -72,11 +93,19 @@ const outlineFields = Effect.fnUntraced(function* (
   return { diff: diff === "" && note === before?.note ? "unchanged" : diff, ...remarks }
 })
 
+/** The picture itself, where it was to be read and gave nothing. The result stands without it. */
+const pictureInPlaceOfText = Effect.fnUntraced(function* (screen: Screen) {
+  const isWanted = (screen.picture !== undefined || screen.unread) && !hasPictureTexts(screen) && (yield* maySavePicture)
+  if (!isWanted || (yield* lessonsOf(screen.app)).screenshots_fail) return undefined
+  return yield* Effect.flatMap(capture(), (picture) => savePicture(picture, screen.unread)).pipe(
+    Effect.catchIf(givesNoPicture, () => Effect.succeed(undefined))
+  )
+})
+
 /** Turns a read into what the caller is given. */
 export const present = Effect.fnUntraced(function* (screen: Screen, how: Presentation = {}) {
   const { format = (yield* Settings).format, maxLines = DEFAULT_LINES, includeHidden = false, extra } = how
-  const pictured = how.withPicture || (screen.unread && (yield* Redaction).savesPictures)
-  const saved = pictured ? yield* savePicture(yield* capture(), screen.unread) : undefined
+  const saved = how.withPicture ? yield* savePicture(yield* capture(), screen.unread) : yield* pictureInPlaceOfText(screen)
   const nodes = (): ReadonlyArray<NodeView> =>
     listedNodes(screen, includeHidden)
       .slice(0, maxLines)
@@ -84,7 +113,7 @@ export const present = Effect.fnUntraced(function* (screen: Screen, how: Present
   const total = format === "nodes" ? listedNodes(screen, includeHidden).length : 0
   const quit = yield* appThatQuit(screen)
   const warnings = [
-    ...(screen.unread ? [TOO_SLOW] : isUnreadable(screen) ? [UNREADABLE] : []),
+    ...caveatsOf(screen),
     ...(isCutByDepth(screen) ? [`The tree reaches the depth limit of ${DEEPEST}, so it may be incomplete.`] : []),
     ...(quit === undefined ? [] : [`${quit} is no longer running. It may have crashed.`]),
     ...(extra?.settled === false ? [STILL_MOVING] : []),
@@ -101,12 +130,13 @@ export const present = Effect.fnUntraced(function* (screen: Screen, how: Present
         }
       : yield* outlineFields(screen, how)),
     ...(isUnreadable(screen) && { unreadable: true }),
+    ...(hasPictureTexts(screen) && { evidence: "picture" }),
     ...(isCutByDepth(screen) && { tree_complete: false }),
     ...(format === "nodes" ? extra : Struct.omit(extra ?? {}, "unchanged")),
     ...(warnings.length > 0 && { warnings }),
     ...(saved && { image: saved.image })
   }
-  if (saved !== undefined || !isUnreadable(screen) || screen.systemAlert !== undefined) yield* noteShown
+  if (saved !== undefined || !showsNothing(screen) || screen.systemAlert !== undefined) yield* noteShown
   return format === "nodes" ? observation : Object.defineProperty(observation, "nodes", { get: nodes })
 })
 

@@ -3,7 +3,7 @@ import { Redaction } from "../../core/call.ts"
 import { InvalidResponse } from "../../core/errors.ts"
 import { Settings } from "../../core/settings.ts"
 import { Image } from "../../core/shapes.ts"
-import { area, encloses, frameOf, isWide, round, type Size, turned } from "../../screen/geometry.ts"
+import { area, encloses, frameOf, isWide, type Point, round, type Size, turned } from "../../screen/geometry.ts"
 import { isConcealed } from "../../screen/secrets/conceal.ts"
 import { newStem, saveArtifact } from "../../store/artifacts.ts"
 import { openImage, type Picture } from "./capture.ts"
@@ -25,17 +25,21 @@ export const toJpeg = (png: Buffer, { width, height }: Size, quality = 80): Effe
     catch: () => new InvalidResponse("The screenshot cannot be converted.")
   })
 
-/** Points count from the corner of the app's window, so a picture of a display that it does not fill is cut to that window. */
-export const cutToWindow = Effect.fnUntraced(function* (picture: Picture, viewport: Size) {
-  const hasItsShape = Math.abs((picture.width * viewport.height) / (picture.height * viewport.width) - 1) < 0.01
-  const known = yield* ScreenReader.last
-  if (hasItsShape && known?.tree.origin === undefined) return picture
+export const hasShapeOf = (picture: Size, viewport: Size): boolean =>
+  Math.abs((picture.width * viewport.height) / (picture.height * viewport.width) - 1) < 0.01
+
+/** The pixels of a picture that show the app's window, if that does not fill the display and its place is known. */
+export const windowIn = Effect.fnUntraced(function* <E, R>(
+  picture: Size,
+  viewport: Size,
+  corner: Effect.Effect<Point | undefined, E, R>
+) {
   const size = yield* displaySize
   const display = size && (isWide(size) === isWide(picture) ? size : turned(size))
-  if (display === undefined || area(display) <= area(viewport)) return picture
-  const { origin } = (yield* ScreenReader.now).tree
+  if (display === undefined || area(display) <= area(viewport)) return undefined
+  const origin = yield* corner
   // An iPhone app on an iPad is scaled, and says nothing of where it is drawn.
-  if (origin === undefined && viewport.height !== display.height && viewport.width !== display.width) return picture
+  if (origin === undefined && viewport.height !== display.height && viewport.width !== display.width) return undefined
   const pixels = (points: number): number => Math.round((points * picture.width) / display.width)
   const part = {
     x: pixels(origin?.x ?? 0),
@@ -43,7 +47,18 @@ export const cutToWindow = Effect.fnUntraced(function* (picture: Picture, viewpo
     width: pixels(viewport.width),
     height: pixels(viewport.height)
   }
-  if (!encloses(frameOf(picture), part)) return picture
+  return encloses(frameOf(picture), part) ? part : undefined
+})
+
+/** Points count from the corner of the app's window, so a picture of a display that it does not fill is cut to that window. */
+export const cutToWindow = Effect.fnUntraced(function* (picture: Picture, viewport: Size) {
+  if (hasShapeOf(picture, viewport) && (yield* ScreenReader.last)?.tree.origin === undefined) return picture
+  const part = yield* windowIn(
+    picture,
+    viewport,
+    Effect.map(ScreenReader.now, ({ tree }) => tree.origin)
+  )
+  if (part === undefined) return picture
   const { x: left, y: top, width, height } = part
   const png = yield* Effect.tryPromise({
     try: async () => (await openImage(picture.png)).extract({ left, top, width, height }).png().toBuffer(),

@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
-import type { Size } from "../../screen/geometry.ts"
+import type { Rect, Size } from "../../screen/geometry.ts"
 import type { Selector } from "../../screen/match/match.ts"
+import { isOcr, type PictureText } from "../../screen/picture/text.ts"
 import type { Screen } from "../../screen/screen.ts"
 import type { Limits, Tuning } from "../../wda/session.ts"
 import type { InCall } from "../../wda/wda.ts"
@@ -18,6 +19,8 @@ export interface SettleOptions extends ReadOptions {
   readonly dragged?: number | undefined
   /** The caller will look its target up after `untilQuiet`, so no second read is needed to prove the screen still. */
   readonly confirms?: boolean
+  /** Whether to add the picture's texts to a tree that has enough of its own. By default, only on a page where a caller has asked. */
+  readonly ocr?: boolean | undefined
 }
 
 export interface SettledScreen {
@@ -28,12 +31,16 @@ export interface SettledScreen {
 
 /** One phone's screen, and what is known of it from earlier reads. */
 export interface ScreenReaderService {
-  /** Reads the tree once it has stopped after the last write, whichever process made that. */
+  /** Reads the tree once it has stopped after the last write, whichever process made that. Where it tells too little, the picture is read too. */
   readonly settled: (options?: SettleOptions) => InCall<SettledScreen>
   /** Reads the tree as it is, moving or not. */
   readonly now: InCall<Screen>
   /** A picture of the screen once it has stopped. It needs no tree. */
   readonly picture: InCall<{ readonly picture: Picture; readonly settled: boolean }>
+  /** Reads the picture alone, for when no tree can be had. */
+  readonly withoutTree: (app: string, viewport: Size) => InCall<Screen>
+  /** The texts that a fresh screenshot shows across a place on a screen. None, if it cannot be read. */
+  readonly textsAround: (screen: Screen, place: Rect) => InCall<ReadonlyArray<PictureText>>
   /** The last whole read, however old. */
   readonly last: Effect.Effect<Screen | undefined>
   /** The last read, if no process has changed the phone since, apart from the latest `ownWrites`. The app itself may have. */
@@ -57,6 +64,10 @@ export interface ScreenReaderService {
 }
 
 export class ScreenReader extends Effect.Tag("iphone-use/ScreenReader")<ScreenReader, ScreenReaderService>() {}
+
+/** The screen once it has stopped, read as a selector needs: one of the type `ocr` asks for the picture's texts. */
+export const stillScreenFor = (selector: Selector): typeof stillScreen =>
+  Effect.map(ScreenReader.settled({ ocr: isOcr(selector) || undefined }), ({ screen }) => screen)
 
 /** The screen, once it has stopped. */
 export const stillScreen = Effect.map(ScreenReader.settled(), ({ screen }) => screen)

@@ -1,18 +1,22 @@
 import * as Effect from "effect/Effect"
+import { hasTimeFor } from "../../core/call.ts"
 import { BETWEEN_LOOKS, phoneTime, restUntil } from "../../core/pace.ts"
 import { Settings } from "../../core/settings.ts"
 import { wentFullWay } from "../../screen/lists/join.ts"
 import { isStill, isUnchanged, looksMidTransition, movements } from "../../screen/motion.ts"
-import { isUnreadable, type Screen } from "../../screen/screen.ts"
+import { isSparse } from "../../screen/picture/sparse.ts"
+import { hasPictureTexts, isUnreadable, type Screen } from "../../screen/screen.ts"
 import { LAST_SCREEN } from "../../store/files.ts"
 import { load } from "../../store/store.ts"
 import { noteInJournal, readJournal } from "../../wda/journal.ts"
 import { lessonsOf, noteApp, noteAssumption } from "../../wda/lessons.ts"
 import { capture, lookAlike, stillPicture } from "./capture.ts"
 import { askWhatIsInFront } from "./front.ts"
+import { isAskedFor } from "./last-screen.ts"
+import { readPicture } from "./ocr.ts"
 import { QUIET_MILLIS, lastWriteEndedAt, untilQuiet } from "./quiet.ts"
 import { known, remember } from "./reader-state.ts"
-import type { SettleOptions } from "./reader.ts"
+import type { SettledScreen, SettleOptions } from "./reader.ts"
 import { readScreen } from "./source.ts"
 
 /** Some apps take 20 s to fail a screenshot. */
@@ -32,10 +36,10 @@ const waitByPictures = Effect.fnUntraced(function* (quietMillis: number) {
 })
 
 /**
- * Reads the screen once it has stopped after the last write, whichever process made that. WebDriverAgent's own wait is
+ * Reads the tree once it has stopped after the last write, whichever process made that. WebDriverAgent's own wait is
  * never used: after a drag it runs its full two seconds.
  */
-export const readSettled = Effect.fnUntraced(function* (options: SettleOptions = {}) {
+const readStillTree = Effect.fnUntraced(function* (options: SettleOptions) {
   const { dragged, confirms = false, limits } = options
   const { last } = yield* known
   const journal = yield* readJournal
@@ -89,4 +93,33 @@ export const readSettled = Effect.fnUntraced(function* (options: SettleOptions =
     `Read ${screen.tree.nodes.length} nodes of ${screen.app}, ${settled ? "still" : "not yet seen to be still"}`
   )
   return { screen: limits === undefined ? yield* askWhatIsInFront(screen) : screen, settled }
+})
+
+/** A page may be blank for this long as it loads, before it is taken to have no tree. */
+const LOADING_MILLIS = 1000
+
+const untilLoaded = Effect.fnUntraced(function* (options: SettleOptions, blank: SettledScreen, since: number) {
+  for (let at = since + QUIET_MILLIS; at <= since + LOADING_MILLIS && (yield* hasTimeFor(0)); at += QUIET_MILLIS) {
+    yield* restUntil(at)
+    const screen = yield* readScreen(options)
+    if (!isUnreadable(screen)) return yield* Effect.zipRight(restUntil(at + BETWEEN_LOOKS), readStillTree(options))
+    if (at + QUIET_MILLIS > since + LOADING_MILLIS) return { ...blank, screen }
+  }
+  return blank
+})
+
+/** Reads the screen once it has stopped: its tree, and its picture too where the tree tells too little or a caller asks. */
+export const readSettled = Effect.fnUntraced(function* (options: SettleOptions = {}) {
+  if (options.limits !== undefined) return yield* readStillTree(options)
+  const [before, writeEnded, { last }] = [yield* load(LAST_SCREEN), yield* lastWriteEndedAt, yield* known]
+  const first = yield* readStillTree(options)
+  const { app, tree, unread } = first.screen
+  const earlier = last?.screen.app === app ? last.screen : undefined
+  const wasSo = (earlier !== undefined && isUnreadable(earlier)) || (before?.app === app && before.nodes === tree.nodes.length)
+  const read = isUnreadable(first.screen) && !unread && !wasSo ? yield* untilLoaded(options, first, yield* phoneTime) : first
+  const asked = options.ocr ?? (yield* isAskedFor(read.screen))
+  if (!asked && !isSparse(read.screen)) return read
+  const expected = earlier !== undefined && hasPictureTexts(earlier)
+  const { screen, settled } = yield* readPicture(read.screen, { asked, writeEnded, expected })
+  return { screen, settled: settled && (read.settled || hasPictureTexts(screen)) }
 })

@@ -32,8 +32,9 @@ const reachesDepth = (tree: Tree, limit: number): boolean => tree.nodes.some((no
 /** Whether there may be more below what could be read. */
 export const isCutByDepth = (screen: Screen): boolean => reachesDepth(screen.tree, DEEPEST)
 
-/** Whether what a read lacks is really not there. */
-export const provesAbsence = (screen: Screen): boolean => !isUnreadable(screen) && !isCutByDepth(screen)
+/** Whether what a read lacks is really not there. OCR can miss a text, so a picture never shows that. */
+export const provesAbsence = (screen: Screen): boolean =>
+  !isUnreadable(screen) && !isCutByDepth(screen) && (screen.picture === undefined || screen.picture.failure !== undefined)
 
 /** The settings under which a lookup sees all that a read did. */
 export const depthFor = (screen: Screen): Tuning =>

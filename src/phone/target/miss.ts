@@ -7,12 +7,13 @@ import type { Selector } from "../../screen/match/match.ts"
 import { anyOf, shapeOf } from "../../screen/match/predicate.ts"
 import { describeElement, pointOn } from "../../screen/outline/node-view.ts"
 import { describeNearest } from "../../screen/outline/outline.ts"
-import { isUnreadable, type Screen } from "../../screen/screen.ts"
+import { isOcr } from "../../screen/picture/text.ts"
+import { hasPictureTexts, type Screen, showsNothing } from "../../screen/screen.ts"
 import type { ScreenNode } from "../../screen/tree/node.ts"
 import { isRefusal } from "../../wda/refusals.ts"
 import { withSystemAlert } from "../read/alerts.ts"
 import { appQuit } from "../read/crash.ts"
-import { present, UNREADABLE } from "../read/observation.ts"
+import { NOT_IN_PICTURE, present, UNREADABLE } from "../read/observation.ts"
 import { findElements, isHittable, pairUp } from "./lookup.ts"
 import { hasAlert, pastCover, scrollingTo } from "./way-on.ts"
 
@@ -62,7 +63,9 @@ const whereabouts = ({ screen, matches, among = [], point }: Miss): Errors.Offsc
 
 const ambiguous = Effect.fnUntraced(function* ({ screen, matches, among = [] }: Miss) {
   const listed = among.slice(0, MAX_CANDIDATES)
-  const hittable = yield* Effect.flatMap(findElements(screen, anyOf(listed.map(shapeOf))), (elements) => {
+  const asked = listed.filter((node) => !isOcr(node))
+  const lookup = asked.length === 0 ? Effect.succeed([]) : findElements(screen, anyOf(asked.map(shapeOf)))
+  const hittable = yield* Effect.flatMap(lookup, (elements) => {
     const live = pairUp(screen, elements)
     return Effect.forEach(listed, (node) => {
       const element = live?.get(node)
@@ -78,7 +81,7 @@ const ambiguous = Effect.fnUntraced(function* ({ screen, matches, among = [] }: 
 
 const missing = (selector: Selector, screen: Screen, matches: number): Errors.NoSuchElement | Errors.StaleObservation => {
   const alert = screen.systemAlert === undefined ? "" : " A system alert is showing."
-  if (isUnreadable(screen)) return new Errors.NoSuchElement(`${UNREADABLE}${alert}`, { unreadable: true })
+  if (showsNothing(screen)) return new Errors.NoSuchElement(`${UNREADABLE}${alert}`, { unreadable: true })
   if (selector.ref !== undefined) {
     return new Errors.StaleObservation(`That ref names nothing on the screen as it is now.${alert}`, {
       reason: "ref_not_found",
@@ -88,7 +91,10 @@ const missing = (selector: Selector, screen: Screen, matches: number): Errors.No
   if (selector.index !== undefined && matches > 0)
     return new Errors.NoSuchElement(`Only ${matches} match, and index counts from 0.`, { matches })
   const nearest = describeNearest(screen, selector)
-  return new Errors.NoSuchElement(`Nothing matches the selector.${alert}`, nearest.length > 0 ? { nearest } : {})
+  return new Errors.NoSuchElement(
+    `Nothing matches the selector.${hasPictureTexts(screen) ? ` ${NOT_IN_PICTURE}` : ""}${alert}`,
+    nearest.length > 0 ? { nearest } : {}
+  )
 }
 
 const advising = (advice: Advice | undefined): CallContext => (advice ? { recovery: { ...advice, replay_action: false } } : {})

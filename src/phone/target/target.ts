@@ -1,11 +1,13 @@
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
+import { noteProgress } from "../../core/call.ts"
 import { aimAt, containerOf, touchedNode } from "../../screen/cover/aim.ts"
 import { isHidden, isOnScreen } from "../../screen/cover/layout.ts"
 import { centre, moved, type Point } from "../../screen/geometry.ts"
 import { type Choice, chooseAmong } from "../../screen/match/choose.ts"
 import type { Selector } from "../../screen/match/match.ts"
-import { type Screen, SPRINGBOARD } from "../../screen/screen.ts"
+import { isOcr } from "../../screen/picture/text.ts"
+import { type Screen, SPRINGBOARD, treeOf } from "../../screen/screen.ts"
 import { closest, isControl, type ScreenNode, slackOf } from "../../screen/tree/node.ts"
 import { addressedApp, appsBeside, isRealApp } from "../../wda/active-apps.ts"
 import { isRefusal } from "../../wda/refusals.ts"
@@ -14,25 +16,31 @@ import { withSystemAlert } from "../read/alerts.ts"
 import { ScreenReader } from "../read/reader.ts"
 import { type Claim, claimOn, confirm, type Matched } from "./claim.ts"
 import { isGoodToJudge } from "./current-page.ts"
+import { isStillPictured } from "./in-picture.ts"
 import { isHittable, isVisible, type LiveElement, matchesOn } from "./lookup.ts"
 import { noteMeaning } from "./meaning.ts"
 import type { Miss } from "./miss.ts"
 import { BANNER, VIEW_IN_FRONT } from "./way-on.ts"
 
-/** Something that WebDriverAgent has just confirmed to be where the tree has it, and hittable. */
+/** Something that WebDriverAgent has just confirmed to be where the tree has it, and hittable, or that a fresh picture shows. */
 export interface Target {
   readonly _tag: "Met"
   readonly screen: Screen
   readonly node: ScreenNode
-  readonly element: LiveElement
+  /** A text in a picture has neither an element nor a claim. */
+  readonly element?: LiveElement
   /** An uncovered part of it. */
   readonly point: Point
   readonly matches: ReadonlyArray<ScreenNode>
   readonly index: number
   /** Why this one, where several matched. */
   readonly chosen: Extract<Choice, { outcome: "chosen" }>["reason"]
-  readonly claim: Claim
+  readonly claim?: Claim
 }
+
+export type ElementTarget = Target & { readonly element: LiveElement }
+
+export const hasElement = (target: Target): target is ElementTarget => target.element !== undefined
 
 export interface Seeking {
   /** If any matches pass this test, only those count. */
@@ -97,6 +105,23 @@ const probe = Effect.fnUntraced(
   Effect.catchIf(isRefusal, ({ message }) => Effect.succeed(objection({ _tag: "Unconfirmed", reason: message })))
 )
 
+/** Whether an earlier target that was read from the picture is still there. */
+const staysPictured = (earlier: Target | undefined) =>
+  earlier === undefined || earlier.claim !== undefined ? Effect.succeed(true) : isStillPictured(earlier.screen, earlier.node)
+
+/** The same for a text in a picture. The screenshot comes last, so that it is as fresh as can be. */
+const objectionToText = Effect.fnUntraced(function* (
+  screen: Screen,
+  node: ScreenNode,
+  point: Point,
+  earlier: Target | undefined
+) {
+  const holds = earlier?.claim === undefined ? yield* staysPictured(earlier) : (yield* confirm([earlier.claim])).size > 0
+  const objected = holds ? yield* foreignCover(screen, point) : CHANGED
+  const verdict = objected ?? ((yield* isStillPictured(screen, node, point)) ? undefined : CHANGED)
+  return verdict !== undefined && Either.isLeft(verdict) ? verdict.left : undefined
+})
+
 /** XCTest drags these itself, across their whole frame. */
 const isSetByDragging = ({ type }: ScreenNode): boolean => type === "Slider" || type === "PickerWheel"
 
@@ -130,7 +155,21 @@ export const seekOn = Effect.fnUntraced(function* (
       continue
     }
     if (seeking.enabled === true && selector.enabled === undefined && isDisabled(node)) return miss("Disabled", { among: [node] })
-    const claim = claimOn({ screen, selector, matches, reused, isRetry }, node)
+    const met = { _tag: "Met", screen, matches, node, index: Math.max(0, matches.indexOf(match)), chosen: choice.reason } as const
+    if (isOcr(node)) {
+      // Only its own place is confirmed, so the rest of an earlier call's picture proves nothing.
+      const why = reused ? { _tag: "Changed" as const } : yield* objectionToText(screen, node, aim.point, seeking.alongWith)
+      if (why !== undefined) return miss(why._tag, { ...why, among })
+      yield* noteMeaning({ selector, screen, node })
+      yield* noteProgress(({ pictured = 0 }) => ({ pictured: pictured + 1 }))
+      const pictured: Target = { ...met, point: aim.point }
+      return pictured
+    }
+    if (!(yield* staysPictured(seeking.alongWith))) return miss("Changed")
+    const claim = claimOn(
+      { screen: treeOf(screen), selector, matches: matches.filter((each) => !isOcr(each)), reused, isRetry },
+      node
+    )
     if (claim === undefined || !(isRetry || (yield* isGoodToJudge(screen, node, aim.point, reused)))) return miss("Changed")
     const live: Probed = yield* probe(claim, aim.point, seeking.alongWith?.claim)
     if (Either.isLeft(live)) {
@@ -149,8 +188,7 @@ export const seekOn = Effect.fnUntraced(function* (
       slackOf(node) === Infinity
         ? moved(centre(live.right.rect), { x: node.rect.x - node.reported.x, y: node.rect.y - node.reported.y })
         : aim.point
-    const index = Math.max(0, matches.indexOf(match))
-    const target: Target = { _tag: "Met", screen, matches, node, element: live.right, point, index, chosen: choice.reason, claim }
+    const target: Target = { ...met, element: live.right, point, claim }
     return target
   }
   return miss("Covered", { among, coveredBy })

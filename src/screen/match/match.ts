@@ -1,5 +1,6 @@
 import { isHidden } from "../cover/layout.ts"
 import { roleOf, wordsOn } from "../outline/items.ts"
+import { isOcr, readsAs, readsWith } from "../picture/text.ts"
 import { type ScreenNode, TYPE_PREFIX } from "../tree/node.ts"
 import { type Line, shortRef } from "../outline/refs.ts"
 import { remembering } from "../remembering.ts"
@@ -47,8 +48,10 @@ const matcher = (
     (selector.enabled === undefined || node.enabled === selector.enabled) &&
     (name === undefined || (name !== "" && fold(node.name) === name)) &&
     (value === undefined || (value !== "" && fold(node.value) === value)) &&
-    (label === undefined || (label !== "" && labels.some((text) => fold(text) === label))) &&
-    (part === undefined || (part !== "" && labels.some((text) => fold(text).includes(part))))
+    (label === undefined ||
+      (label !== "" && labels.some((text) => (isOcr(node) ? readsAs(text, label) : fold(text) === label)))) &&
+    (part === undefined ||
+      (part !== "" && labels.some((text) => (isOcr(node) ? readsWith(text, part) : fold(text).includes(part)))))
 }
 
 /** What the outline shows for a line, which is all that a model has to go by. */

@@ -1,4 +1,5 @@
 import { bottom } from "../geometry.ts"
+import { OCR } from "../picture/text.ts"
 import { closest } from "../tree/node.ts"
 import type { Line } from "../outline/refs.ts"
 import type { Screen } from "../screen.ts"
@@ -20,7 +21,7 @@ export const isSameThing = (then: ReadonlyArray<Sighting>, screen: Screen, line:
   if (seen === undefined) return false
   const [, top, list] = seen
   const { scroller, layer } = screen.layout.place(line.node)
-  const placed = layer > 0 && closest(line.node, (node) => node.type === "NavigationBar") === undefined
+  const placed = layer > 0 && line.node.type !== OCR && closest(line.node, (node) => node.type === "NavigationBar") === undefined
   if (line.twin || placed || (list < 0 && screen.title !== "")) return true
   const now = new Map(screen.lines.map((each) => [each.key, each]))
   // Lines of the same row prove nothing, since an equal row has them too.

@@ -1,4 +1,5 @@
 import { hash } from "node:crypto"
+import { asRecognised, OCR } from "../picture/text.ts"
 import { holdsState, type Item, type Row } from "./items.ts"
 import { isHidden, type Layout } from "../cover/layout.ts"
 import { closest, descendants, isModal, type ScreenNode } from "../tree/node.ts"
@@ -50,6 +51,7 @@ const kindsOf = (items: ReadonlyArray<Item>, layout: Layout, app: string): Reado
   const wordsOf = remembering((row: Row) => [row.node.name, ...sorted(row.texts)].map(brief))
   const modals = new Map(layout.modals.map((modal) => [modal, digest(modal.label, textsBelow(modal))]))
   return items.map(({ node, row, texts }) => {
+    if (node.type === OCR) return digest(app, title, OCR, asRecognised(node.label))
     const floating = layout.place(node).layer > 0 ? closest(node, (each) => isModal(each) || each.type === "TabBar") : undefined
     // A tab is the same tab on every page, and "OK" is a different button in every alert.
     const place = floating === undefined ? title : (modals.get(floating) ?? "tabs")

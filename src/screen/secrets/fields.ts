@@ -1,5 +1,6 @@
 // Which fields are the owner's to fill in. A password field whose eye has been tapped is an ordinary text field, so type is not enough.
 import { bottom } from "../geometry.ts"
+import { OCR } from "../picture/text.ts"
 import { remembering } from "../remembering.ts"
 import type { Screen } from "../screen.ts"
 import { isField, type ScreenNode } from "../tree/node.ts"
@@ -51,7 +52,7 @@ const meansSecret = (screen: Screen, name: string): boolean => !(mayBePostal(nam
 /** The texts that ask for a secret, such as a title, or the label of a wrapper that hides its input. Rows and buttons ask nothing. */
 const promptsOn = remembering((screen: Screen): ReadonlyArray<ScreenNode> =>
   screen.lines.flatMap(({ node, row, texts }) =>
-    row?.navigates || !["StaticText", "Other", "NavigationBar", "Cell", "Alert", "Sheet"].includes(node.type)
+    row?.navigates || !["StaticText", "Other", "NavigationBar", "Cell", "Alert", "Sheet", OCR].includes(node.type)
       ? []
       : texts.flatMap((each) => (namesSecret(each.text) && meansSecret(screen, each.text) ? [each.node] : []))
   )

@@ -1,5 +1,5 @@
 import { contains, padded, type Point, union } from "../geometry.ts"
-import { isUnreadable, type Screen } from "../screen.ts"
+import { isUnreadable, type Screen, treeOf } from "../screen.ts"
 import { asSeen } from "../text.ts"
 import { isControl, isField, type ScreenNode } from "../tree/node.ts"
 
@@ -21,6 +21,19 @@ const padKeys = ({ tree, layout }: Screen): ReadonlyArray<ScreenNode> => {
   return blank.length >= FEWEST_KEYS ? blank : []
 }
 
+/** A row of a keyboard's letters, or a telephone key's, which OCR reads as one word. */
+const KEY_ROW = /qwert|asdfg|^\d?(abc|def|ghi|jkl|mno|pqrs|tuv|wxyz)$/i
+const FEWEST_KEYS_PICTURED = 3
+
+/** OCR misses some keys, so where it has read a few, a touch that is on no word is taken to be on one. */
+const mayBeOnPicturedKey = ({ picture }: Screen, at: Point): boolean => {
+  const texts = [...(picture?.texts.keys() ?? [])]
+  const isRow = ({ label }: ScreenNode): boolean => KEY_ROW.test(label.replaceAll(" ", ""))
+  const isKey = (node: ScreenNode): boolean => isRow(node) || KEY_LABEL.test(node.label) || /^[\d •]+$/.test(node.label)
+  const hasKeys = texts.some(isRow) || texts.filter(isKey).length >= FEWEST_KEYS_PICTURED
+  return hasKeys && !texts.some((node) => !isKey(node) && contains(padded(node.rect, 8), at))
+}
+
 /** Whether a touch would put characters into a field: by the keyboard, by a pad, or by the menu that pastes. */
 export const entersText = (screen: Screen, at: Point): boolean => {
   const { tree, layout } = screen
@@ -33,8 +46,8 @@ export const entersText = (screen: Screen, at: Point): boolean => {
   // Return, Cancel and their like enter nothing.
   if (pressed !== undefined && (isField(pressed) || (pressed.label !== "" && !KEY_LABEL.test(asSeen(pressed.label)))))
     return false
-  if (onKeyboard) return true
-  const keys = padKeys(screen).map(({ rect }) => rect)
+  if (onKeyboard || mayBeOnPicturedKey(screen, at)) return true
+  const keys = padKeys(treeOf(screen)).map(({ rect }) => rect)
   return keys.length > 0 && contains(padded(keys.reduce(union), KEY_REACH), at)
 }
 

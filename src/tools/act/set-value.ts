@@ -7,7 +7,7 @@ import { approveTarget, touchTarget } from "../../phone/input/guarded-touch.ts"
 import { readValue } from "../../phone/input/keyboard.ts"
 import { SETTLE_MILLIS } from "../../phone/read/quiet.ts"
 import { ScreenReader } from "../../phone/read/reader.ts"
-import type { Target } from "../../phone/target/target.ts"
+import { type ElementTarget, hasElement, type Target } from "../../phone/target/target.ts"
 import * as Values from "../../screen/match/values.ts"
 import { stateOf } from "../../screen/outline/outline.ts"
 import { caseless } from "../../screen/text.ts"
@@ -54,7 +54,7 @@ const readAgain = (target: Target) =>
     ({ screen }) => screen.lines.find(({ key }) => key === target.screen.lineOf(target.node)?.key)?.node
   )
 
-const segmentSetter = (target: Target, control: ScreenNode): Setter => ({
+const segmentSetter = (target: ElementTarget, control: ScreenNode): Setter => ({
   current: target.element.value === "1" ? Values.segmentName(target.node) : selectedIn(control),
   shows: (value) => named(target.node, value),
   set: touchTarget(target),
@@ -62,6 +62,7 @@ const segmentSetter = (target: Target, control: ScreenNode): Setter => ({
 })
 
 const setterFor = (target: Target, value: string): Setter | NotSettable => {
+  if (!hasElement(target)) return new NotSettable("A text in a picture has no value that can be read back. Tap it instead.")
   const { node, element } = target
   const control = closest(node, Values.isSettable)
   // A control that its new value has moved is no longer found by its id.

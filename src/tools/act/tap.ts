@@ -35,7 +35,7 @@ const tapSelector = (selector: Selector): Tapped =>
       yield* touchTarget(found)
       const { matches, chosen, index } = found
       const among = chosen === undefined ? {} : { target: { matches: matches.length, chosen, index } }
-      return { result: { ...SENT, ...among, ...(!found.element.enabled && { target_disabled: true }) } }
+      return { result: { ...SENT, ...among, ...(found.element?.enabled === false && { target_disabled: true }) } }
     }
     // A system alert's buttons are not in the tree. They are pressed by ref only, since a label could mean the app's own.
     const alert =

@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import { integer, optional } from "../../core/arguments.ts"
 import { type ScrollError, SearchExhausted, type TargetError, type TouchError } from "../../core/errors.ts"
 import { withDetails } from "../../core/failure.ts"
-import { Count, DescribedElement, OneOf, struct } from "../../core/shapes.ts"
+import { Count, DescribedElement, maybe, OneOf, struct } from "../../core/shapes.ts"
 import { adviceAfter } from "../../phone/lists/advice.ts"
 import {
   type GaveUp,
@@ -15,17 +15,24 @@ import {
 } from "../../phone/lists/search.ts"
 import { withSystemAlert } from "../../phone/read/alerts.ts"
 import { saveSightings } from "../../phone/read/last-screen.ts"
-import { failShowing } from "../../phone/read/observation.ts"
+import { evidenceOf, failShowing, NOT_IN_PICTURE } from "../../phone/read/observation.ts"
 import { failForMiss } from "../../phone/target/miss.ts"
 import type { Target } from "../../phone/target/target.ts"
 import { describeElement } from "../../screen/outline/node-view.ts"
 import { describeNearest } from "../../screen/outline/outline.ts"
-import { drawnLines, lineAround } from "../../screen/screen.ts"
+import { isOcr } from "../../screen/picture/text.ts"
+import { drawnLines, hasPictureTexts, lineAround } from "../../screen/screen.ts"
 import type { Work } from "../../steps/plan.ts"
 import { BriefSelector, Direction, flag } from "../fields.ts"
 import { ACTION, defineTool } from "../tool.ts"
 
-const ScrollFindResult = struct(() => ({ verified: OneOf(true), swipes: Count, matches: Count, target: DescribedElement }))
+const ScrollFindResult = struct(() => ({
+  verified: OneOf(true),
+  swipes: Count,
+  matches: Count,
+  target: DescribedElement,
+  evidence: maybe(OneOf("picture"))
+}))
 
 /** A target that is now on screen and uncovered. */
 export type ScrollFindResult = typeof ScrollFindResult.Type
@@ -52,7 +59,10 @@ const giveUp = Effect.fnUntraced(function* ({ selector }: Search, end: GaveUp) {
       withDetails(error, {}, `The target is still off screen, and ${why}.`)
     )
   const nearest = describeNearest(screen, selector)
-  const error = new SearchExhausted(`Nothing matched, and ${why}.`, { ...context, ...(nearest.length > 0 && { nearest }) })
+  const error = new SearchExhausted(`Nothing matched, and ${why}.${hasPictureTexts(screen) ? ` ${NOT_IN_PICTURE}` : ""}`, {
+    ...context,
+    ...(nearest.length > 0 && { nearest })
+  })
   return yield* failShowing(error, screen)
 })
 
@@ -91,7 +101,7 @@ export const scrollFind = defineTool({
     )
     const ref = lineAround(screen, node)?.ref
     yield* saveSightings(screen, drawnLines(screen))
-    const target = { ...describeElement(screen, node, index, true), ...(ref !== undefined && { ref }) }
-    return { verified: true as const, swipes, matches: matches.length, target }
+    const target = { ...describeElement(screen, node, index, isOcr(node) ? undefined : true), ...(ref !== undefined && { ref }) }
+    return { verified: true as const, swipes, matches: matches.length, target, ...evidenceOf([node]) }
   })
 })

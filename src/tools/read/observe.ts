@@ -4,6 +4,7 @@ import { defaulted, integer, optional, rule } from "../../core/arguments.ts"
 import type { ReadError } from "../../core/errors.ts"
 import { Observation, struct } from "../../core/shapes.ts"
 import { withSystemAlert } from "../../phone/read/alerts.ts"
+import { noteAskedFor } from "../../phone/read/last-screen.ts"
 import { DEFAULT_LINES, present, type Presentation, presentPicture } from "../../phone/read/observation.ts"
 import { ScreenReader, type SettledScreen } from "../../phone/read/reader.ts"
 import { appTooSlow } from "../../phone/read/source.ts"
@@ -35,20 +36,21 @@ const bounded = (limits: Limits, visibility: boolean, warning: string): Reading 
     return { ...reading, extra: { ...extra, ...(visibility && { visibility_computed: true }) } }
   })
 
-const withVisibility: Reading = ScreenReader.settled({ visibility: true }).pipe(
-  Effect.map((reading) => ({ ...reading, extra: { visibility_computed: true } as const })),
-  Effect.catchTag("PuaTimeout", () =>
-    Effect.map(ScreenReader.settled(), (reading) => ({
-      ...reading,
-      extra: { warnings: ["Asking the phone what is visible took too long, so that was left out and judged from geometry."] }
-    }))
+const withVisibility = (ocr: boolean | undefined): Reading =>
+  ScreenReader.settled({ visibility: true, ocr }).pipe(
+    Effect.map((reading) => ({ ...reading, extra: { visibility_computed: true } as const })),
+    Effect.catchTag("PuaTimeout", () =>
+      Effect.map(ScreenReader.settled({ ocr }), (reading) => ({
+        ...reading,
+        extra: { warnings: ["Asking the phone what is visible took too long, so that was left out and judged from geometry."] }
+      }))
+    )
   )
-)
 
-const whole = (visibility: boolean): Reading =>
+const whole = (visibility: boolean, ocr?: boolean): Reading =>
   Effect.gen(function* () {
     if (!(yield* readJournal).slow || (yield* appTooSlow) !== undefined)
-      return yield* visibility ? withVisibility : ScreenReader.settled()
+      return yield* visibility ? withVisibility(ocr) : ScreenReader.settled({ ocr })
     const cheaper = yield* bounded(
       AFTER_A_TIMEOUT,
       false,
@@ -72,15 +74,19 @@ const Fields = struct(() => ({
   format: optional(Schema.Literal("outline", "nodes")),
   include_invisible: flag("Also what is off screen"),
   max_nodes: defaulted(integer(1, 500), DEFAULT_LINES),
+  ocr: flag("Add text that only the picture has"),
   expensive_visibility: flag("Slow"),
   snapshot_max_depth: optional(integer(1, 100)),
   snapshot_max_children: optional(integer(1, 500))
 }))
 
-const problemWith = (args: typeof Fields.Type): string | undefined =>
-  args.mode === "screenshot" && (args.snapshot_max_depth ?? args.snapshot_max_children) !== undefined
-    ? "takes no snapshot limits in screenshot mode"
+const problemWith = (args: typeof Fields.Type): string | undefined => {
+  const isBounded = (args.snapshot_max_depth ?? args.snapshot_max_children) !== undefined
+  if (args.mode === "screenshot" && isBounded) return "takes no snapshot limits in screenshot mode"
+  return args.ocr && (isBounded || args.mode === "screenshot")
+    ? "takes ocr neither with snapshot limits nor in screenshot mode"
     : undefined
+}
 
 /** Reads the screen: an outline with a ref on each line, a screenshot, or both. */
 export const observe = defineTool({
@@ -101,7 +107,7 @@ export const observe = defineTool({
     }
     const reading =
       (depth ?? children) === undefined
-        ? whole(visibility)
+        ? Effect.tap(whole(visibility, args.ocr), ({ screen }) => noteAskedFor(screen, args.ocr))
         : bounded(limits, visibility, "Snapshot limits were in force, so what is missing here may still be on screen.")
     return observeScreen(
       { format: args.format, maxLines: args.max_nodes, includeHidden: args.include_invisible, withPicture: args.mode === "both" },

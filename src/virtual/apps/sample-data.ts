@@ -102,6 +102,7 @@ export const sampleState = (ledgerRows: Array<LedgerRow>): PhoneState => ({
   messages: sampleMessages(),
   ledgerRows,
   payments: 0,
+  game: { gems: 0, digs: 0 },
   signIns: [],
   whatsNew: false,
   url: "",

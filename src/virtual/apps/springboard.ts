@@ -6,6 +6,7 @@ import { type App, box, type Page, type Ui, type View } from "../ui/view.ts"
 import { chat } from "./chat.ts"
 import { clock } from "./clock.ts"
 import { feed } from "./feed.ts"
+import { game } from "./game.ts"
 import { ledger } from "./ledger.ts"
 import { notes } from "./notes.ts"
 import { safari } from "./safari.ts"
@@ -14,7 +15,7 @@ import { signIn } from "./sign-in.ts"
 
 export const RUNNER_PRODUCT = "com.facebook.WebDriverAgentRunner"
 
-const GRID = [settings, clock, ledger, signIn, feed]
+const GRID = [settings, clock, ledger, signIn, feed, game]
 const DOCK = [chat, safari, notes]
 const WALLPAPER = { bare: true, dark: true, background: COLOR.wallpaper }
 const LIGHT = { color: COLOR.paper, align: "center" } as const

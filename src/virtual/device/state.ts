@@ -102,7 +102,9 @@ export interface PhoneState {
   conversations: Array<TitledItem>
   messages: Array<Message>
   ledgerRows: Array<LedgerRow>
+  /** In the ledger and the game. */
   payments: number
+  game: { gems: number; digs: number }
   /** The e-mail address of each submission of the sign-in form. */
   signIns: Array<string>
   /** The sign-in app's own overlay is up. */
