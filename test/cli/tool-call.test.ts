@@ -225,6 +225,6 @@ describe("the commands for trying it out", () => {
 
   it("runs the demo, which checks its own outcome", async () => {
     const { code, stdout } = await runCli(["demo"])
-    expect([code, stdout.match(/✓/g)?.length, stdout.includes("✗")]).toEqual([0, 4, false])
+    expect([code, stdout.match(/✓/g)?.length, stdout.includes("✗")]).toEqual([0, 5, false])
   })
 })
