@@ -1,7 +1,7 @@
 import * as AST from "effect/SchemaAST"
 import * as Errors from "../src/core/errors.ts"
 import { ADVICE } from "../src/core/advice.ts"
-import { publishedSchema } from "../src/flows/file/format.ts"
+import { publishedSchema } from "../src/flows/file/published.ts"
 import { PolicyFile } from "../src/owner/policy.ts"
 import { CATALOGUE } from "../src/runtime/catalogue.ts"
 import { FullSelector } from "../src/tools/fields.ts"

@@ -3,6 +3,7 @@ import { join } from "node:path"
 import { describe, expect, it } from "vitest"
 import { appChecks } from "./shared/apps.ts"
 import { captureChecks } from "./shared/captures.ts"
+import { maestroChecks } from "./shared/maestro.ts"
 import { standinChecks } from "./shared/standin.ts"
 import { xcodeChecks } from "./shared/xcode.ts"
 
@@ -14,6 +15,7 @@ if (present) {
   describe("captured screens", () => captureChecks(shared))
   describe("the output of Apple's programs", () => xcodeChecks(shared))
   describe("apps", () => appChecks(shared))
+  describe("Maestro's flows", () => maestroChecks(shared))
   describe("the stand-in", () => standinChecks(shared))
 } else if (process.env.CI) {
   it("has the shared folder", () => expect(present, `CI needs ${shared}`).toBe(true))

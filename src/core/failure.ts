@@ -46,7 +46,7 @@ const ownFields = () => ({
   native_modals: List(Schema.Struct({ type: Text, label: Text, name: maybe(Text), rect: maybe(Shapes.RectTuple) })),
   collected: Shapes.AnyObject,
   service: Schema.Object,
-  mistakes: List(Schema.Struct({ line: Count, field: Text }))
+  mistakes: List(Schema.Struct({ file: maybe(Text), line: Count, field: Text }))
 })
 
 type Types<Fields> = { readonly [Name in keyof Fields]: Schema.Schema.Type<Fields[Name]> }

@@ -11,15 +11,19 @@ export const FlowResult = struct(() => ({
   total_steps: Count,
   /** The optional steps whose target did not appear. */
   skipped: maybe(List(Count)),
+  /** What was not done as it is written, and the failures of Maestro's optional commands. */
+  warnings: maybe(Texts),
   /** What the steps that read something gave: a list, an alert or the clipboard. */
   outputs: maybe(List(Schema.Struct({ step: Count }, { key: Text, value: Schema.Unknown }))),
   stopped_at: maybe(Count),
   /** That step in words, and its line in the file. */
   step: maybe(Text),
   line: maybe(Count),
+  /** The subflow that the line is in, if it is in one. */
+  file: maybe(Text),
   /** `time_budget`, `input_continues`, `submission_requires_verification`, or an error code. */
   stop_reason: maybe(Text),
-  /** Where to go on. It is never a step whose action may have been sent, and is missing if no step is left. */
+  /** Where to go on. It is never a step whose action may have been sent, and is missing if no step is left or none will do. */
   from_step: maybe(Count),
   next_step: maybe(Text),
   continue_token: maybe(Text),

@@ -1,4 +1,4 @@
-// The one loop over steps, for batches and flows.
+// How batches and flows run their steps.
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { hasTimeFor, Step, type StepRules } from "../core/call.ts"
@@ -20,8 +20,6 @@ export type Outcome =
 export interface SequenceStep {
   readonly plan: Plan
   readonly rules: StepRules
-  /** Wraps the step, for progress lines and reports. */
-  readonly watched?: (step: Work<Outcome>) => Work<Outcome>
 }
 
 const outcomeOf = ({ plan, rules }: SequenceStep): Work<Outcome> =>
@@ -31,17 +29,29 @@ const outcomeOf = ({ plan, rules }: SequenceStep): Work<Outcome> =>
     onFailure: (error) => ({ _tag: "Failed", error })
   })
 
-const OUT_OF_TIME: Outcome = { _tag: "Stopped", stop: { reason: "time_budget" } }
+export const OUT_OF_TIME: Outcome = { _tag: "Stopped", stop: { reason: "time_budget" } }
 
-/** Runs steps until one is not done, and gives the outcome of each. The first is always begun, so that every call gets further. */
+/** Where a step stands among its like. The first is always begun, so that every call gets further. */
+export interface Position {
+  readonly number: number
+  readonly of: number
+  readonly isFirst: boolean
+}
+
+/** Runs one step of a sequence, if the call still has time. */
+export const runInSequence = Effect.fnUntraced(function* (step: SequenceStep, { number, of, isFirst }: Position) {
+  yield* noteStepUnderWay({ tool: step.plan.tool, number, of })
+  const outcome: Outcome = isFirst || (yield* hasTimeFor(0)) ? yield* outcomeOf(step) : OUT_OF_TIME
+  yield* Effect.logDebug(`Step ${number} of ${of}, ${step.plan.tool}: ${outcome._tag}`)
+  return outcome
+})
+
+/** Runs steps until one is not done, and gives the outcome of each. */
 export const runSequence = Effect.fnUntraced(function* (steps: ReadonlyArray<SequenceStep>) {
   const outcomes: Array<Outcome> = []
   for (const step of steps) {
-    yield* noteStepUnderWay({ tool: step.plan.tool, number: outcomes.length + 1, of: steps.length })
-    const running = outcomes.length === 0 || (yield* hasTimeFor(0)) ? outcomeOf(step) : Effect.succeed(OUT_OF_TIME)
-    const outcome: Outcome = yield* step.watched?.(running) ?? running
+    const outcome = yield* runInSequence(step, { number: outcomes.length + 1, of: steps.length, isFirst: outcomes.length === 0 })
     outcomes.push(outcome)
-    yield* Effect.logDebug(`Step ${outcomes.length} of ${steps.length}, ${step.plan.tool}: ${outcome._tag}`)
     if (outcome._tag !== "Done") break
   }
   return outcomes

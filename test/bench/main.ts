@@ -4,6 +4,7 @@ import { join } from "node:path"
 import { parseArgs } from "node:util"
 import { listingSize, observationSizes } from "./bytes.ts"
 import { ROOT } from "./callers.ts"
+import { checking } from "./checking.ts"
 import { type Findings, fixed, table } from "./figures.ts"
 import { readingCost, readingRate } from "./ocr.ts"
 import { stageAt, standinStage, VIRTUAL_SCENE, virtualStage } from "./phones.ts"
@@ -14,7 +15,7 @@ import { everyTool, longWork } from "./tools.ts"
 
 const USAGE = `Usage: npm run bench -- [options]
 
-  --only PARTS      Any of jobs, bytes, listing, start, growth, memory (the default is all six), tools, long, shapes, ocr, reading; or all
+  --only PARTS      Any of jobs, bytes, listing, start, growth, check, memory (the default is all seven), tools, long, shapes, ocr, reading; or all
   --shared DIR      The stand-in and the screenshots for ocr and reading. Default: ../shared
   --url URL         Run the jobs on this WebDriverAgent, by the wall clock. They quit and launch apps, tap and type
   --scene FILE      The labels that the jobs use there, as JSON. Default: the virtual phone's
@@ -81,6 +82,7 @@ const PARTS: Record<string, () => Promise<Findings>> = {
   listing: () => listingSize(mobileMcp),
   start: () => startUp(mobileMcp),
   growth,
+  check: checking,
   memory: () => memory(mobileMcp),
   tools: everyTool,
   long: longWork,

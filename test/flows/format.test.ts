@@ -11,7 +11,7 @@ const GIVEN = { params: { who: "Support" }, env: { TEST_PASSWORD: "pass word" } 
 
 const meaning = (text: string, options: LoadOptions = {}): Array<any> =>
   Either.getOrThrowWith(parseFlow("f.yaml", text, options), (error) => error).steps.map(
-    ({ plan, traits }) => plan?.input ?? traits.awaits
+    ({ plan, traits }: any) => plan?.input ?? traits.awaits
   )
 
 const mistakes = (text: string, options: LoadOptions = {}) =>

@@ -1,43 +1,38 @@
 import * as Either from "effect/Either"
 import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
+import { resolve } from "node:path"
 import { formatPath, type Path } from "../../core/arguments.ts"
 import type { ArgumentError } from "../../core/errors.ts"
 import type { Selector } from "../../screen/match/match.ts"
 import type { Condition } from "../../steps/condition.ts"
-import type { InFlow, Plan } from "../../steps/plan.ts"
 import { STEP_WAIT_SECONDS } from "../../steps/sequence.ts"
 import { FullSelector } from "../../tools/fields.ts"
-import { type Assertion, decodeAssertion, FLOW_TOOLS, KINDS, MAX_WAIT_SECONDS, STEP_SCHEMA } from "./format.ts"
+import { saveScreenshot } from "../run/screenshots.ts"
+import type { Reading } from "./blocks.ts"
+import type { Complain } from "./files.ts"
+import { type Assertion, decodeAssertion, FLOW_TOOLS, MAX_WAIT_SECONDS, STEP_SCHEMA } from "./format.ts"
+import { type FlowStep, type Place, stepAt } from "./nodes.ts"
 import { placeholder } from "./placeholders.ts"
-import { argumentsFrom, type Complain, knownFields, type Noticed, type Scope } from "./values.ts"
-
-/** A step that has been checked, with its parameters filled in. */
-export interface FlowStep {
-  readonly kind: string
-  readonly line: number
-  /** The step in a few words. A secret is there by its name. */
-  readonly summary: string
-  readonly optional: boolean
-  readonly timeout: number
-  /** It types a secret. */
-  readonly secret: boolean
-  readonly traits: InFlow
-  /** The call that it makes, unless waiting is all that it does. */
-  readonly plan: Plan | undefined
-  /** What has to be seen afterwards. The replay looks for it, since it may have to be scrolled to. */
-  readonly expect: Selector | undefined
-}
+import { longhand } from "./shorthand.ts"
+import { argumentsFrom, type Noticed } from "./values.ts"
 
 type Args = Record<string, unknown>
 
 const selectorIn = (value: unknown): Selector | undefined =>
   Either.getOrUndefined(Schema.decodeUnknownEither(FullSelector)(value))
 
-const conditionOf = ({ selector, gone, value }: Assertion): Condition =>
-  value === undefined ? { want: gone ? "gone" : "on_screen", selector } : { want: "value", selector, value }
+const conditionOf = ({ visible, not_visible, gone, value, count, ...given }: Assertion): Condition => {
+  const selector = given.selector ?? visible ?? not_visible ?? {}
+  if (value !== undefined) return { want: "value", selector, value }
+  if (count !== undefined) return { want: "count", selector, count }
+  return { want: not_visible ? "off_screen" : gone ? "gone" : "on_screen", selector }
+}
 
-const check = (kind: string, args: Args, path: Path): Either.Either<Pick<FlowStep, "traits" | "plan">, ArgumentError> => {
+/** What a step of some kind does with these arguments. */
+export const check = (kind: string, args: Args, path: Path): Either.Either<Pick<FlowStep, "traits" | "plan">, ArgumentError> => {
+  if (kind === "screenshot" && typeof args.path === "string")
+    return Either.right({ traits: {}, plan: { access: "reads", run: saveScreenshot(args.path) } })
   const tool = FLOW_TOOLS.get(kind)
   if (tool === undefined)
     return Either.map(decodeAssertion(args, path), (assertion) => ({
@@ -65,7 +60,9 @@ const complainOfAll = (kind: string, args: Args, path: Path, complain: Complain,
 
 const MAX_SAID = 60
 
-const inWords = (value: unknown): string => {
+/** Arguments in a few words. */
+export const inWords = (value: unknown): string => {
+  if (Array.isArray(value)) return value.map(inWords).join(" ")
   if (!Predicate.isRecord(value)) {
     const characters = Array.from(String(value))
     const short = characters.length > MAX_SAID ? `${characters.slice(0, MAX_SAID).join("")}…` : characters.join("")
@@ -74,52 +71,62 @@ const inWords = (value: unknown): string => {
   return Object.entries(value)
     .map(([name, each]) => {
       if (name === "label") return JSON.stringify(each)
-      if (["selector", "type", "bundle_id", "action", "kind"].includes(name)) return inWords(each)
+      if (["selector", "type", "bundle_id", "action", "kind", "element", "appId"].includes(name)) return inWords(each)
       return each === true ? name : `${name} ${inWords(each)}`
     })
     .join(" ")
 }
 
-/** Checks one entry of `steps`. Whatever is wrong with it goes to `scope.complain`. */
-export const stepFrom = (entry: unknown, at: number, line: number, scope: Scope): FlowStep | undefined => {
-  const here: Path = ["steps", at]
-  const refuse = (problem: string, ...inner: Path): undefined => scope.complain(formatPath([...here, ...inner]), problem)
-  const fields = knownFields(entry, STEP_SCHEMA, here, scope.complain)
-  if (fields === undefined) return undefined
-  const [kind, second] = KINDS.filter((each) => each in fields).toReversed()
-  if (second !== undefined) return refuse(`has both ${kind} and ${second}. Begin each step with a dash`)
-  if (kind === undefined)
-    return Object.keys(fields).length < Object.keys(entry ?? {}).length ? undefined : refuse(`needs one of: ${KINDS.join(", ")}`)
+/** A path in a step of these kinds names a build or a picture, and is relative to the flow's folder. */
+const WITH_PATH = ["app", "device"]
 
+/** The longest wait that `pua_wait` itself takes. */
+const MAX_TOOL_WAIT = 20
+
+/** Checks an entry of `steps` that is one step. Whatever is wrong with it goes to `scope.complain`. */
+export const stepFrom = (kind: string, entry: Args, here: Path, place: Place, { file, scope }: Reading): FlowStep | undefined => {
+  const refuse = (problem: string, ...inner: Path): undefined => scope.complain(formatPath([...here, ...inner]), problem)
+  const [long, beside] = longhand(kind, entry[kind], STEP_SCHEMA.properties?.[kind] ?? {})
+  for (const name of Object.keys(beside).filter((each) => each in entry)) refuse("is given twice", kind, name)
+  const fields = { ...entry, ...beside, [kind]: long }
   const noticed: Noticed = { secret: false, flawed: false }
+  const pathOf = (name: string): Path => (name in beside ? [kind, name] : [name])
   const read = (name: string, within = scope): unknown =>
     name in fields
-      ? argumentsFrom(fields[name], STEP_SCHEMA.properties?.[name] ?? {}, [...here, name], within, noticed)
+      ? argumentsFrom(fields[name], STEP_SCHEMA.properties?.[name] ?? {}, [...here, ...pathOf(name)], within, noticed)
       : undefined
-  const [args, optional = false, timeout] = [read(kind), read("optional"), read("timeout")]
+  const [args, optional = false, given] = [read(kind), read("optional"), read("timeout")]
   if (noticed.flawed || !Predicate.isRecord(args)) return undefined
-  const path = [...here, kind]
-  if (typeof optional !== "boolean") refuse("must be true or false", "optional")
+  const { timeout_seconds: waited, ...unwaited } = args
+  const isLong = kind === "wait" && Number(waited) > MAX_TOOL_WAIT
+  const timeout = given ?? (isLong ? waited : undefined)
+  if (typeof optional !== "boolean") refuse("must be true or false", ...pathOf("optional"))
   if (timeout !== undefined && !(typeof timeout === "number" && timeout >= 0 && timeout <= MAX_WAIT_SECONDS))
-    refuse(`must be a number from 0 to ${MAX_WAIT_SECONDS}`, "timeout")
+    refuse(
+      `must be a number of seconds from 0 to ${MAX_WAIT_SECONDS}`,
+      ...(given === undefined ? [kind, "timeout_seconds"] : pathOf("timeout"))
+    )
   if (noticed.secret && args.verify === true)
     refuse("would read a secret back, and tell its length if it differed", kind, "verify")
-  const checked = check(kind, args, path)
-  if (Either.isLeft(checked)) return complainOfAll(kind, args, path, scope.complain)
+  const path = [...here, kind]
+  const located = WITH_PATH.includes(kind) && typeof args.path === "string" ? { path: resolve(file.beside(args.path)) } : {}
+  const forTool = { ...(isLong ? unwaited : args), ...located }
+  const checked = check(kind, forTool, path)
+  if (Either.isLeft(checked)) return complainOfAll(kind, forTool, path, scope.complain)
 
   const { traits, plan } = checked.right
-  if (optional === true && [undefined, "gone", "focus"].includes(traits.awaits?.want))
-    refuse("needs a step with a target to appear", "optional")
+  if (optional === true && [undefined, "gone", "off_screen", "count", "focus"].includes(traits.awaits?.want))
+    refuse("needs a step with a target to appear", ...pathOf("optional"))
   const secrets = new Map([...scope.secrets.keys()].map((name) => [name, placeholder(name)]))
-  return {
-    kind,
-    line,
-    summary: `${kind} ${inWords(read(kind, { ...scope, secrets }))}`.trim(),
+  return stepAt(place, kind, {
+    summary: `${kind} ${inWords(noticed.secret ? read(kind, { ...scope, secrets }) : args)}`.trim(),
     optional: optional === true,
     timeout: typeof timeout === "number" ? timeout : (traits.onlyWaits ?? STEP_WAIT_SECONDS),
     secret: noticed.secret,
     traits,
     plan,
-    expect: traits.provesExpect ? undefined : selectorIn(args.expect)
-  }
+    expect: traits.provesExpect ? undefined : selectorIn(args.expect),
+    // Scrolling would change what is counted.
+    ...(traits.awaits?.want === "count" && { scrolls: "never" })
+  })
 }

@@ -22,7 +22,7 @@ export interface Exposure {
 
 export const HIDES_A_SECRET: Shot = { leftOut: "No picture, since it could show a secret." }
 
-const mayShowSecret = (exposure: Exposure, screen: Screen | undefined, mask: (text: string) => string): boolean => {
+export const mayShowSecret = (exposure: Exposure, screen: Screen | undefined, mask: (text: string) => string): boolean => {
   if (screen?.tree.nodes.some(isConcealed)) return true
   if (!exposure.hasSecrets) return false
   if (exposure.typedOpenly || screen === undefined || isUnreadable(screen) || screen.picture !== undefined) return true

@@ -11,7 +11,7 @@ import { isField } from "../../screen/tree/node.ts"
 import type { Work } from "../../steps/plan.ts"
 import { ACTIVITY, type TouchEvent } from "../../store/files.ts"
 import { load } from "../../store/store.ts"
-import type { FlowStep } from "../file/steps.ts"
+import type { FlowStep } from "../file/nodes.ts"
 import type { StepEnd, Watcher } from "../run/replay.ts"
 import { type Exposure, HIDES_A_SECRET, shoot, type Shot } from "./camera.ts"
 

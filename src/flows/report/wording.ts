@@ -71,7 +71,7 @@ const reasonOf = ({ error, stop_reason, next_step = "" }: NonNullable<Attempt["r
 /** Why a try at a flow stopped, if it did. */
 export const accountOf = ({ path }: FlowLog, { result, remedies = [], remains }: Attempt): Account | undefined => {
   if (result === undefined || result.complete) return undefined
-  const { stopped_at, file = path, line, step, nearest = [], observation } = result as typeof result & { file?: string }
+  const { stopped_at, file = path, line, step, nearest = [], observation } = result
   return {
     place: stopped_at === undefined ? undefined : `${file}:${line}: step ${stopped_at}, ${step}`,
     reason: reasonOf(result),

@@ -15,14 +15,18 @@ export const runSaved = Effect.fnUntraced(function* (name: string, options: RunO
 })
 
 /** A replay as a call for the pipeline, which holds the lock around it. */
-export const asPlan = (run: Work<Finished<FlowResult>>): Plan<FlowResult, never> => ({ tool: "pua_flow", access: "reads", run })
+export const asPlan = (run: Work<Finished<FlowResult>, InvalidFlow>): Plan<FlowResult, InvalidFlow> => ({
+  tool: "pua_flow",
+  access: "reads",
+  run
+})
 
 /** Checks a flow, given by its path or its saved name, before anything is opened. */
 export const planFlow = (
   stateDir: string,
   pathOrName: string,
   options: RunOptions
-): Effect.Effect<Plan<FlowResult, never>, InvalidFlow> =>
+): Effect.Effect<Plan<FlowResult, InvalidFlow>, InvalidFlow> =>
   locateFlow(stateDir, pathOrName).pipe(
     Effect.flatMap((path) => loadFlow(path, options)),
     Effect.map((flow) => asPlan(replay(flow)))

@@ -13,7 +13,7 @@ import type { Condition } from "../../steps/condition.ts"
 import type { Finished, Work } from "../../steps/plan.ts"
 import { makeScroller, type Scrolling } from "../../steps/scrolling.ts"
 import { type WaitOptions, waitFor } from "../../steps/wait.ts"
-import type { FlowStep } from "../file/steps.ts"
+import type { FlowStep } from "../file/nodes.ts"
 import { nearestTo, type NearLine } from "./nearest.ts"
 
 /** What is known of a step, however it ends. */
@@ -34,7 +34,7 @@ export interface Run {
 }
 
 /** Fails with the error for a condition that did not hold. */
-const unmet = Effect.fnUntraced(function* (condition: Condition, { _tag, screen, shown, quit, reason }: Miss) {
+export const unmet = Effect.fnUntraced(function* (condition: Condition, { _tag, screen, shown, quit, reason }: Miss) {
   if (quit !== undefined) return yield* appQuit(quit)
   if (reason !== undefined) return yield* new PostconditionFailed(reason)
   if (condition.want === "alert") return yield* new NoSuchElement("No alert with that button is showing.")
@@ -48,7 +48,10 @@ const unmet = Effect.fnUntraced(function* (condition: Condition, { _tag, screen,
       isUnreadable(screen) ? UNREADABLE : "The app's screen could not be read whole, so it proves nothing."
     )
   if (_tag === "Ambiguous") return yield* new PostconditionFailed("Several things match, so there is no one value.")
-  if (condition.want === "gone") return yield* new PostconditionFailed("What should have gone is still there.")
+  if (condition.want === "gone" || condition.want === "off_screen")
+    return yield* new PostconditionFailed("What should have gone is still there.")
+  if (condition.want === "count")
+    return yield* new PostconditionFailed(`The count on screen is ${shown}, not ${condition.count}.`, { value: shown })
   if (condition.want === "value" && _tag === "Differs")
     return yield* new PostconditionFailed(`The value is "${shown}", not "${condition.value}".`, { value: shown })
   const alert = (yield* withSystemAlert(screen, true)).systemAlert === undefined ? "" : " A system alert is showing."
@@ -56,15 +59,19 @@ const unmet = Effect.fnUntraced(function* (condition: Condition, { _tag, screen,
   return yield* new PostconditionFailed(message + alert)
 })
 
+/** A host would give up on a call that waited much longer than this past its budget. */
+export const mayOutlastBudget = (seconds: number): boolean => seconds <= 20
+
 /** Waits for what a step needs, makes its call, and waits for what it expects. */
 export const perform = Effect.fnUntraced(function* (step: FlowStep, isFirst: boolean, run: Run, progress: StepProgress) {
-  const { traits, plan, optional, timeout } = step
+  const { traits, plan, optional, timeout, scrolls } = step
   const reach = Effect.fnUntraced(function* (condition: Condition, searches: Scrolling["searches"], options: WaitOptions) {
     let candidates: ReadonlyArray<NearLine> = []
     const onPage = (screen: Screen): void => void (candidates = nearestTo(condition, screen, candidates))
     const scrollsTo =
-      condition.selector &&
-      (yield* makeScroller(condition.selector, options.seconds, { searches, previous: run.previous, onPage }))
+      condition.selector === undefined || scrolls === "never"
+        ? undefined
+        : yield* makeScroller(condition.selector, options.seconds, { searches, previous: run.previous, onPage })
     const waited = yield* waitFor(condition, { ...options, scrollsTo })
     const fail = (miss: Miss) => {
       progress.nearest = nearestTo(condition, miss.screen, candidates).map(({ described }) => described)
@@ -77,9 +84,12 @@ export const perform = Effect.fnUntraced(function* (step: FlowStep, isFirst: boo
   if (plan === undefined) yield* requireUnlocked(true)
   if (traits.awaits !== undefined) {
     const { want } = traits.awaits
-    const searches = traits.searches ? "at_once" : optional ? "never" : "once_still"
+    const searches = traits.searches ? "at_once" : optional || scrolls === "to_match" ? "never" : "once_still"
     // The first step may wait past the budget, or a long wait would stop every call at the same place.
-    const { verdict, outOfTime, fail } = yield* reach(traits.awaits, searches, { seconds: timeout, pastBudget: isFirst })
+    const { verdict, outOfTime, fail } = yield* reach(traits.awaits, searches, {
+      seconds: timeout,
+      pastBudget: isFirst && mayOutlastBudget(timeout)
+    })
     if (outOfTime) return { ...nothing, stop: { reason: "time_budget" } } satisfies Finished
     if (optional && verdict._tag === "Absent") {
       progress.skipped = true
@@ -101,7 +111,7 @@ export const perform = Effect.fnUntraced(function* (step: FlowStep, isFirst: boo
       collected: { ...finished.output }
     })
   if (step.expect !== undefined && stop?.reason !== "input_continues") {
-    const options = { seconds: Math.max(timeout, EXPECT_SECONDS), pastBudget: true }
+    const options = { seconds: Math.max(timeout, EXPECT_SECONDS), pastBudget: mayOutlastBudget(timeout) }
     const { verdict, fail } = yield* reach({ want: "on_screen", selector: step.expect }, "once_still", options)
     if (verdict._tag !== "Met") return yield* fail(verdict)
   }

@@ -1,85 +1,92 @@
-import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import { Redaction } from "../../core/call.ts"
-import { withDetails } from "../../core/failure.ts"
-import { loggedOr } from "../../core/log.ts"
-import type { Observation } from "../../core/shapes.ts"
-import { appQuit, appThatQuit } from "../../phone/read/crash.ts"
-import { ScreenReader } from "../../phone/read/reader.ts"
+import type { Need } from "../../core/permissions.ts"
+import { whyNot } from "../../setup/backends/abilities.ts"
 import { catchUp } from "../../steps/keep-up.ts"
-import type { Finished, Plan, Work } from "../../steps/plan.ts"
-import { type Outcome, runSequence } from "../../steps/sequence.ts"
+import type { Finished } from "../../steps/plan.ts"
+import { invalidFlow } from "../file/files.ts"
 import type { Flow } from "../file/load.ts"
-import type { FlowStep } from "../file/steps.ts"
-import { FlowResult } from "../results.ts"
-import { perform, type Run, type StepProgress } from "./perform.ts"
-import { describeStop, leavesReadable, screenAfter } from "./stop.ts"
+import { type FlowStep, requiredSteps } from "../file/nodes.ts"
+import type { Exposure } from "../report/camera.ts"
+import type { FlowResult } from "../results.ts"
+import { makeScript } from "../script/script.ts"
+import { type Course, makeRunner } from "./runner.ts"
+import { PictureRules } from "./screenshots.ts"
+import { describeStop } from "./stop.ts"
+import { inFrame, lookBack, type Walk, walkNode } from "./walk.ts"
+import { UNWATCHED, type Watcher } from "./watcher.ts"
 
-export interface StepEnd {
-  readonly status: "passed" | "skipped" | "stopped"
-  readonly millis: number
-  /** Whether the phone is in a state to be looked at. */
-  readonly readable: boolean
-  readonly output: object | undefined
+export type { StepEnd, Watcher } from "./watcher.ts"
+
+export interface ReplayOptions {
+  /** Variables for Maestro's scripts that depend on the phone, such as `MAESTRO_DEVICE_UDID`. */
+  readonly globals?: Readonly<Record<string, string>> | undefined
+  /** How far a run's secrets have got onto the screen, which decides whether a picture may be saved. */
+  readonly exposure?: Exposure | undefined
 }
 
-/** Follows a replay, for progress lines and reports. It cannot fail one. */
-export interface Watcher {
-  readonly begins: (at: number, step: FlowStep) => Work<void>
-  /** The target is in view, and the action is next. */
-  readonly acts: (step: FlowStep) => Work<void>
-  readonly ends: (at: number, step: FlowStep, end: StepEnd) => Work<void>
-}
+/** Fails with every step that this kind of phone cannot do. */
+const requireAbilities = Effect.fnUntraced(function* ({ path }: Flow, steps: ReadonlyArray<FlowStep>) {
+  const [earlier, mistakes] = [new Array<Need>(), new Map<string, Parameters<typeof invalidFlow>[1][number]>()]
+  const answers = new Map<string, string | undefined>()
+  for (const {
+    file = path,
+    line,
+    summary,
+    traits: { needs = [] }
+  } of steps) {
+    // Asking costs a request, and a subflow that launches the app can be included many times.
+    const asked = JSON.stringify([needs, earlier.some((need) => "path" in need && need.path !== undefined)])
+    const why = answers.has(asked) ? answers.get(asked) : yield* whyNot(needs, earlier)
+    answers.set(asked, why)
+    if (why !== undefined)
+      mistakes.set(`${file}:${line} ${why}`, { file, line, field: "", problem: `${summary} cannot be done. ${why}` })
+    earlier.push(...needs)
+  }
+  if (mistakes.size > 0) return yield* invalidFlow(path, [...mistakes.values()])
+})
 
-const UNWATCHED: Watcher = { begins: () => Effect.void, acts: () => Effect.void, ends: () => Effect.void }
-
-/** No later step is there to notice that the last one made the app quit. */
-const crashAtTheEnd = Effect.fnUntraced(function* (observation: Observation) {
-  const screen = yield* ScreenReader.last
-  const app = screen && (yield* loggedOr("ask whether the app is running", undefined)(appThatQuit(screen)))
-  return app === undefined ? undefined : ({ _tag: "Failed", error: withDetails(appQuit(app), { observation }) } satisfies Outcome)
+const walkFlow = Effect.fnUntraced(function* (walk: Walk) {
+  const { flow } = walk
+  const courseAt = (at: number): Course => ({ at, within: [], isLast: true })
+  let completed = 0
+  const body = Effect.gen(function* () {
+    for (const node of flow.steps.slice(flow.from)) {
+      const halt = yield* walkNode(node, courseAt(flow.from + completed), walk)
+      if (halt !== undefined) return halt
+      completed++
+    }
+    return undefined
+  })
+  const frame = { ...flow, line: 1, summary: "env" }
+  const halt = yield* inFrame(frame, courseAt(flow.from), courseAt(flow.stepCount - 1), walk, body)
+  return halt === undefined ? yield* lookBack(walk) : { halt, observation: undefined }
 })
 
 /** Runs a checked flow while the lock is held, and stops at the first thing that it did not expect. */
-export const replay = Effect.fnUntraced(function* (flow: Flow, watcher: Watcher = UNWATCHED) {
-  const run: Run = { beforeAction: watcher.acts, previous: undefined }
-  const steps = flow.steps.slice(flow.from).map((step, nth) => {
-    const [at, progress]: [number, StepProgress] = [flow.from + nth, {}]
-    const watched = Effect.fnUntraced(function* (running: Work<Outcome>) {
-      yield* watcher.begins(at, step)
-      const [took, outcome] = yield* Effect.timed(running)
-      const status = outcome._tag !== "Done" ? "stopped" : progress.skipped ? "skipped" : "passed"
-      const output = outcome.finished?.output
-      const readable = outcome._tag !== "Failed" || leavesReadable(outcome.error)
-      yield* watcher.ends(at, step, { status, millis: Math.round(Duration.toMillis(took)), readable, output })
-      return outcome
-    })
-    const plan: Plan = {
-      tool: `pua_${step.kind}`,
-      access: step.plan?.access ?? "reads",
-      run: perform(step, nth === 0, run, progress)
-    }
-    return { at, step, progress, plan, watched, rules: { targetWaitSeconds: step.timeout, secret: step.secret } }
-  })
+export const replay = Effect.fnUntraced(function* (
+  flow: Flow,
+  watcher: Watcher = UNWATCHED,
+  { globals, exposure }: ReplayOptions = {}
+) {
+  const steps = [flow.before, ...flow.steps.slice(flow.from), flow.after].flatMap(requiredSteps)
+  yield* requireAbilities(flow, steps)
   // A flow that begins by opening its app does not start from the screen that its caller last saw.
-  if (flow.steps[flow.from]?.traits.opens) yield* catchUp
-  const outcomes = yield* runSequence(steps)
-  const last = steps[outcomes.length - 1]
-  const after = outcomes.every(({ _tag }) => _tag === "Done") ? yield* screenAfter(undefined) : undefined
-  const outcome = (after?.observation && (yield* crashAtTheEnd(after.observation))) ?? outcomes.at(-1)
-  const stopped = last && outcome && outcome._tag !== "Done" ? yield* describeStop(outcome, last, flow.steps.length) : undefined
-  const skipped = steps.flatMap(({ at, progress }) => (progress.skipped ? [at] : []))
-  const outputs = outcomes.flatMap(({ finished }, nth) =>
-    finished?.output ? [{ step: flow.from + nth, ...finished.output }] : []
+  if (steps[0]?.traits.opens) yield* catchUp
+  const runner = yield* makeRunner(flow, watcher)
+  const { halt, observation: atTheEnd } = yield* makeScript({ ...globals, ...flow.variables }, flow.trusted).pipe(
+    Effect.flatMap((script) => walkFlow({ flow, runner, script })),
+    Effect.provideService(PictureRules, { anywhere: flow.trusted, exposure }),
+    Effect.scoped
   )
+  const stopped = halt && (halt.described ?? (yield* describeStop(halt.ending, halt, flow)))
   const result: FlowResult = (yield* Redaction).mask({
     flow: flow.name,
-    complete: stopped === undefined,
-    completed_steps: outcomes.length - Number(stopped !== undefined),
-    total_steps: flow.steps.length,
-    ...(skipped.length > 0 && { skipped }),
-    ...(outputs.length > 0 && { outputs }),
-    ...(stopped ?? after)
+    complete: halt === undefined,
+    completed_steps: (halt?.at ?? flow.stepCount) - flow.from,
+    total_steps: flow.stepCount,
+    ...runner.gathered(),
+    ...(stopped ?? (atTheEnd && { observation: atTheEnd }))
   })
   const { error, observation } = result
   return { result, error, observation, picture: observation?.image } satisfies Finished

@@ -5,17 +5,16 @@ import { Redaction } from "../../core/call.ts"
 import type { ToolError } from "../../core/errors.ts"
 import type { Work } from "../../steps/plan.ts"
 import { IPhone } from "../../tools/iphone.ts"
-import type { FlowStep } from "../file/steps.ts"
+import type { Flow } from "../file/load.ts"
 import type { Exposure, Shot } from "../report/camera.ts"
 import { makeGatherer, noteSecret, pictureOfStop } from "../report/evidence.ts"
 import { keepRemains } from "../report/remains.ts"
 import type { FlowResult } from "../results.ts"
 import { asPlan } from "../run/actions.ts"
-import { replay, type StepEnd, type Watcher } from "../run/replay.ts"
+import { replay, type Watcher } from "../run/replay.ts"
 import { leavesReadable } from "../run/stop.ts"
 import { isWrongScreen } from "../run/verdict.ts"
 import type { FlowLog, FlowVerdict, Progress, StepLog } from "./log.ts"
-import type { Flow } from "./select.ts"
 
 export interface Setting {
   /** Take pictures and diffs of every step, for a report. */
@@ -45,7 +44,7 @@ const follow = Effect.fnUntraced(function* (flow: Flow, log: FlowLog, { evidence
   const seen: { reached: number; shot?: Shot | undefined } = { reached: flow.from }
   log.steps = planned
   const watcher: Watcher = {
-    begins: (at, { line, summary, within }: FlowStep & { within?: ReadonlyArray<string> }) =>
+    begins: (at, { line, summary, within }) =>
       Effect.suspend(() => {
         const row: StepLog = { step: at, line, ...mask({ summary, within }), ...NOT_RUN }
         ran.push(row)
@@ -55,7 +54,7 @@ const follow = Effect.fnUntraced(function* (flow: Flow, log: FlowLog, { evidence
         return Effect.zipRight(progress.stepBegins(row), gatherer?.begins ?? Effect.void)
       }),
     acts: (step) => gatherer?.acts(step) ?? noteSecret(exposure, step),
-    ends: Effect.fnUntraced(function* (_, step, end: StepEnd & { note?: string }) {
+    ends: Effect.fnUntraced(function* (_, step, end) {
       const row = ran.at(-1)
       if (row === undefined) return
       Object.assign(row, { status: end.status, millis: end.millis }, mask({ output: end.output, note: end.note }))
@@ -92,7 +91,7 @@ export const attempt = Effect.fnUntraced(function* (flow: Flow, log: FlowLog, se
     })
   })
   Object.assign(log, { verdict: "error", result: INTERRUPTED, remains: undefined, remedies: undefined })
-  const playing = Effect.tap(replay(flow, watcher), ({ result }): Work<void> => afterwards(result))
+  const playing = Effect.tap(replay(flow, watcher, setting), ({ result }): Work<void> => afterwards(result))
   const { mask } = yield* Redaction
   log.result = yield* (yield* IPhone).run(asPlan(playing), { budgetSeconds: Infinity }).pipe(
     Effect.map(({ result }) => result),

@@ -8,18 +8,9 @@ import { parse, resolve } from "node:path"
 import { parseAllDocuments } from "yaml"
 import { InvalidFlow } from "../../core/errors.ts"
 import { anywhere } from "../../store/disk.ts"
-import { type Flow as BaseFlow, loadFlow, type LoadOptions } from "../file/load.ts"
+import { type Flow, loadFlow, type LoadOptions } from "../file/load.ts"
 import { locateFlow } from "../file/saved.ts"
 import { readWorkspace } from "./workspace.ts"
-
-export type Flow = BaseFlow & {
-  readonly tags?: ReadonlyArray<string>
-  readonly subflows?: ReadonlyArray<string>
-  readonly warnings?: ReadonlyArray<string>
-  readonly format?: string
-  readonly appId?: string | undefined
-  readonly resumable?: boolean
-}
 
 export interface Tags {
   readonly includeTags?: ReadonlyArray<string> | undefined
@@ -49,7 +40,7 @@ const Header = Schema.Struct({ tags: Schema.optional(Schema.ArrayEnsure(Schema.S
 /** A flow with mistakes can still be left out by its tags, as one for another platform is. Without any to read, it is kept. */
 const tagsOf = ({ path, flow }: Entry): Effect.Effect<Option.Option<ReadonlyArray<string>>> =>
   Either.isRight(flow)
-    ? Effect.succeedSome(flow.right.tags ?? [])
+    ? Effect.succeedSome(flow.right.tags)
     : anywhere.readBytes(path, true).pipe(
         Effect.flatMap((bytes) => Effect.try(() => parseAllDocuments(String(bytes), { schema: "failsafe" })[0])),
         Effect.filterOrFail((header) => header !== undefined && header.errors.length === 0),
@@ -71,7 +62,7 @@ const withTags = (entries: ReadonlyArray<Entry>, ...filters: ReadonlyArray<Tags>
 
 /** Leaves out each file that another includes, and that needs a value from it to run. */
 const withoutSubflows = (entries: ReadonlyArray<Entry>): ReadonlyArray<Entry> => {
-  const included = new Set(entries.flatMap(({ flow }) => (Either.isRight(flow) ? (flow.right.subflows ?? []) : [])))
+  const included = new Set(entries.flatMap(({ flow }) => (Either.isRight(flow) ? flow.right.subflows : [])))
   const standsAlone = ({ flow }: Entry): boolean => Either.isRight(flow) && !Object.values(flow.right.params).includes(null)
   return entries.filter((entry) => !included.has(resolve(entry.path)) || standsAlone(entry))
 }

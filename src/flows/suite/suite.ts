@@ -13,7 +13,8 @@ import { maskFor } from "../run/secrets.ts"
 import { attempt, plannedSteps, type Setting } from "./attempt.ts"
 import { type FlowLog, type Progress, type SuiteLog, unstarted } from "./log.ts"
 import { needsPassword, remediesFor } from "./remedies.ts"
-import type { Chain, Flow } from "./select.ts"
+import type { Flow } from "../file/load.ts"
+import type { Chain } from "./select.ts"
 
 export interface SuiteOptions extends Pick<Setting, "evidence" | "progress"> {
   /** How many more times a flow is tried after a wrong screen. */

@@ -48,8 +48,8 @@ const invalid = (file: string, mistakes: ReadonlyArray<Mistake>): InvalidFlow =>
 
 const parseConfig = (file: string, text: string): Either.Either<Omit<Workspace, "files">, InvalidFlow> =>
   Either.gen(function* () {
-    const { value, lineOf, mistakes } = yield* readSource(text)
-    const mistake = (field: string, problem: string): Mistake => ({ line: lineOf(field), field, problem })
+    const { value, placeOf, mistakes } = yield* readSource(text)
+    const mistake = (field: string, problem: string): Mistake => ({ line: placeOf(field).line, field, problem })
     const config = yield* Either.mapLeft(Schema.decodeUnknownEither(Config, { errors: "all" })(value ?? {}), (error) => {
       const issues = ParseResult.ArrayFormatter.formatErrorSync(error).map(({ path, message }) =>
         path.length === 0

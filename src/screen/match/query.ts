@@ -50,8 +50,11 @@ export const asksForFocus = (query: Query): boolean => query.focused !== undefin
 export const goesByPlace = (query: Query): boolean => query.index !== undefined || partsOf(query).length > 0
 
 /** Whether a text alone can meet it, as that of a system alert has to. */
-export const textMeets = ({ text, written: _, enabled, index = 0, ...others }: Query, said: string): boolean =>
-  enabled !== false && index === 0 && Object.values(others).every((field) => field === undefined) && text?.([said]).size === 1
+export const textMeets = ({ text, enabled, index = 0, ...others }: Query, said: string): boolean =>
+  enabled !== false &&
+  index === 0 &&
+  Object.entries(others).every(([name, field]) => name === "written" || field === undefined) &&
+  text?.([said]).size === 1
 
 /** The text that a node is known by. */
 export const textOfNode = ({ value, placeholder, label }: ScreenNode): string => value || placeholder || label

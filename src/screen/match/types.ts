@@ -1,4 +1,5 @@
 import { ROLES } from "../outline/items.ts"
+import { OCR } from "../picture/text.ts"
 import { TYPE_PREFIX } from "../tree/node.ts"
 
 /** Every case of XCTest's `XCUIElementType`. */
@@ -11,7 +12,7 @@ export const ELEMENT_TYPES: ReadonlyArray<string> =
   DecrementArrow Timeline RatingIndicator ValueIndicator SplitGroup Splitter RelevanceIndicator ColorWell HelpTag Matte DockItem
   Ruler RulerMarker Grid LevelIndicator Cell LayoutArea LayoutItem Handle Stepper Tab TouchBar StatusItem`.split(/\s+/)
 
-const KNOWN = new Set([...ELEMENT_TYPES, ...Object.values(ROLES)].map((type) => type.toLowerCase()))
+const KNOWN = new Set([...ELEMENT_TYPES, OCR, ...Object.values(ROLES)].map((type) => type.toLowerCase()))
 
 /** Whether a selector's `type` could match anything: it is one of XCTest's, or the outline's word for one. */
 export const isElementType = (type: string): boolean => KNOWN.has(type.replace(TYPE_PREFIX, "").toLowerCase())

@@ -1,0 +1,4 @@
+flows:
+  - "*"
+executionOrder:
+  flowsOrder: [settings]

@@ -1,0 +1,5 @@
+appId: com.apple.Preferences
+---
+- scrollUntilVisible:
+    element: ${ROW}
+- tapOn: ${ROW}
