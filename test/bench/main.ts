@@ -11,11 +11,12 @@ import { stageAt, standinStage, VIRTUAL_SCENE, virtualStage } from "./phones.ts"
 import { memory, startUp } from "./processes.ts"
 import { race } from "./race.ts"
 import { growth, shapes } from "./scaling.ts"
+import { severalPhones } from "./several-phones.ts"
 import { everyTool, longWork } from "./tools.ts"
 
 const USAGE = `Usage: npm run bench -- [options]
 
-  --only PARTS      Any of jobs, bytes, listing, start, growth, check, memory (the default is all seven), tools, long, shapes, ocr, reading; or all
+  --only PARTS      Any of jobs, bytes, listing, start, growth, check, memory (the default is all seven), tools, long, phones, shapes, ocr, reading; or all
   --shared DIR      The stand-in and the screenshots for ocr and reading. Default: ../shared
   --url URL         Run the jobs on this WebDriverAgent, by the wall clock. They quit and launch apps, tap and type
   --scene FILE      The labels that the jobs use there, as JSON. Default: the virtual phone's
@@ -86,6 +87,7 @@ const PARTS: Record<string, () => Promise<Findings>> = {
   memory: () => memory(mobileMcp),
   tools: everyTool,
   long: longWork,
+  phones: severalPhones,
   shapes,
   ocr: () => onScreenshots(readingCost),
   reading: () => onScreenshots(readingRate)

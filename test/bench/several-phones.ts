@@ -1,0 +1,52 @@
+import { execFile } from "node:child_process"
+import { mkdirSync, writeFileSync } from "node:fs"
+import { join } from "node:path"
+import { promisify } from "node:util"
+import { ENV, LAUNCHER, newFolder } from "./callers.ts"
+import { type Findings, fixed, timed, times } from "./figures.ts"
+import { virtualPhone } from "./phones.ts"
+
+const PAGES = ["General", "Battery", "Wi-Fi", "Bluetooth"]
+const FLOWS = 24
+const PHONES = 4
+
+const flowFor = (page: string) => `version: 1
+steps:
+  - launch_app: { bundle_id: com.apple.Preferences, restart: true }
+  - tap: { selector: { label: ${page} } }
+  - assert: { selector: { type: NavigationBar, name: ${page} } }
+  - tap: { selector: { label: Settings, type: Button } }
+  - assert: { selector: { label: Airplane Mode } }
+`
+
+/** The whole command by the wall clock, its start included. It throws unless every flow passes. */
+const secondsOn = async (count: number, folder: string) => {
+  const stateDir = newFolder()
+  const phones = await Promise.all(Array.from({ length: count }, () => virtualPhone({ latency: 1 })))
+  const devices = phones.flatMap(({ url }, at) => {
+    mkdirSync(join(stateDir, `devices/phone${at}`), { recursive: true })
+    writeFileSync(join(stateDir, `devices/phone${at}/config.json`), JSON.stringify({ local_port: Number(new URL(url).port) }))
+    return ["--device", `phone${at}`]
+  })
+  try {
+    const args = [LAUNCHER, "run", folder, "--state-dir", stateDir, ...devices]
+    return (await timed(() => promisify(execFile)(process.execPath, args, { env: ENV }))).ms / 1000
+  } finally {
+    await Promise.all(phones.map((phone) => phone.close()))
+  }
+}
+
+export const severalPhones = async (): Promise<Findings> => {
+  const folder = newFolder()
+  for (let at = 0; at < FLOWS; at++) writeFileSync(join(folder, `flow-${at}.yaml`), flowFor(PAGES[at % PAGES.length]!))
+  const [one, several] = [await secondsOn(1, folder), await secondsOn(PHONES, folder)]
+  const row = {
+    measure: `A suite of ${FLOWS} flows on ${PHONES} phones, modelled s`,
+    product: fixed(several, 1),
+    baseline: `${fixed(one, 1)} (one phone)`,
+    ratio: times(one / several),
+    target: "3.5x",
+    met: one / several >= 3.5
+  }
+  return { rows: [row] }
+}
