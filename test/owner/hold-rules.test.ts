@@ -170,6 +170,25 @@ describe("a control with its page", () => {
     expect(held).toEqual(["Erase iPhone", "Buy now"])
   })
 
+  it("is known by its identifier, by a price as its value, or by being the unnamed main button", () =>
+    expect(
+      [
+        tapLow("", el("Button", { name: "placeOrderButton" }, LOW)),
+        tapLow("Chess", el("Button", { label: "Get", value: "$4.99" }, [20, 700, 80, 40])),
+        tapLow("Checkout / Total $61.00 / Visa 1881", el("Button", "", LOW)),
+        tapLow("Welcome", el("Button", "", LOW))
+      ].map((held) => held?.label)
+    ).toEqual(["placeOrderButton", "Get", "Unnamed button", undefined]))
+
+  it("is not a price on a map, or one of the amounts that a button below will pay", () => {
+    const amounts = ["$5", "$10", "$25"].map((label, at) => el("Button", label, [20 + 120 * at, 700, 100, 44]))
+    expect([
+      tapLow("Stays", el("Map", "", FULL, ...amounts)),
+      tapLow("Shelter", ...amounts, el("Button", "Donate", [20, 780, 353, 50])),
+      tapLow("Shelter", ...amounts)?.label
+    ]).toEqual([undefined, undefined, "$5"])
+  })
+
   it("is judged by the page below an alert that only asks whether to go on", () => {
     const answer = (text: string) => heldAnswer({ text, buttons: ["Yes"] }, "Yes", pageOf("Checkout / Total $61.00"), {})
     expect([answer("Are you sure?")?.amounts, answer("The postcode is missing.")]).toEqual([["Total $61.00"], undefined])
@@ -206,6 +225,12 @@ describe("what a finger reaches", () => {
       drag(screen, 50, 730, 50, 300)
     ]).toEqual(["Slide to confirm", "Slide to confirm", undefined, undefined])
   })
+
+  it("is a slider whose words are above it, and not a button that the swipe back passes over", () =>
+    expect([
+      drag(pageOf("", el("StaticText", "Slide to pay", [150, 672, 100, 20])), 50, 730, 360, 730),
+      drag(pageOf("", el("Button", "Buy now", LOW)), 1, 725, 310, 725)
+    ]).toEqual(["Slide to pay", undefined]))
 
   it("is a swipe up from anywhere, where the page asks for one", () => {
     const screen = pageOf("Order / Estimated cost $90", el("StaticText", "Swipe up to submit", [100, 800, 190, 20]))

@@ -41,6 +41,16 @@ describe("a field", () => {
       [200]
     ],
     ["the title over its boxes", [navigationBar("Enter your PIN"), field("Digit 1"), field("Digit 2", 250)], [200, 250]],
+    ["a code that was sent", [text("We sent a code to your phone", 100), field("", 260)], [260]],
+    ["a prompt, where its name is vague", [text("Enter the 6-digit code", 100), field("Code")], [200]],
+    ["a vague name with no prompt", [text("Redeem a gift", 100), field("Code")], []],
+    ["the password that it confirms", [field("New password", 140), field("Confirm"), field("Town", 260)], [140, 200]],
+    [
+      "the eye at its side",
+      [field({ placeholderValue: "At least 8 characters" }), el("Button", "Hide password", [330, 200, 44, 44])],
+      [200]
+    ],
+    ["a chat's last message", [text("What is the wifi password?"), field("", 200, "TextView")], []],
     ["a title, where it has a name of its own", [navigationBar("Reset password"), field("Email")], []],
     ["a PIN code in an address", [field("City", 140), field("PIN code")], []],
     ["a PIN code beside an email address", [field("Email address", 140), field("PIN code")], [200]],
@@ -86,6 +96,7 @@ describe("a pad", () => {
     Array.from({ length: count }, (_, at) =>
       el(type, label(at + 1), [40 + (at % 3) * 110, 250 + Math.floor(at / 3) * 80, 90, 70])
     )
+  const DIGITS = "one two three four five six seven eight nine".split(" ")
   const CANCEL = el("Button", "Cancel", [260, 490, 90, 70])
   const isLeftToOwner = (children: Array<string>, x = 80, y = 280) => {
     const screen = screenOf(app(...children, CANCEL))
@@ -96,6 +107,9 @@ describe("a pad", () => {
     ["buttons under a prompt", [text("Enter Passcode"), ...pad("Button", String)], true],
     ["texts with letters", [text("请输入支付密码"), ...pad("StaticText", (nth) => `${nth} ABC`)], true],
     ["buttons without labels", [field("", 140, "SecureTextField"), ...pad("Button", () => "")], true],
+    ["numbered buttons", [text("Enter PIN"), ...pad("Button", (nth) => `Digit ${nth}`)], true],
+    ["digits in words", [text("Enter PIN"), ...pad("Button", (nth) => DIGITS[nth - 1]!)], true],
+    ["a page that only offers help", [text("Welcome back"), ...pad("Button", String), text("Forgot PIN?", 700)], true],
     ["an amount", [text("Enter an amount"), ...pad("Button", String)], false],
     ["a calendar", [text("Change password"), ...pad("Button", String, 15)], false]
   ])("of %s is told apart", (_, children, expected) => expect(isLeftToOwner(children)).toBe(expected))

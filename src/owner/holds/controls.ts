@@ -12,6 +12,7 @@ import { readAnswer, readLabel } from "./label.ts"
 import { type Page, stakesOf } from "./page.ts"
 import { pageAround, textsOf } from "./screen-page.ts"
 import { type Control, dependsOnPage, isRisky, type Shape } from "./verdict.ts"
+import { AMOUNT, wordsOf } from "./words.ts"
 
 /** Whether a text is, or begins with, one of the owner's `hold_labels`. */
 export const isListed = (text: string, { hold_labels = [] }: PolicyRules): boolean =>
@@ -22,7 +23,7 @@ export const isListed = (text: string, { hold_labels = [] }: PolicyRules): boole
     return listed !== "" && seen.startsWith(listed) && !cutsAWord
   })
 
-/** Icons, tabs, titles and rows that lead to another page only navigate, even if their label says "Pay" or "Erase". */
+/** Icons, tabs, titles, a map's pins and rows that lead to another page only navigate, even if their label says "Pay" or "Erase". */
 const onlyNavigates = ({ node, row }: Line): boolean =>
   ["Icon", "Tab", "PageIndicator"].includes(node.type) ||
   node.name === "BackButton" ||
@@ -30,7 +31,7 @@ const onlyNavigates = ({ node, row }: Line): boolean =>
   (row?.navigates === true && (!isControl(node) || row.texts.some(({ text }) => text === node.label))) ||
   closest(
     node,
-    ({ type }) => type === "TabBar" || type === "SegmentedControl" || (type === "NavigationBar" && !isControl(node))
+    ({ type }) => ["TabBar", "SegmentedControl", "Map"].includes(type) || (type === "NavigationBar" && !isControl(node))
   ) !== undefined
 
 /** Anything taller is a part of the page, and not one control. */
@@ -60,11 +61,17 @@ const isOverKeyboard = ({ layout }: Screen, node: ScreenNode): boolean =>
 
 const isInert = ({ node }: Line): boolean => isField(node) || isModal(node) || node.type === "StatusBar"
 
+/** What a line says. A button can have its price as its value, and one with no label has only an identifier such as `payButton`. */
+const saidBy = ({ node, texts }: Line): ReadonlyArray<string> => [
+  ...texts.map(({ text, isName }) => (isName ? text.replace(/(?<=[a-z])(?=[A-Z])/g, " ").replace(/button|btn/gi, "") : text)),
+  ...(node.type === "Button" && node.value !== node.label && wordsOf(node.value) === AMOUNT ? [node.value] : [])
+]
+
 /** A line as a control, unless nothing but `hold_labels` could make it wait. */
 export const controlOf = (screen: Screen, line: Line): Control | undefined => {
   if (isInert(line) || onlyNavigates(line)) return undefined
   const question = closest(line.node, isModal)?.label
-  const label = question === undefined ? readLabel(textsOf(line)) : readAnswer(textsOf(line), question)
+  const label = question === undefined ? readLabel(saidBy(line)) : readAnswer(saidBy(line), question)
   const control = { label, shape: shapeOf(screen, line) }
   const { verb, slides } = label
   // Ticking "I agree" commits to nothing yet.

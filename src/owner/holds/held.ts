@@ -22,7 +22,7 @@ const placed = ({ layout: { viewport } }: Screen, box: Rect | undefined): Pick<H
 
 const heldLine = (screen: Screen, line: Line): Omit<HeldControl, "control"> => ({
   ...seenOn(screen, pageOf(screen, line.node)),
-  label: startOf(textsOf(line).join(" "), LONGEST_LABEL),
+  label: startOf(textsOf(line).join(" "), LONGEST_LABEL) || "Unnamed button",
   ...placed(screen, boxOf(screen, line))
 })
 

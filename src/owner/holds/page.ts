@@ -104,6 +104,8 @@ export interface Stakes {
   readonly hasAmountField: boolean
   /** It says what will be taken, or is the form of a payment, so that one of its buttons has to take it. */
   readonly takesMoney: boolean
+  /** It has several buttons that are only an amount, as a page for tips or donations does. */
+  readonly offersAmounts: boolean
   /** It speaks of a payment that is over, and of none to come. */
   readonly reportsPayment: boolean
   /** It says that nothing is paid yet, or that it has been paid already. */
@@ -167,6 +169,8 @@ const showsMethod = ({ text, words }: ReadLine): boolean =>
   MASKED_NUMBER.test(text) ||
   (mentions(words, "method") && (/\d{4}/.test(words) || lengthInWords(without(words, "method", "by")) <= 1))
 
+const FEWEST_OFFERED = 3
+
 const moneyAtStake = (page: Page, { lines, asked, titled, says, shows }: Reading) => {
   const amounts = lines.filter(({ amount }) => amount !== undefined)
   const has = (kind: AmountKind): boolean => amounts.some(({ amount }) => amount === kind)
@@ -193,6 +197,7 @@ const moneyAtStake = (page: Page, { lines, asked, titled, says, shows }: Reading
     money: level(),
     hasAmountField,
     takesMoney: (statesCharge || isPaymentForm) && !lines.some((line) => isCalled(line, "search")),
+    offersAmounts: amounts.filter(({ kind, words }) => kind === "control" && words === AMOUNT).length >= FEWEST_OFFERED,
     reportsPayment: says("settled") && !charge && !hasAmountField,
     idle: titled("idle") && !(has("total") && payee),
     chat: page.lines.some(isComposer) && !asksForSum && !(hasSum && lines.some(showsMethod)),

@@ -25,6 +25,10 @@ const PRESS_REACH = 70
 const SCROLLS_AFTER = 20
 /** A slider's track is taller than the words on it. */
 const TRACK_MARGIN = 24
+/** "Slide to pay" can also be written above its track, or below it. */
+const CAPTION_MARGIN = 64
+/** A drag from this near the side of the screen goes back a page. No knob lies there. */
+const EDGE = 4
 
 const takesTouches = (node: ScreenNode): boolean => isControl(node) || node.type === "Cell"
 
@@ -49,12 +53,14 @@ export const couldPress = (finger: Finger, box: Rect): boolean =>
   (finger.to === undefined || isSideways(finger) || contains(padded(box, PRESS_REACH), finger.to))
 
 /** A slider's knob lies beside its words, so a sideways drag counts anywhere at their height. */
-const couldSlide = (finger: Finger, line: Line, box: Rect): boolean => {
+const couldSlide = (finger: Finger, line: Line, box: Rect, width: number): boolean => {
   const { at, to } = finger
   if (to === undefined) return false
   if (!isSideways(finger)) return to.y < at.y && line.row === undefined && slideOf(textsOf(line)) === "up"
-  const isLevel = at.y >= box.y - TRACK_MARGIN && at.y < bottom(box) + TRACK_MARGIN
-  return isLevel && (line.row === undefined || slideOf(textsOf(line)) !== undefined)
+  const isWithin = (margin: number): boolean => at.y >= box.y - margin && at.y < bottom(box) + margin
+  if (!isWithin(CAPTION_MARGIN)) return false
+  const goesBack = at.x <= EDGE || at.x >= width - EDGE
+  return slideOf(textsOf(line)) !== undefined || (isWithin(TRACK_MARGIN) && line.row === undefined && !goesBack)
 }
 
 const scrollsRow = ({ row }: Line, finger: Finger): boolean =>
@@ -100,7 +106,7 @@ export const linesReached = (screen: Screen, finger: Finger): ReadonlyArray<Line
   const pressed = taken
     ? under.filter(({ line }) => contains(line.node.rect, finger.at) || closest(line.node, takesTouches) !== undefined)
     : [...under, ...near]
-  const slid = drawn.filter(({ line, box }) => couldSlide(finger, line, box))
+  const slid = drawn.filter(({ line, box }) => couldSlide(finger, line, box, layout.viewport.width))
   const reached = [...pressed.filter(({ line }) => !scrollsRow(line, finger)), ...slid].map(({ line }) => line)
   const onText = under.map(({ line }) => line).filter(({ node }) => node.type === OCR || takesTouches(node))
   return [...new Set([...reached, ...(screen.picture === undefined ? [] : picturedNear(screen, finger, onText))])]

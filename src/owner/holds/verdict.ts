@@ -26,7 +26,7 @@ export const dependsOnPage = (control: Control): boolean => {
   if (label.verb === "browse" || (isRecord(control) && !(erases(label.verb) && isButton(shape)))) return false
   if (label.isSentence && (!isButton(shape) || label.verb === undefined)) return false
   if (label.verb !== undefined) return true
-  return label.priced ? shape !== "text" : shape === "main" && /[^\d /]/.test(label.words) && !mentions(label.words, "method")
+  return label.priced ? shape !== "text" : shape === "main" && !/^[\d /]+$/.test(label.words) && !mentions(label.words, "method")
 }
 
 /** Below this many things, deleting is not held where the page says that they can be got back. */
@@ -76,6 +76,7 @@ const paysItsPrice = ({ label: { words, verb, bare }, shape }: Control, page: St
   if (shape === "row") return (bare && verb !== undefined) || sellsGoods
   if (shape === "text") return bare || (page.money === Money.charging && !page.harmless && (verb === "pay" || verb === "spend"))
   if (verb !== undefined) return !mentions(words, "total") || verb !== "spend"
+  if (words === AMOUNT && shape === "button" && page.offersAmounts && page.hasOwnButton("pay")) return false
   if (words === AMOUNT || sellsGoods) return !page.idle || page.money >= Money.priced
   // Beside a button that pays, a plan with its price is only chosen.
   if (page.hasOwnButton("pay")) return false

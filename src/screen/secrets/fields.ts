@@ -1,10 +1,10 @@
 // Which fields are the owner's to fill in. A password field whose eye has been tapped is an ordinary text field, so type is not enough.
-import { bottom } from "../geometry.ts"
+import { bottom, centre } from "../geometry.ts"
 import { OCR } from "../picture/text.ts"
 import { remembering } from "../remembering.ts"
 import type { Screen } from "../screen.ts"
 import { isField, type ScreenNode } from "../tree/node.ts"
-import { mayBePostal, namesAddress, namesOrdinary, namesSecret } from "./wording.ts"
+import { isVague, mayBePostal, namesAddress, namesOrdinary, namesSecret, offersRecovery } from "./wording.ts"
 
 export type Named = Pick<ScreenNode, "type" | "label" | "name" | "value" | "placeholder">
 
@@ -27,6 +27,12 @@ const isOrdinary = (field: Named): boolean =>
 const isNameless = ({ type, label, placeholder }: Named): boolean =>
   type === "TextField" && [label, placeholder].every((name) => !/\p{L}/u.test(name) || /(?:^|\s)\d(?:\s|$)/.test(name))
 
+/** Nothing that it is called says what it takes. */
+const isVaguelyNamed = ({ type, label, placeholder }: Named, captions: ReadonlyArray<string> = []): boolean =>
+  type === "TextField" &&
+  [label, placeholder, ...captions].some(isVague) &&
+  [label, placeholder, ...captions].every((name) => name === "" || isVague(name))
+
 /** The names that make a field secret, if any. */
 const secretNames = (field: Named, captions: ReadonlyArray<string>): ReadonlyArray<string> => {
   const identifier = field.name === field.label ? "" : field.name
@@ -39,7 +45,7 @@ export const isSecretAlone = (field: Named): boolean | undefined => {
   if (isOrdinary(field)) return false
   const names = secretNames(field, [])
   if (names.length > 0) return names.every(mayBePostal) ? undefined : true
-  return field.label === "" || isNameless(field) ? undefined : false
+  return field.label === "" || isNameless(field) || isVaguelyNamed(field) ? undefined : false
 }
 
 const textsOf = ({ lines }: Screen): ReadonlyArray<string> =>
@@ -61,29 +67,60 @@ const promptsOn = remembering((screen: Screen): ReadonlyArray<ScreenNode> =>
 /** How far below its prompt a row of boxes for a code can be. */
 const PROMPT_REACH = 240
 
+/** The most that an icon's button is wide, or a box for two lines is high. */
+const SMALL = 64
+
+/** Keeps the work linear on an absurd page. */
+const MOST_PROMPTS = 8
+
+/** The small "Show password" buttons, each of which names the field at its side. */
+const eyesOn = ({ tree }: Screen): ReadonlyArray<ScreenNode> =>
+  tree.nodes
+    .filter(({ type, label, rect }) => type === "Button" && rect.width <= SMALL && namesSecret(label))
+    .slice(0, MOST_PROMPTS)
+
+/** A text view of one or two lines is a chat's, and what lies above it is a message and no caption. */
+const isChatBox = ({ type, rect }: ScreenNode): boolean => type === "TextView" && rect.height <= SMALL
+
 /** The fields of a screen that take a password, a PIN or a code. */
 export const secretFields = remembering((screen: Screen): ReadonlySet<ScreenNode> => {
   const fields = screen.tree.nodes.filter(isField)
   const inRow = new Map<ScreenNode | undefined, number>()
   for (const row of fields.map((field) => screen.lineOf(field)?.row?.node)) inRow.set(row, (inRow.get(row) ?? 0) + 1)
   const captionsOf = (field: ScreenNode): ReadonlyArray<string> => {
+    if (isChatBox(field)) return []
     const { texts = [], caption, row } = screen.lineOf(field) ?? {}
     const beside = inRow.get(row?.node) === 1 ? (row?.texts ?? []) : []
     return [...texts, ...(row === undefined && caption !== undefined ? [caption] : beside)].flatMap(({ node, text }) =>
       node === field || text === field.value ? [] : [text]
     )
   }
+  const eyes = fields.length === 0 ? [] : eyesOn(screen)
+  const eyesOf = ({ rect }: ScreenNode): ReadonlyArray<string> =>
+    eyes.flatMap((eye) => (centre(eye.rect).y > rect.y && centre(eye.rect).y < bottom(rect) ? [eye.label] : []))
   const named = fields.filter(
-    (field) => hidesItsText(field) || secretNames(field, captionsOf(field)).some((name) => meansSecret(screen, name))
+    (field) =>
+      hidesItsText(field) ||
+      secretNames(field, [...captionsOf(field), ...(field.label === "" ? eyesOf(field) : [])]).some((name) =>
+        meansSecret(screen, name)
+      )
   )
-  if (named.length > 0) return new Set(named)
-  const boxes = fields.filter((field) => isNameless(field) && ![valueAsName(field), ...captionsOf(field)].some(namesOrdinary))
-  const prompts = boxes.length === 0 ? [] : promptsOn(screen).slice(0, 8)
-  return new Set(
-    boxes.filter(({ rect }) => prompts.some((prompt) => prompt.rect.y <= rect.y && rect.y - bottom(prompt.rect) <= PROMPT_REACH))
-  )
+  // Beside a field that is named for the secret, one with no name is for the address.
+  const isBox = (field: ScreenNode): boolean =>
+    named.length === 0 && isNameless(field) && ![valueAsName(field), ...captionsOf(field)].some(namesOrdinary)
+  const open = fields.filter((field) => isBox(field) || isVaguelyNamed(field, captionsOf(field)))
+  const prompts = open.length === 0 ? [] : [...named, ...promptsOn(screen)].slice(0, MOST_PROMPTS)
+  const isPrompted = ({ rect }: ScreenNode): boolean =>
+    prompts.some((prompt) => prompt.rect.y <= rect.y && rect.y - bottom(prompt.rect) <= PROMPT_REACH)
+  return new Set([...named, ...open.filter(isPrompted)])
 })
+
+/** A page with a pad of its own may have no prompt but "Welcome back", and then only "Forgot PIN?" says what the pad is for. */
+const helpsWithSecret = ({ lines, layout }: Screen): boolean =>
+  layout.keyboard === undefined && lines.some(({ texts }) => texts.some(({ text }) => offersRecovery(text)))
 
 /** Whether a page has a secret field, which may be hidden behind a row of dots, or shows a prompt for one. */
 export const asksForSecret = (screen: Screen): boolean =>
-  secretFields(screen).size > 0 || promptsOn(screen).some((node) => screen.layout.place(node).box !== undefined)
+  secretFields(screen).size > 0 ||
+  helpsWithSecret(screen) ||
+  promptsOn(screen).some((node) => screen.layout.place(node).box !== undefined)

@@ -2,11 +2,19 @@ import { contains, padded, type Point, union } from "../geometry.ts"
 import { isUnreadable, type Screen, treeOf } from "../screen.ts"
 import { asSeen } from "../text.ts"
 import { isControl, isField, type ScreenNode } from "../tree/node.ts"
+import { spellsDigit } from "./wording.ts"
 
 /** One character, or a digit with the letters that a telephone has under it. */
 const KEY_LABEL = /^(?:\S|\d[\s,]*(?:[A-Z] ?){3,4})$/u
 
 const FEWEST_KEYS = 9
+
+/** "Digit 7" or "7 key". A list's rows can be called that too, so it counts only for a narrow button. */
+const NUMBERED = /^(?:\p{L}+ ?\d|\d ?\p{L}+)$/u
+const WIDEST_KEY = 160
+
+const hasKeyLabel = ({ type, label, rect }: ScreenNode): boolean =>
+  KEY_LABEL.test(asSeen(label)) || (type === "Button" && rect.width <= WIDEST_KEY && (NUMBERED.test(label) || spellsDigit(label)))
 
 /** A key's text can be much smaller than the area that takes its touches. */
 const KEY_REACH = 40
@@ -14,7 +22,7 @@ const KEY_REACH = 40
 /** The keys of an app's own pad. A pad for secrets may leave them without labels, and a calendar's days are none. */
 const padKeys = ({ tree, layout }: Screen): ReadonlyArray<ScreenNode> => {
   const drawn = tree.nodes.filter((node) => layout.place(node).box !== undefined && !isField(node))
-  const labelled = drawn.filter(({ label }) => KEY_LABEL.test(asSeen(label)))
+  const labelled = drawn.filter(hasKeyLabel)
   const isCalendar = ["10", "11", "12"].every((day) => drawn.some(({ label }) => label === day))
   if (new Set(labelled.map(({ label }) => label)).size >= FEWEST_KEYS && !isCalendar) return labelled
   const blank = drawn.filter(({ type, label }) => (type === "Button" || type === "Key") && label === "")
@@ -44,8 +52,7 @@ export const entersText = (screen: Screen, at: Point): boolean => {
   })
   if (pressed?.type === "Key" || pressed?.type === "MenuItem") return true
   // Return, Cancel and their like enter nothing.
-  if (pressed !== undefined && (isField(pressed) || (pressed.label !== "" && !KEY_LABEL.test(asSeen(pressed.label)))))
-    return false
+  if (pressed !== undefined && (isField(pressed) || (pressed.label !== "" && !hasKeyLabel(pressed)))) return false
   if (onKeyboard || mayBeOnPicturedKey(screen, at)) return true
   const keys = padKeys(treeOf(screen)).map(({ rect }) => rect)
   return keys.length > 0 && contains(padded(keys.reduce(union), KEY_REACH), at)

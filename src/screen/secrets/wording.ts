@@ -2,7 +2,7 @@ import * as Record from "effect/Record"
 import words from "../../../data/secret-words.json" with { type: "json" }
 import { asSeen } from "../text.ts"
 
-type List = "secret" | "except" | "postal" | "address" | "ordinary"
+type List = "secret" | "except" | "postal" | "address" | "ordinary" | "vague" | "digit" | "forgotten"
 
 /** A longer text is prose, which can mention a password without asking for one. */
 const LONGEST_NAME = 80
@@ -21,7 +21,7 @@ const inWords = (name: string): string =>
 /** Matches anywhere but between two Latin letters. */
 const WORD_EDGE = "(?:(?<![a-z])|(?![a-z]))"
 
-const matching = (list: List): ((name: string) => boolean) => {
+const matching = (list: List, before = WORD_EDGE, after = WORD_EDGE): ((name: string) => boolean) => {
   let pattern: RegExp | undefined
   const entries = (): ReadonlyArray<string> =>
     Record.values<string, string | Partial<Record<List, ReadonlyArray<string>>>>(words).flatMap((language) =>
@@ -30,7 +30,7 @@ const matching = (list: List): ((name: string) => boolean) => {
   return (name) =>
     name !== "" &&
     name.length <= LONGEST_NAME &&
-    (pattern ??= new RegExp(`${WORD_EDGE}(?:${entries().join("|")})${WORD_EDGE}`)).test(inWords(name))
+    (pattern ??= new RegExp(`${before}(?:${entries().join("|")})${after}`)).test(inWords(name))
 }
 
 const [isSecret, isExcepted, isOrdinary] = [matching("secret"), matching("except"), matching("ordinary")]
@@ -43,3 +43,13 @@ export const namesOrdinary = (name: string): boolean => (isSecret(name) ? isExce
 /** In India a "PIN code" is part of an address. */
 export const mayBePostal = matching("postal")
 export const namesAddress = matching("address")
+
+/** Whether a name, such as "Code" or "Confirm", leaves it to the page to say what its field takes. */
+export const isVague = matching("vague", "^", "$")
+
+export const spellsDigit = matching("digit", "^", "$")
+
+const isForgotten = matching("forgotten")
+
+/** "Forgot PIN?" */
+export const offersRecovery = (name: string): boolean => isSecret(name) && isForgotten(name)
