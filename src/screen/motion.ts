@@ -1,6 +1,6 @@
 import { bottom, centre, contains, type Point, type Rect, sameRect, sameSize } from "./geometry.ts"
 import { OCR } from "./picture/text.ts"
-import { isScroller, type ScreenNode, slackOf } from "./tree/node.ts"
+import { closest, isScroller, type ScreenNode, slackOf } from "./tree/node.ts"
 import type { Line } from "./outline/refs.ts"
 import { drawnLines, type Screen } from "./screen.ts"
 
@@ -14,6 +14,12 @@ export const HEADINGS: Readonly<Record<Direction, Point>> = {
   down: { x: 0, y: 1 },
   left: { x: -1, y: 0 },
   right: { x: 1, y: 0 }
+}
+
+/** The way that a finger mostly moves between two points. */
+export const directionOf = (from: Point, to: Point): Direction => {
+  const [x, y] = [to.x - from.x, to.y - from.y]
+  return Math.abs(x) > Math.abs(y) ? (x < 0 ? "left" : "right") : y < 0 ? "up" : "down"
 }
 
 // The drawn lines without the status bar, whose clock changes whatever the page does.
@@ -45,9 +51,19 @@ export const isStill = (a: Screen, b: Screen): boolean =>
       (withinSlack(node, node.rect.x - other.node.rect.x) || node.label !== other.node.label)
   )
 
+/** The names of the pictures on screen. One with no line can still be all that a tap changes, as `heart` turns to `heart.fill`. */
+const picturesOn = ({ tree, layout }: Screen): string =>
+  tree.nodes
+    .filter((node) => node.type === "Image" && layout.place(node).box && !closest(node, ({ type }) => type === "StatusBar"))
+    .map(({ name }) => name)
+    .join("\n")
+
+export const samePictures = (a: Screen, b: Screen): boolean => picturesOn(a) === picturesOn(b)
+
 /** Nothing that a person would notice differs. */
 export const isUnchanged = (a: Screen, b: Screen): boolean =>
   a.systemAlert?.text === b.systemAlert?.text &&
+  samePictures(a, b) &&
   agree(
     a,
     b,

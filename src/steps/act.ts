@@ -6,7 +6,7 @@ import { withSystemAlert } from "../phone/read/alerts.ts"
 import { present, presentPicture } from "../phone/read/observation.ts"
 import { ScreenReader, type SettledScreen } from "../phone/read/reader.ts"
 import type { Selector } from "../screen/match/match.ts"
-import { isUnchanged } from "../screen/motion.ts"
+import { isUnchanged, samePictures } from "../screen/motion.ts"
 import { hasPictureTexts, isUnreadable, type Screen } from "../screen/screen.ts"
 import { expectThat, Postcondition } from "./wait.ts"
 
@@ -64,7 +64,8 @@ const observeAfter = Effect.fnUntraced(function* (
   const seen = yield* withSystemAlert(screen, same || isUnreadable(screen))
   const unchanged = same && seen.systemAlert === undefined && !isUnreadable(screen)
   const extra = { ...(unchanged && { unchanged: true as const }), ...(!settled && { settled: false as const }) }
-  return yield* present(seen, { asDiff: mode === "diff", withPicture: mode === "both", extra })
+  const hasChanged = before !== undefined && !samePictures(before, screen)
+  return yield* present(seen, { asDiff: mode === "diff", hasChanged, withPicture: mode === "both", extra })
 })
 
 /** Runs an action, then its `expect` and its `observe`. They share one read of the screen where they can. */

@@ -133,7 +133,7 @@ const doubtOfAbsence = Effect.fnUntraced(function* (screen: Screen, selector: Se
   const left = matchedIn === screen.app ? undefined : yield* appLeft
   if (left !== undefined) return `${left} is no longer in front, so the screen of ${screen.app} says nothing about it.`
   return (yield* ScreenReader.scrolledAway(screen, selector))
-    ? "A row that matches has scrolled out of the list's tree, so it may still be there. pua_scroll_find can look for it."
+    ? "A row that may match has scrolled out of the list's tree, so it may still be there. pua_scroll_find can look for it."
     : undefined
 })
 

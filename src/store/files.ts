@@ -130,8 +130,8 @@ const Journal = struct(() => ({
   opens: maybe(Text),
   /** The last write was a touch that WebDriverAgent made with a snapshot of the app's frame alone. */
   shallow: maybe(Flag),
-  /** The last write was a drag. */
-  drags: maybe(Flag),
+  /** Set if the last write was a drag: the way that the finger went. */
+  drags: maybe(OneOf("up", "down", "left", "right")),
   /** Set while an abandoned request may still be running: the number of requests that have timed out behind it. */
   stalls: maybe(Count)
 }))

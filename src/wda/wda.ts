@@ -13,8 +13,8 @@ export interface Request extends Message {
   readonly tuning?: Tuning
   /** Set on a write that may open an app: its bundle id, or `""` if that is not known. */
   readonly opens?: string | undefined
-  /** Set on a write that may scroll a list. */
-  readonly drags?: true | undefined
+  /** Set on a write that may scroll a list: the way that the finger goes. */
+  readonly drags?: "up" | "down" | "left" | "right" | undefined
   /** What a write is aimed at, for the owner's log. */
   readonly subject?: WriteSubject | undefined
 }

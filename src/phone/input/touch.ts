@@ -7,6 +7,7 @@ import type { WriteSubject } from "../../owner/audit.ts"
 import { type Point, round, type Size } from "../../screen/geometry.ts"
 import { lengthOfStroke, type Stroke } from "../../screen/lists/stroke.ts"
 import { SPRINGBOARD } from "../../screen/screen.ts"
+import { directionOf } from "../../screen/motion.ts"
 import { mayBeOnKey } from "../../screen/secrets/keys.ts"
 import { LAST_SCREEN } from "../../store/files.ts"
 import { load } from "../../store/store.ts"
@@ -169,7 +170,7 @@ export const sendTouch = Effect.fnUntraced(function* (touch: Touch, viewport: Si
     seconds,
     tuning,
     opens,
-    drags: touch.kind === "drag" || undefined,
+    drags: touch.kind === "drag" ? directionOf(touch.at, touch.to) : undefined,
     subject: unlogged ? subject : { ...subject, point: [round(touch.at.x), round(touch.at.y)] }
   }).pipe(Effect.tapError((error) => (isGestureFault(error) ? doubtGesture(tuning, direct) : Effect.void)))
   if (direct) yield* clearDoubt("actions")

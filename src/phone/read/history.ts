@@ -28,7 +28,7 @@ const appThatLeft = (last: Last | undefined, { writes, opens }: Journal, app: st
 /** The history once a screen has been read. */
 export const historyWith = Effect.fnUntraced(function* (screen: Screen) {
   const [last, journal, now] = [yield* load(LAST_SCREEN), yield* readJournal, yield* phoneTime]
-  const cause = journal.drags ? "drag" : now - (journal.answered_at ?? -Infinity) < REACTION_MILLIS ? "action" : "unknown"
+  const cause = journal.drags ?? (now - (journal.answered_at ?? -Infinity) < REACTION_MILLIS ? "action" : "unknown")
   const traces = isUnreadable(screen) ? last?.history?.traces : tracesAfter(last?.history?.traces, screen, cause)
   if (traces !== undefined) yield* remember({ rowWords: wordsAfter((yield* known).rowWords ?? new Map(), traces, screen) })
   const earlier = last?.app === screen.app ? last.history?.earlier : last?.app

@@ -67,6 +67,8 @@ export interface Presentation {
   readonly maxLines?: number
   readonly includeHidden?: boolean
   readonly asDiff?: boolean
+  /** The screen is known to have changed, in a way that its outline may not show. */
+  readonly hasChanged?: boolean
   readonly withPicture?: boolean
   /** Fields that the caller knows and the screen does not. */
   readonly extra?: Partial<Observation>
@@ -77,7 +79,7 @@ const withoutStatus = (lines: ReadonlyArray<string>): string => lines.filter((li
 
 const outlineFields = Effect.fnUntraced(function* (
   screen: Screen,
-  { maxLines = DEFAULT_LINES, includeHidden = false, asDiff, extra }: Presentation
+  { maxLines = DEFAULT_LINES, includeHidden = false, asDiff, hasChanged, extra }: Presentation
 ) {
   const { lines, shown, total, note } = outline(screen, { maxLines, includeHidden })
   const earlier = yield* Conversation.show({ lines, note })
@@ -88,7 +90,7 @@ const outlineFields = Effect.fnUntraced(function* (
   // The action's own comparison can have begun from a later read than the caller's outline.
   const differs = extra?.unchanged && earlier !== undefined && withoutStatus(earlier.lines) !== withoutStatus(lines)
   const remarks = { ...(note !== "" && { note }), ...(extra?.unchanged && !differs && { unchanged: true as const }) }
-  if (diff === undefined || (diff !== "" && diff.length >= whole.length))
+  if (diff === undefined || (diff === "" ? hasChanged : diff.length >= whole.length))
     return { outline: whole, ...remarks, total_nodes: total, truncated: total > lines.length }
   return { diff: diff === "" && note === before?.note ? "unchanged" : diff, ...remarks }
 })

@@ -1,8 +1,9 @@
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import { noteProgress } from "../../core/call.ts"
-import { aimAt, containerOf, touchedNode } from "../../screen/cover/aim.ts"
+import { aimAt, touchedNode } from "../../screen/cover/aim.ts"
 import { isHidden, isOnScreen } from "../../screen/cover/layout.ts"
+import { proxyOf } from "../../screen/cover/proxy.ts"
 import { centre, moved, type Point } from "../../screen/geometry.ts"
 import { type Choice, chooseAmong } from "../../screen/match/choose.ts"
 import type { Selector } from "../../screen/match/match.ts"
@@ -79,18 +80,18 @@ const foreignCover = Effect.fnUntraced(function* (screen: Screen, point: Point) 
   return objection({ _tag: "Covered", coveredBy: owner === SPRINGBOARD ? BANNER : owner })
 })
 
-/** The hit test. If iOS calls a visible node unhittable and it has a stand-in (see `containerOf`), that is tested instead. */
-const canBeHit = Effect.fnUntraced(function* (element: LiveElement, container: LiveElement | undefined) {
+/** The hit test. If iOS calls a visible node unhittable and it has a proxy (see `proxyOf`), that is tested instead. */
+const canBeHit = Effect.fnUntraced(function* (element: LiveElement, proxy: LiveElement | undefined) {
   const hittable = yield* isHittable(element)
-  return hittable === false && container !== undefined ? (yield* isVisible(element)) && (yield* isHittable(container)) : hittable
+  return hittable === false && proxy !== undefined ? (yield* isVisible(element)) && (yield* isHittable(proxy)) : hittable
 })
 
 /** Asks the phone whether a touch at a point of a claim's node would reach it now, and whether an `earlier` claim still holds. */
 const probe = Effect.fnUntraced(
   function* (claim: Claim, point: Point, earlier: Claim | undefined) {
     yield* ScreenReader.untilQuiet
-    const container = containerOf(claim.screen, claim.node, point)
-    const around = container && { ...claim, node: container, landmarks: [], signs: [], stateMatters: false }
+    const proxy = proxyOf(claim.screen, claim.node, point)
+    const around = proxy && { ...claim, node: proxy, landmarks: [], signs: [], stateMatters: false }
     const found = yield* confirm([claim, around, earlier].filter((each) => each !== undefined))
     const element = found.get(claim)
     if (element === undefined || (earlier !== undefined && !found.has(earlier))) return CHANGED
@@ -125,8 +126,13 @@ const objectionToText = Effect.fnUntraced(function* (
 /** XCTest drags these itself, across their whole frame. */
 const isSetByDragging = ({ type }: ScreenNode): boolean => type === "Slider" || type === "PickerWheel"
 
+/** React Native's buttons are plain views, and none is higher than this. */
+const TALLEST_BUTTON = 120
+
 const isDisabled = (node: ScreenNode): boolean =>
-  !node.enabled || closest(node, (each) => isControl(each) || each.type === "Cell")?.enabled === false
+  !node.enabled ||
+  closest(node, (each) => isControl(each) || each.type === "Cell" || (!each.enabled && each.rect.height <= TALLEST_BUTTON))
+    ?.enabled === false
 
 /** Looks for a target on one read. */
 export const seekOn = Effect.fnUntraced(function* (

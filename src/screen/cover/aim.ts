@@ -1,18 +1,7 @@
-import {
-  centre,
-  contains,
-  encloses,
-  intersect,
-  NO_AREA,
-  padded,
-  partsClearOf,
-  type Point,
-  type Rect,
-  right
-} from "../geometry.ts"
+import { centre, contains, encloses, intersect, padded, partsClearOf, type Point, type Rect, right } from "../geometry.ts"
 import { coversOver, type Layout, modalOver } from "./layout.ts"
 import { marginsOver, touchablePart } from "./margins.ts"
-import { closest, descendants, isControl, isScroller, isSwitch, isWithin, type ScreenNode } from "../tree/node.ts"
+import { descendants, isControl, isSwitch, isWithin, type ScreenNode } from "../tree/node.ts"
 import { lastLineOf } from "./wrapped.ts"
 import type { Screen } from "../screen.ts"
 import { isRightToLeft } from "../text.ts"
@@ -115,26 +104,4 @@ export const aimAt = (screen: Screen, node: ScreenNode): Aim => {
   const isFilled = controls.length === 1 && controls.every((control) => isWithin(control, node))
   const clear = clearOfAll([...controls, ...others]) ?? clearOfAll(controls) ?? (isFilled ? point : undefined)
   return clear === undefined ? { coveredBy: "another control" } : { point: clear }
-}
-
-/**
- * The view to hit-test in place of a node. iOS calls some texts unhittable that a finger can reach, and may try only a
- * node's centre, which can be out of sight. `undefined` if something covers `point` but not that view's middle: then the
- * node may really be unhittable.
- */
-export const containerOf = (screen: Screen, node: ScreenNode, point: Point): ScreenNode | undefined => {
-  const { layout } = screen
-  const showsCentre = (each: ScreenNode): boolean => contains(layout.place(each).box ?? NO_AREA, centre(each.rect))
-  const isRowOrControl = (each: ScreenNode): boolean => isControl(each) || each.type === "Cell"
-  const holder = showsCentre(node)
-    ? node.type === "StaticText" && closest(node.parent, isRowOrControl)
-    : closest(node.parent, (each) => showsCentre(each) && (isScroller(each) || each.type === "Window"))
-  if (!holder) return undefined
-  const covered = screen.tree.nodes.some((other) => {
-    const { box } = layout.place(other)
-    if (box === undefined || !contains(box, point) || isWithin(node, other) || isWithin(other, node)) return false
-    if (!isRowOrControl(holder)) return screen.lineOf(other) !== undefined
-    return isWithin(other, holder) ? isControl(other) && other.enabled : !contains(box, centre(holder.rect))
-  })
-  return covered ? undefined : holder
 }

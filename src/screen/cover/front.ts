@@ -7,10 +7,15 @@ import { type Cover, type Front, isOnScreen, type Layout, type Standing } from "
 export const PANEL = "a panel of the app's"
 
 /** Containers are no use to ask about: iOS calls many invisible whose children show. */
-const speakerFor = (layout: Layout, { node }: Piece): ScreenNode =>
-  (node.type === "Cell" || node.type === "NavigationBar"
+const speakerFor = (layout: Layout, { node }: Piece, contested: ReadonlySet<ScreenNode>): ScreenNode =>
+  (["Cell", "NavigationBar", "TabBar", "Toolbar"].includes(node.type)
     ? descendants(node).find(
-        (each) => (isControl(each) || each.type === "StaticText") && each.label !== "" && each.enabled && isOnScreen(layout, each)
+        (each) =>
+          (isControl(each) || each.type === "StaticText") &&
+          each.label !== "" &&
+          each.enabled &&
+          isOnScreen(layout, each) &&
+          !contested.has(each)
       )
     : undefined) ?? node
 
@@ -64,10 +69,12 @@ const liesBehind = (layout: Layout, earlier: Side, later: Side): boolean =>
     earlier.pieces.some(({ node }) => layout.place(node).scroller !== layout.place(earlier.node).scroller))
 
 export const inquiryInto = ({ contests, bystanders, underStatusBar }: Contested, layout: Layout): Inquiry => {
+  // What may be hidden by itself cannot speak for its row.
+  const contested = new Set(contests.flat().map(({ node }) => node))
   const speakers = new Map(
     [...contests.flat(), ...bystanders, ...underStatusBar]
       .flatMap(({ pieces }) => pieces)
-      .map((piece) => [piece, speakerFor(layout, piece)])
+      .map((piece) => [piece, speakerFor(layout, piece, contested)])
   )
   const shapes = new Map<string, Set<ScreenNode>>()
   for (const node of speakers.values()) shapes.set(shapeOf(node), (shapes.get(shapeOf(node)) ?? new Set<ScreenNode>()).add(node))
@@ -77,7 +84,9 @@ export const inquiryInto = ({ contests, bystanders, underStatusBar }: Contested,
     const whole = able.filter((node) => isOnScreen(layout, node))
     const usable = whole.length > 0 ? whole : able
     const isInside = (node: ScreenNode): boolean => place === undefined || contains(place, centre(node.rect))
-    const inside = usable.filter(isInside)
+    // iOS calls a node visible if any of it shows, so one across the edge of that place says nothing about it.
+    const wholly = usable.filter((node) => place === undefined || encloses(place, node.rect, 1))
+    const inside = wholly.length > 0 ? wholly : usable.filter(isInside)
     return {
       side,
       inside: inside.filter((_, at) => at === 0 || at === inside.length - 1),

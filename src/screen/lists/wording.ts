@@ -20,6 +20,9 @@ const phrases = (...patterns: ReadonlyArray<string>): ((text: string) => boolean
 
 const NOUN = "(?: \\p{L}+){0,2}"
 
+/** What lists commonly call their rows. */
+const ROWS = "results|items|entries|posts|messages|comments|replies|transactions|orders|stories|products|reviews|rows|records"
+
 const meansLoading = phrases(
   `(?:loading|fetching|retrieving) (?:more|older|earlier|newer|next|previous)${NOUN}`,
   "loading(?:[,.…]+ ?please wait)?|please wait",
@@ -44,7 +47,7 @@ export const saysLoading = (text: string): boolean =>
 export const offersMore = phrases(
   `(?:(?:tap|click|pull|pull up|pull down|swipe up|scroll|release) (?:here )?(?:to|for) )?(?:load|show|see|view|get|fetch) (?:the )?(?:\\d+ )?(?:more|older|earlier|newer|previous|next|remaining)(?: \\d+)?${NOUN}`,
   `(?:load|show|see|view) all(?: \\d+${NOUN})?|\\d+ more${NOUN}|(?:tap|pull|scroll) for more`,
-  "(?:more|older|earlier) (?:results|items|entries|posts|messages|comments|replies|transactions|orders|stories)",
+  `(?:more|older|earlier) (?:${ROWS})|(?:load|show|see|view) all (?:${ROWS})`,
   `next (?:page|\\d+${NOUN})|(?:tap to )?(?:retry|try again)|(?:failed to|couldn't|could not|unable to) load.*`,
   `(?:mehr|weitere|ältere|frühere|alle)${NOUN} (?:laden|anzeigen|zeigen)|nächste seite|erneut versuchen`,
   `(?:charger|afficher|voir|en voir) (?:plus|davantage|la suite)${NOUN}|plus de résultats|page suivante|réessayer`,
@@ -60,13 +63,16 @@ export const offersMore = phrases(
 /** These mean another page only on a link: on a button they mean another step, and on a row they are its title. */
 export const saysNext = phrases("next|more|older|weiter|suivante?|siguiente|seguinte|avanti|volgende|далее|次へ|다음")
 
-/** Whether a text such as "Showing 25 of 120" or "Page 1 of 5" counts less than the whole. */
+const COUNT =
+  /^(?:(showing|displaying|viewing|loaded|you've (?:viewed|seen)|page|seite|página|pagina) )?([\d,]+ ?(?:-|to) ?)?([\d,]+) (?:of|out of|von|sur|de|di|van) ([\d,]+)(.*)/
+
+const namesRows = phrases(`(?:${ROWS})(?: shown| loaded)?|shown|loaded`)
+
+/** Whether a text such as "Showing 25 of 120", "20 of 134 results" or "Page 1 of 5" counts less than the whole. */
 export const countsAPart = (text: string): boolean => {
-  const [, shown = "", all = ""] =
-    /^(?:showing|page|seite|página|pagina) (?:[\d,]+ ?(?:-|to) ?)?([\d,]+) (?:of|von|sur|de|di|van) ([\d,]+)/.exec(
-      caseless(text.slice(0, LONGEST))
-    ) ?? []
-  return shown !== all
+  const [, verb, range, shown = "", all = "", rest = ""] = COUNT.exec(caseless(text.slice(0, LONGEST))) ?? []
+  // A bare "3 of 5" could count anything, such as stars or tasks that are done.
+  return shown !== all && (verb !== undefined || (range !== undefined && rest === "") || namesRows(rest))
 }
 
 /** Whether a text reads as a sentence, as a footnote does and a section's title does not. */

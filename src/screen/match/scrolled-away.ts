@@ -1,6 +1,7 @@
 // Most lists drop the rows that have scrolled out of sight from their tree. Such a row is missing, and has not gone.
 import { isHidden } from "../cover/layout.ts"
 import { bottom, encloses, frameOf, intersect, moved, padded, type Point, type Rect, union } from "../geometry.ts"
+import { type Direction, HEADINGS } from "../motion.ts"
 import { roleOf, wordsOn } from "../outline/items.ts"
 import { digest, type Line } from "../outline/refs.ts"
 import type { Screen } from "../screen.ts"
@@ -58,14 +59,25 @@ const showsAll = ({ layout }: Screen, lines: ReadonlyArray<Line>): boolean =>
     return frame !== undefined && encloses(frame, node.rect) && bottom(node.rect) < bottom(frame) - SPARE
   })
 
-/** What the last write says about rows that are missing: it was a drag, another action a moment ago, or long past. */
-export type Cause = "drag" | "action" | "unknown"
+/** What the last write says about rows that are missing: it was a drag that way, another action a moment ago, or long past. */
+export type Cause = Direction | "action" | "unknown"
+
+const isDrag = (cause: Cause): cause is Direction => cause !== "action" && cause !== "unknown"
+
+/** A swipe that deletes a row moves the others too, but not the way that the finger went. */
+const followsFinger = (cause: Cause, { x, y }: Point): boolean =>
+  isDrag(cause) && x * HEADINGS[cause].x + y * HEADINGS[cause].y > 0
 
 /** A list of placeholders has fewer different lines than this. */
 const VARIED = 4
 
 /** Those of one list's lines that left the tree by scrolling. Any other that is missing was removed. */
-const scrolledOut = (then: ReadonlyArray<Trace>, now: ReadonlyMap<string, Line>, cause: Cause): ReadonlyArray<Trace> => {
+const scrolledOut = (
+  then: ReadonlyArray<Trace>,
+  now: ReadonlyMap<string, Line>,
+  shown: ReadonlySet<string>,
+  cause: Cause
+): ReadonlyArray<Trace> => {
   const missing = then.filter(([key]) => !now.has(key))
   const stayed = then.flatMap(([key, , x, y]) => {
     const rect = now.get(key)?.node.rect
@@ -73,14 +85,24 @@ const scrolledOut = (then: ReadonlyArray<Trace>, now: ReadonlyMap<string, Line>,
   })
   const { shift }: { shift?: Point } = stayed[stayed.length >> 1] ?? {}
   if (shift === undefined)
-    return cause === "drag" || (cause === "unknown" && new Set(then.map(([, marks]) => marks)).size >= VARIED) ? missing : []
+    return isDrag(cause) || (cause === "unknown" && new Set(then.map(([, marks]) => marks)).size >= VARIED) ? missing : []
   if (shift.x === 0 && shift.y === 0) return []
   // When the first row is removed, the next takes its very place.
   const tookPlace = stayed.some(({ rect }) => rect.x === missing[0]?.[2] && rect.y === missing[0][3])
-  if (cause !== "drag" && tookPlace && missing.every(([, , , y]) => y < (missing[0]?.[3] ?? 0) + Math.max(1, -shift.y))) return []
+  if (
+    !followsFinger(cause, shift) &&
+    tookPlace &&
+    missing.every(([, , , y]) => y < (missing[0]?.[3] ?? 0) + Math.max(1, -shift.y))
+  )
+    return []
   const span: Rect = stayed.map(({ rect }) => rect).reduce(union)
-  return missing.filter(([, , x, y]) => cause === "drag" || !encloses(span, moved({ x, y, width: 0, height: 0 }, shift)))
+  const hasEqual = (marks: string): boolean => isDrag(cause) && shown.has(marks)
+  return missing.filter(([, marks, x, y]) => hasEqual(marks) || !encloses(span, moved({ x, y, width: 0, height: 0 }, shift)))
 }
+
+/** Some pages change their title as they scroll. Such a page is known by the rows that it still shows. */
+const isRetitled = (before: Traces, shown: ReadonlySet<string>, cause: Cause): boolean =>
+  (cause === "up" || cause === "down") && before.near.filter(([, marks]) => shown.has(marks)).length >= 2
 
 /** The traces after one more read. */
 export const tracesAfter = (before: Traces | undefined, screen: Screen, cause: Cause): Traces => {
@@ -90,18 +112,25 @@ export const tracesAfter = (before: Traces | undefined, screen: Screen, cause: C
     return [line.key, marksOf(line), node.rect.x, node.rect.y, screen.layout.place(node).scroller?.order ?? 0]
   })
   const now = new Map(lines.map((line) => [line.key, line]))
-  const then = before?.page === page ? before.near : []
+  const marks = new Set(near.map((trace) => trace[1]))
+  const same = before !== undefined && (before.page === page || isRetitled(before, marks, cause)) ? before : undefined
+  const then = same?.near ?? []
   const out = [...new Set(then.map(([, , , , list]) => list))].flatMap((list) =>
     scrolledOut(
       then.filter((trace) => trace[4] === list),
       now,
+      marks,
       cause
     )
   )
   // Equal rows get new keys as their list changes. Their words are then still in the tree, and only their refs are away.
-  const [marks, whole] = [new Set(near.map((trace) => trace[1])), showsAll(screen, lines)]
+  const whole = showsAll(screen, lines)
   const away = [...(before?.away ?? []), ...out.map(([key, words]) => [page, key, words] as const)].flatMap((row) =>
-    row[0] !== page ? [row] : whole || now.has(row[1]) ? [] : [[page, row[1], marks.has(row[2]) ? "" : row[2]] as const]
+    row[0] !== page && row[0] !== same?.page
+      ? [row]
+      : whole || now.has(row[1])
+        ? []
+        : [[page, row[1], marks.has(row[2]) ? "" : row[2]] as const]
   )
   return { page, near, away: away.slice(-MOST.away) }
 }

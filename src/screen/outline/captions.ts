@@ -65,7 +65,11 @@ const takesCaption = (node: ScreenNode): boolean => isField(node) || isSwitch(no
 
 /** The first of the texts just before a control that lies above or beside it. A second can be a mark, such as "(optional)". */
 const captionFor = (layout: Layout, control: Item, before: ReadonlyArray<Item>): Item | undefined => {
-  const texts = before.slice(before.findLastIndex((item) => !isWords(item)) + 1)
+  // In a form of two columns, both captions can come before both fields.
+  const isLevel = ({ node }: Item): boolean => takesCaption(node) && Math.abs(node.rect.y - control.node.rect.y) <= 2
+  const since = before.slice(before.findLastIndex((item) => !isWords(item) && !isLevel(item)) + 1)
+  const last = since.findLastIndex(isLevel)
+  const texts = since.filter((item, at) => isWords(item) && (at > last || bottom(item.node.rect) <= control.node.rect.y + 2))
   const near = texts.filter(({ node }) => areTogether(layout, node, control.node) && isCaptionOf(control.node, node))
   return near.find(({ node }) => node.rect.y + 2 >= (near.at(-1)?.node.rect.y ?? 0))
 }

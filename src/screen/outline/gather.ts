@@ -2,7 +2,7 @@
 import { area, intersect } from "../geometry.ts"
 import { isControl, isField, isModal, isScroller, isSelected, isSwitch, type ScreenNode, type Tree } from "../tree/node.ts"
 import type { Item, Row, Text } from "./items.ts"
-import { isBlank, isChevron, isFurniture, wordsOf } from "./legible.ts"
+import { isBlank, isChevron, isFurniture, saidOnce, wordsOf } from "./legible.ts"
 import { partsOf } from "../text.ts"
 
 /** A cell with more texts than this is a page section rather than a row. */
@@ -127,7 +127,7 @@ const controlEntries = (node: ScreenNode, { entries }: Found): ReadonlyArray<Dra
   const nested = entries.filter(isDraft)
   const parts = nested.filter((other) => isPartOf(node, other))
   const inner = [...entries.filter(isText), ...parts.flatMap(({ texts }) => texts.filter(({ isName }) => !isName))]
-  const own = isBlank(node.label) ? [] : [{ node, text: node.label }]
+  const own = isBlank(node.label) ? [] : [{ node, text: saidOnce(node) }]
   const repeats = repeating([node.label, node.value, node.placeholder])
   const hasWords = own.length > 0 || node.placeholder !== "" || inner.some((text) => text.node.type !== "Image")
   const extra = inner.filter((text) => !repeats(text.text) && !(hasWords && isOrnament(node, text)))

@@ -1,4 +1,4 @@
-import type { Layout } from "../cover/layout.ts"
+import { isHidden, type Layout } from "../cover/layout.ts"
 import { intersect } from "../geometry.ts"
 import { isControl, isField, isSwitch, type ScreenNode, type Tree } from "../tree/node.ts"
 import { withCaptions, withoutDoubles } from "./captions.ts"
@@ -33,9 +33,26 @@ export interface Row {
   readonly navigates: boolean
 }
 
+/** A row that is drawn, without the texts that the app has hidden in it. */
+const withoutHiddenTexts = (item: Item, layout: Layout): Item => {
+  const isUndrawn = ({ node }: Text): boolean => isHidden(layout, node)
+  return item.texts.some(isUndrawn) && !isHidden(layout, item.node)
+    ? { ...item, texts: item.texts.filter((text) => !isUndrawn(text)) }
+    : item
+}
+
 /** The things on a page, on screen or not, in document order. */
 export const itemsOf = (tree: Tree, layout: Layout): ReadonlyArray<Item> =>
-  withTableRows(withCaptions(withoutDoubles(gather(tree), layout), layout), layout)
+  withTableRows(
+    withCaptions(
+      withoutDoubles(
+        gather(tree).map((item) => withoutHiddenTexts(item, layout)),
+        layout
+      ),
+      layout
+    ),
+    layout
+  )
 
 /** The texts that are drawn in an item. A recycled row can keep texts that lie somewhere else entirely. */
 export const drawnTexts = ({ node, row, texts }: Item, onScreen: boolean): ReadonlyArray<Text> =>

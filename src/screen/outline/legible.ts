@@ -74,6 +74,19 @@ export const wordsOf = (node: ScreenNode, enclosed: boolean): string => {
   return isControl(node) || node.type === "Cell" || node.children.length > 0 ? "" : node.value
 }
 
+/** WebKit labels a control with its icon's description and then its caption, which are often the same words. */
+export const saidOnce = (control: ScreenNode): string => {
+  const { label, children } = control
+  const half = label.slice(0, label.length >> 1)
+  // A name such as "Duran Duran" has a text inside that says the same.
+  const isDoubled = label === `${half} ${half}` && /\p{L}/u.test(half) && !children.some((child) => child.label === label)
+  return isDoubled && isInWebPage(control) ? half : label
+}
+
+/** The tick that marks a row as chosen or done. An app may give no other sign of that. */
+export const isTick = ({ type, name, visible }: ScreenNode): boolean =>
+  type === "Image" && visible !== false && /^checkmark\.(circle|square)(\.fill)?$/.test(name)
+
 /** Whether a node's value adds to what `texts` say. WebKit gives a heading's level as the value of all that is in it. */
 export const valueAdds = (node: ScreenNode, texts: ReadonlyArray<string>): boolean =>
   node.value !== "" &&

@@ -1,12 +1,23 @@
 import { AlertText } from "../../core/shapes.ts"
 import { isOnScreen, type Layout, modalOver } from "../cover/layout.ts"
+import { intersect } from "../geometry.ts"
 import { nearestLines, type Selector } from "../match/match.ts"
 import { alertButtonKey, type Screen } from "../screen.ts"
 import { startOf, unicodeEscape } from "../text.ts"
-import { closest, contentOf, isControl, isField, isModal, isSelected, isSwitch, type ScreenNode } from "../tree/node.ts"
+import {
+  closest,
+  contentOf,
+  descendants,
+  isControl,
+  isField,
+  isModal,
+  isSelected,
+  isSwitch,
+  type ScreenNode
+} from "../tree/node.ts"
 import { capped } from "./cap.ts"
 import { drawnTexts, holdsState, isIdentifier, roleOf, wordsOn } from "./items.ts"
-import { isGlyphs, valueAdds } from "./legible.ts"
+import { isGlyphs, isTick, valueAdds } from "./legible.ts"
 import { pointOn } from "./node-view.ts"
 import { type Line, shortRef } from "./refs.ts"
 import { type Side, type Sight, sightOf } from "./sight.ts"
@@ -33,10 +44,14 @@ export const stateOf = (node: ScreenNode): string => {
   return isField(node) ? contentOf(node) : node.value
 }
 
+const hasTick = (layout: Layout, node: ScreenNode): boolean =>
+  (node.type === "Cell" || node.type === "Button") &&
+  descendants(node).some((each) => isTick(each) && intersect(layout.place(each).box, node.rect) !== undefined)
+
 const flagsOf = (layout: Layout, node: ScreenNode, sight: Sight): ReadonlyArray<string> =>
   [
     isField(node) && stateOf(node) === "" && "empty",
-    isSelected(node) && "selected",
+    (isSelected(node) || hasTick(layout, node)) && "selected",
     !node.enabled && "disabled",
     isModal(node) && "covers the page",
     sight !== "shown" && sight,
