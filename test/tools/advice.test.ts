@@ -47,6 +47,7 @@ const popover = ({ phone }: Rig) => {
 /** How each failure comes about, the call that meets it, and its code. */
 const FAILURES: Record<string, [before: (rig: Rig) => unknown, Call, code: string]> = {
   "a row below": [showing(list()), ["pua_tap", label("Row 40")], "offscreen_target"],
+  "a row that the tree lacks": [showing(list({ reuse: true })), ["pua_tap", label("Row 50")], "no_such_element"],
   "a row above": [scrolled, ["pua_tap", label("Row 2")], "offscreen_target"],
   "a row under the app's bar": [showing(list({ nodes: [basket] })), ["pua_tap", label("Row 15")], "occluded_target"],
   "a row under a popover": [popover, ["pua_tap", label("Row 1")], "occluded_target"],

@@ -15,7 +15,7 @@ import { withSystemAlert } from "../read/alerts.ts"
 import { appQuit } from "../read/crash.ts"
 import { NOT_IN_PICTURE, present, UNREADABLE } from "../read/observation.ts"
 import { findElements, isHittable, pairUp } from "./lookup.ts"
-import { hasAlert, pastCover, scrollingTo } from "./way-on.ts"
+import { hasAlert, pastCover, scrollingTo, towardsMissing } from "./way-on.ts"
 
 /** Why a look did not find what it was for. */
 export interface Miss {
@@ -144,7 +144,7 @@ const errorFor = Effect.fnUntraced(function* (selector: Selector, found: Miss) {
   if (found._tag === "Absent")
     return withDetails(missing(selector, screen, found.matches.length), {
       ...shown,
-      ...(selector.ref === undefined && hasAlert(screen) && advising(ANSWER_ALERT))
+      ...advising(towardsMissing(screen, selector))
     })
   if (found._tag === "Covered") return withDetails(covered(selector, found, screen), shown)
   return withDetails(keptChanging("The screen kept changing around the target, so it was not touched."), shown)

@@ -2,6 +2,9 @@
 import { ADVICE, type Advice, ANSWER_ALERT } from "../../core/advice.ts"
 import { PINNED } from "../../screen/cover/pinned.ts"
 import { closesPopover } from "../../screen/cover/system.ts"
+import { intersect, padded } from "../../screen/geometry.ts"
+import { linesIn, pageList } from "../../screen/lists/list.ts"
+import { goesOn } from "../../screen/lists/travel.ts"
 import type { Selector } from "../../screen/match/match.ts"
 import type { Screen } from "../../screen/screen.ts"
 import type { ScreenNode } from "../../screen/tree/node.ts"
@@ -25,6 +28,22 @@ export const scrollingTo = (selector: Selector): Advice => ({
 
 export const hasAlert = ({ systemAlert, layout }: Screen): boolean =>
   systemAlert !== undefined || layout.covers.some(({ kind }) => kind === "Alert" || kind === "Sheet")
+
+/** Whether the page's list goes on, and keeps no far rows in its tree. */
+const dropsRows = (screen: Screen): boolean => {
+  const list = pageList(screen)
+  if (list === undefined || !(goesOn(screen, list, "up") || goesOn(screen, list, "down"))) return false
+  const reach = padded(list.frame, list.frame.height / 2)
+  return linesIn(screen, list).every(({ node }) => intersect(node.rect, reach) !== undefined)
+}
+
+/** `undefined` where nothing on the page says where a missing target could be. */
+export const towardsMissing = (screen: Screen, selector: Selector): Advice | undefined => {
+  if (selector.ref !== undefined) return undefined
+  if (hasAlert(screen)) return ANSWER_ALERT
+  const next_step = "Use a ref from the outline if one fits. Otherwise search the list, which has rows that its tree lacks."
+  return selector.index === undefined && dropsRows(screen) ? { ...scrollingTo(selector), next_step } : undefined
+}
 
 const SCROLLS_CLEAR = ["NavigationBar", "TabBar", "Toolbar", "StatusBar", PINNED, LIST_EDGE]
 
