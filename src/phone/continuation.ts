@@ -76,8 +76,9 @@ export const resumeTyping = Effect.fnUntraced(function* (token: string) {
   )
   if (pending.session !== (yield* sessionId)) return yield* expired("session_changed", "WebDriverAgent has a new session")
   if (app !== pending.app) return yield* expired("app_changed", "another app is in front")
-  const { field } = pending.typing
+  const { typing } = pending
+  const field = "field" in typing ? typing.field : { ...UNSEEN, id: typing.element }
   return (field.id === UNSEEN.id ? yield* isUnseenInput(focus) : focus?.id === field.id)
-    ? pending.typing
+    ? { ...typing, field }
     : yield* expired("focus_changed", "the field no longer has the focus")
 })

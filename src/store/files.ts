@@ -301,7 +301,14 @@ export type TypedField = typeof TypedField.Type
 const Typing = struct(() => ({ input: Schema.Unknown, chunks: Count, oldText: Text, field: TypedField }))
 export type Typing = typeof Typing.Type
 
-export const PENDING_TEXT = unfinished("pending-text.json", () => ({ typing: Typing, session: Schema.Unknown, app: Text }))
+/** The first release kept only the field's id, as `element`. */
+const FirstTyping = struct(() => ({ input: Schema.Unknown, chunks: Count, oldText: Text, element: Text }))
+
+export const PENDING_TEXT = unfinished("pending-text.json", () => ({
+  typing: Schema.Union(Typing, FirstTyping),
+  session: Schema.Unknown,
+  app: Text
+}))
 
 const Collection = struct(() => {
   const Page = List(

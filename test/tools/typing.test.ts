@@ -1,6 +1,8 @@
-import { existsSync } from "node:fs"
+import { Schema } from "effect"
+import { existsSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
+import { unseal } from "../../src/store/sealed.ts"
 import { APPS, rig } from "../support/rig.ts"
 import { app, el, FULL } from "../support/source.ts"
 
@@ -145,6 +147,15 @@ describe("a text that outlasts the call", () => {
     })
     expect([held(phone), existsSync(join(stateDir, "pending-text.json"))]).toEqual([text, false])
     expect((await call("pua_type_text", { continue_token: second.continue_token })).error.reason).toBe("token_or_action_changed")
+  })
+
+  it("goes on from the file as the first release wrote it", async () => {
+    const { call, phone, stateDir, writeState } = await rig({ app: APPS.notes, env })
+    const { continue_token } = await call("pua_type_text", { selector: NOTE, text: text.slice(0, 300), verify: true })
+    const { sealed } = JSON.parse(readFileSync(join(stateDir, "pending-text.json"), "utf8"))
+    const { typing, ...ticket } = unseal(Schema.Any, sealed, continue_token)
+    writeState("pending-text.json", { ...ticket, typing: { ...typing, field: undefined, element: typing.field.id } })
+    expect([(await call("pua_type_text", { continue_token })).verified, held(phone)]).toEqual([true, text.slice(0, 300)])
   })
 
   it("gives the observation that was asked for, and keeps the token if that fails", async () => {
