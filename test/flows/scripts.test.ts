@@ -1,9 +1,11 @@
 import { Effect, Fiber, TestClock, TestContext } from "effect"
 import { createServer } from "node:http"
 import type { AddressInfo } from "node:net"
+import { join } from "node:path"
 import { text } from "node:stream/consumers"
 import { describe, expect, it, onTestFinished } from "vitest"
 import { makeScript, type Script } from "../../src/flows/script/script.ts"
+import { rig, runCli } from "../support/rig.ts"
 import { instantRig, maestroOf } from "./support.ts"
 
 const withScript = <A, E>(use: (script: Script) => Effect.Effect<A, E>) =>
@@ -52,6 +54,18 @@ describe("a flow's JavaScript", () => {
     expect(await Effect.runPromise(Effect.provide(stopped, TestContext.TestContext))).toMatch(
       /^spin.js ran for more than 5 s.*endless script/
     )
+  })
+
+  it("runs in the built command, as the example has it", async () => {
+    const { phone, where } = await rig()
+    const { code } = await runCli([
+      "run",
+      join(import.meta.dirname, "../../examples/maestro/notes.yaml"),
+      "-e",
+      "COUNT=2",
+      ...where
+    ])
+    expect([code, ...Object.values(phone.state.fields)]).toEqual([0, expect.stringMatching(/milk, eggs$/)])
   })
 
   it("gets http and the MAESTRO_ variables from `run` alone", async () => {

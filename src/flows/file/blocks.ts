@@ -97,7 +97,7 @@ const wrapped = (body: FlowNode, fields: Fields, here: Path, reading: Reading): 
   const around = (inner: FlowNode, words: string, more: Partial<Block>): Block => {
     const isList = inner === body && body._tag === "Block" && body.summary === "steps"
     const summary = isList ? words : "name" in fields || more.unnamed ? body.summary : `${words}: ${body.summary}`
-    return { _tag: "Block", line, file, summary, steps: isList ? body.steps : [inner], ...more }
+    return { _tag: "Block", line, file, summary, heading: words, steps: isList ? body.steps : [inner], ...more }
   }
   const read = <A, I>(name: string, schema: Schema.Schema<A, I>, shape: (given: unknown) => unknown): A | undefined =>
     name in fields ? decoded(schema, shape(fields[name]), [...here, name], reading) : undefined

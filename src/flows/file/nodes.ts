@@ -70,6 +70,8 @@ export interface Block extends Place, Frame {
   readonly retries?: Late<number> | undefined
   /** A wrong screen ends it with a warning. */
   readonly optional?: boolean
+  /** What reports put before each of its steps, if that is not its summary. */
+  readonly heading?: string
   /** It only wraps a step, so reports do not name it. */
   readonly unnamed?: boolean
 }

@@ -20,7 +20,7 @@ import { argumentsFrom, type Noticed } from "./values.ts"
 type Args = Record<string, unknown>
 
 const selectorIn = (value: unknown): Selector | undefined =>
-  Either.getOrUndefined(Schema.decodeUnknownEither(FullSelector)(value))
+  value === undefined ? undefined : Either.getOrUndefined(Schema.decodeUnknownEither(FullSelector)(value))
 
 const conditionOf = ({ visible, not_visible, gone, value, count, ...given }: Assertion): Condition => {
   const selector = given.selector ?? visible ?? not_visible ?? {}
@@ -41,7 +41,9 @@ export const check = (kind: string, args: Args, path: Path): Either.Either<Pick<
     }))
   const { expect: _, ...withoutExpect } = args
   return tool.plan(args, path).pipe(
-    Either.flatMap((whole) => (whole.inFlow?.provesExpect ? Either.right(whole) : tool.plan(withoutExpect, path))),
+    Either.flatMap((whole) =>
+      args.expect === undefined || whole.inFlow?.provesExpect ? Either.right(whole) : tool.plan(withoutExpect, path)
+    ),
     Either.map(({ inFlow: traits = {}, ...plan }) => ({ traits, plan: traits.onlyWaits === undefined ? plan : undefined }))
   )
 }

@@ -1,6 +1,7 @@
 // Reads a flow of Maestro's: its header, its lists of commands, and the commands that hold others.
 import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
+import * as Record from "effect/Record"
 import { parse } from "node:path"
 import type { FlowFile } from "../file/files.ts"
 import type { Content, LoadOptions } from "../file/load.ts"
@@ -64,6 +65,9 @@ interface Entry {
   readonly optional: boolean
 }
 
+const summaryOf = (name: string, value: unknown): string =>
+  `${name} ${inWords(Predicate.isRecord(value) ? Record.remove(value, "optional") : (value ?? {}))}`.trim()
+
 /** Commands that are named with their values, which tells the turns of a loop apart. Any other could be given a password. */
 const SHOWS_VALUES = /On$|Visible$|^extendedWaitUntil$/
 
@@ -75,7 +79,7 @@ const single = (command: Command, { name, path, value, place, label, optional }:
   const whole = usesApp ? { ...value, appId: reading.appId } : value
   const { sample, late } = readTwice({ file, path, value: whole, lone: command.lone }, (fields, given, script) => {
     fields.ignore("label", "optional")
-    const summary = label === undefined && SHOWS_VALUES.test(name) ? `${name} ${inWords(given ?? {})}` : place.summary
+    const summary = label === undefined && SHOWS_VALUES.test(name) ? summaryOf(name, given) : place.summary
     return command.steps({ fields, place: { ...place, summary }, file, optional, script })
   })
   return { _tag: "Deferred", ...place, sample, steps: late }
@@ -162,7 +166,7 @@ const commandIn = (given: unknown, at: string, reading: Reading): FlowNode | und
   const command = Object.hasOwn(COMMANDS, name) ? COMMANDS[name] : undefined
   if (command === undefined && !HOLDING.includes(name)) return file.complain(path, unknownCommand(name))
   const label = Predicate.isRecord(value) ? textFrom(value.label, `${path}.label`, file.complain) : undefined
-  const place = file.place(at, label ?? (command === undefined ? name : `${name} ${inWords(value ?? {})}`.trim()))
+  const place = file.place(at, label ?? (command === undefined ? name : summaryOf(name, value)))
   const entry: Entry = { name, path, value, place, label, optional: isOptional(value, path, file) }
   const node = command === undefined ? holding(entry, reading) : single(command, entry, reading)
   return entry.optional ? { _tag: "Block", ...place, summary: node.summary, optional: true, unnamed: true, steps: [node] } : node

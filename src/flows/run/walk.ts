@@ -1,6 +1,7 @@
 // Walks a flow's structure: conditions, loops, retries, subflows and hooks.
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
+import { hasTimeFor } from "../../core/call.ts"
 import { InvalidFlow, type ToolError } from "../../core/errors.ts"
 import { withDetails } from "../../core/failure.ts"
 import { loggedOr } from "../../core/log.ts"
@@ -94,7 +95,7 @@ export const inFrame = (frame: Frame & Place, start: Course, end: Course, walk: 
 
 const withRetries = Effect.fnUntraced(function* (block: Block, retries: number, course: Course, walk: Walk) {
   for (let tried = 0; ; tried++) {
-    const name = tried === 0 ? block.summary : `${block.summary}, try ${tried + 1}`
+    const name = `${block.heading ?? block.summary}${tried === 0 ? "" : `, try ${tried + 1}`}`
     const caughtBy = tried < retries ? "retry" : course.caughtBy
     const inner: Course = { ...course, caughtBy, within: block.unnamed ? course.within : [...course.within, name] }
     const halt = yield* inFrame(block, inner, inner, walk, walkAll(block.steps, inner, walk))
@@ -124,6 +125,7 @@ const loop = Effect.fnUntraced(function* (block: Block, times: number | undefine
   let isOver = false
   for (let turn = 1; !isOver && turn <= (times ?? Infinity); turn++) {
     const goesOn = Effect.gen(function* () {
+      if (turn > 1 && !(yield* hasTimeFor(0))) return yield* Effect.fail<Trouble>(OUT_OF_TIME)
       if (!(yield* isMet(block.repeat?.while, walk))) return false
       const why = times === undefined ? yield* whyEndless(turn) : undefined
       if (why === undefined) return true
@@ -131,7 +133,11 @@ const loop = Effect.fnUntraced(function* (block: Block, times: number | undefine
         `This looks like an endless loop: ${why}, and its while still holds. If it is not, give it times.`
       )
     })
-    const inner: Course = { ...course, isLast: false, within: [...course.within, `${block.summary}, turn ${turn}`] }
+    const inner: Course = {
+      ...course,
+      isLast: false,
+      within: [...course.within, `${block.heading ?? block.summary}, turn ${turn}`]
+    }
     const halt = yield* using(goesOn, block, course, walk, (met) => {
       isOver = !met
       return walkAll(met ? block.steps : [], inner, walk)
