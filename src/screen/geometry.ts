@@ -58,6 +58,12 @@ export const padded = ({ x, y, width, height }: Rect, by: number): Rect => ({
   height: height + 2 * by
 })
 
+/** The smallest rectangle on whole numbers that holds this one. */
+export const outwards = (rect: Rect): Rect => {
+  const [x, y] = [Math.floor(rect.x), Math.floor(rect.y)]
+  return { x, y, width: Math.ceil(right(rect)) - x, height: Math.ceil(bottom(rect)) - y }
+}
+
 /** The smallest rectangle that holds both. */
 export const union = (a: Rect, b: Rect): Rect => {
   const [x, y] = [Math.min(a.x, b.x), Math.min(a.y, b.y)]

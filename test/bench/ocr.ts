@@ -64,13 +64,16 @@ export const readingRate = async (shared: string): Promise<Findings> => {
   const results = []
   for (const { name, texts, tree, screen } of pages) {
     wda.show(screen)
-    const read: Array<string> = (await call("pua_observe", { format: "nodes" })).nodes.map((node: any) => node.label)
+    const { nodes } = await call("pua_observe", { format: "nodes" })
+    const read: Array<string> = nodes.map((node: any) => node.label)
     for (const [at, label] of texts.entries()) {
-      const index = texts.slice(0, at).filter((text) => text === label).length
+      // What shows through the status bar is not among the texts, and counts for the index.
+      const above = nodes.filter((node: any) => node.rect[1] < 20 && readsAs(node.label, label)).length
+      const index = above + texts.slice(0, at).filter((text) => text === label).length
       const isRead = read.filter((text) => readsAs(text, label)).length > index
-      const own = tree.nodes.filter(
-        (node) => node.rect.height < 200 && [node.label, node.value, node.placeholder].some((text) => readsWith(text, label))
-      )
+      // A contact's initials are drawn in its photo.
+      const isCalled = (text: string) => readsWith(text, label) || (/^[A-Z]{2}$/.test(label) && /^contact photo/i.test(text))
+      const own = tree.nodes.filter((node) => node.rect.height < 200 && [node.label, node.value, node.placeholder].some(isCalled))
       const controls = label in DRAWN_CONTROLS ? [DRAWN_CONTROLS[label]!] : own.map((node) => padded(node.rect, 0.5))
       wda.clearLogs()
       const tapped = isRead && controls.length > 0 ? await call("pua_tap", { selector: { label, index } }) : undefined

@@ -2,7 +2,9 @@ import { describe, expect, it } from "vitest"
 import { stripsAround } from "../../src/ocr/engine/changes.ts"
 import { phrasesOf } from "../../src/ocr/engine/phrases.ts"
 import { heldTouch } from "../../src/owner/holds/held.ts"
+import { aimAt } from "../../src/screen/cover/aim.ts"
 import { matchNodes } from "../../src/screen/match/match.ts"
+import { isSameThing, sightingsOf } from "../../src/screen/match/sightings.ts"
 import { withPictureTexts } from "../../src/screen/picture/merge.ts"
 import { app, el, screenOf } from "../support/source.ts"
 
@@ -31,6 +33,8 @@ describe("a line's letters", () => {
 
   it("get their spaces back, but not inside an amount", () => expect(phrases("Pay_$1_1.50")).toEqual([["Pay $11.50", 0, 110]]))
 
+  it("are digits inside a number", () => expect(phrases("Old_$1O.5O")).toEqual([["Old $10.50", 0, 100]]))
+
   it("are split between neighbouring buttons", () =>
     expect(phrases("No___确定")).toEqual([
       ["No", 0, 20],
@@ -44,15 +48,32 @@ it("reads again only around the rows that changed, and whole lines there", () =>
 })
 
 describe("a picture's texts", () => {
-  it("come in reading order, without the clock", () =>
-    expect(
-      added([
-        ["OK", 200, 398],
-        ["Cancel", 40, 402],
-        ["9:41", 40, 20],
-        ["120", 300, 20]
+  it("come in reading order, and from the status bar's place only where that is hidden", () => {
+    const page: Array<Drawn> = [
+      ["OK", 200, 398],
+      ["Cancel", 40, 402],
+      ["120", 300, 20]
+    ]
+    expect(added(page)).toEqual(["120", "Cancel", "OK"])
+    expect(added([...page, ["9:41", 40, 20]])).toEqual(["Cancel", "OK"])
+  })
+
+  it("keep their refs beside a score that changes, and lose them in another dialog", () => {
+    const beside = (text: string) =>
+      pictured([
+        [text, 20, 300],
+        ["OK", 20, 400]
       ])
-    ).toEqual(["120", "Cancel", "OK"]))
+    const then = sightingsOf(beside("Score 49"), beside("Score 49").lines)
+    expect([beside("Score 84"), beside("Quit?")].map((now) => isSameThing(then, now, now.lines[1]!))).toEqual([true, false])
+  })
+
+  it("can be aimed at, however small", () => {
+    const screen = withPictureTexts(screenOf(app()), [
+      { text: "in", rect: { x: 210.1, y: 480.3, width: 10.2, height: 7.7 }, shade: 0 }
+    ])
+    expect(aimAt(screen, screen.lines[0]!.node)).toHaveProperty("point")
+  })
 
   it("leave out what the tree says there, and whatever is in a field", () => {
     const source = app(

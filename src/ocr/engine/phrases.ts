@@ -8,7 +8,7 @@ export interface Phrase {
   readonly rect: Rect
 }
 
-/** Gaps, as shares of the height of the strokes. */
+/** Gaps, as shares of the height of a tall letter. */
 const GAP = { likelySpace: 0.2, space: 0.36, apart: 0.95 }
 /** The model seldom picks the space, but gives it at least this score where there is one. */
 const HINT_OF_SPACE = 0.02
@@ -47,24 +47,39 @@ const withoutIcons = (letters: ReadonlyArray<Letter>, ink: Ink): ReadonlyArray<L
     return widestGap(ink, Math.min(letter.x, next.x), Math.max(letter.x, next.x)).width < ink.box.height * GAP.likelySpace
   })
 
+/** In a number, what was read as O or l is a digit. */
+const withDigits = (text: string): string =>
+  text.replace(/(?<![\p{sc=Latin}\d])(?=[Ol.,]*\d)[\dOl.,]+(?![\p{sc=Latin}\d])/gu, (number) =>
+    number.replaceAll("O", "0").replaceAll("l", "1")
+  )
+
+/** A line with no tall letters, or one that an edge cuts, has low strokes. The distance between its letters then tells its size. */
+const sizeOf = (letters: ReadonlyArray<Letter>, { box }: Ink): number => {
+  const steps = letters.slice(1).map(({ x }, at) => x - (letters[at]?.x ?? x))
+  const isLatin = !letters.some(({ character }) => isWide(character))
+  const step = isLatin ? (steps.toSorted((a, b) => a - b)[(steps.length - 1) >> 1] ?? 0) : 0
+  return Math.max(box.height, Math.min(step * 1.2, box.height * 1.5))
+}
+
 export const phrasesOf = (all: ReadonlyArray<Letter>, ink: Ink): ReadonlyArray<Phrase> => {
   const [letters, { box }] = [withoutIcons(all, ink), ink]
+  const size = sizeOf(letters, ink)
   const runs: Array<Run> = []
   letters.forEach((letter, at) => {
     const [before, run] = [letters[at - 1], runs.at(-1)]
     const gap = widestGap(ink, before?.x ?? letter.x, letter.x)
     // Wide punctuation leaves most of its cell empty.
     const slack = /[\u3000-\u303f\uff00-\uff20]/.test(`${before?.character}${letter.character}`) ? 1 : 0
-    if (before === undefined || run === undefined || gap.width / box.height >= GAP.apart + slack) {
+    if (before === undefined || run === undefined || gap.width / size >= GAP.apart + slack) {
       if (run !== undefined) run.to = gap.from
       const from = run === undefined ? box.x : gap.from + gap.width
       runs.push({ text: letter.character, from, to: right(box), confidences: [letter.confidence] })
     } else {
-      run.text += (isSpaced(before, letter, gap.width / box.height) ? " " : "") + letter.character
+      run.text += (isSpaced(before, letter, gap.width / size) ? " " : "") + letter.character
       run.confidences.push(letter.confidence)
     }
   })
   return runs
     .filter((run) => run.to > run.from && isText(run))
-    .map(({ text, from, to }) => ({ text, rect: { ...box, x: from, width: to - from } }))
+    .map(({ text, from, to }) => ({ text: withDigits(text), rect: { ...box, x: from, width: to - from } }))
 }

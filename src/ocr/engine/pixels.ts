@@ -1,6 +1,6 @@
 // Pictures as bytes: three to a pixel, row by row. Places in this folder are in pixels.
 import sharp from "sharp"
-import { bottom, frameOf, intersect, type Rect, right, type Size } from "../../screen/geometry.ts"
+import { frameOf, intersect, outwards, type Rect, right, type Size } from "../../screen/geometry.ts"
 import type { Sheet } from "../protocol.ts"
 
 export interface Pixels extends Size {
@@ -23,10 +23,7 @@ export const decode = async ({ png, part }: Sheet): Promise<Pixels> => {
 }
 
 /** The whole pixels of a picture that a rectangle touches. */
-export const within = (picture: Size, rect: Rect): Rect | undefined => {
-  const [x, y] = [Math.floor(rect.x), Math.floor(rect.y)]
-  return intersect({ x, y, width: Math.ceil(right(rect)) - x, height: Math.ceil(bottom(rect)) - y }, frameOf(picture))
-}
+export const within = (picture: Size, rect: Rect): Rect | undefined => intersect(outwards(rect), frameOf(picture))
 
 /** The bytes of one row of a rectangle. */
 export const rowOf = ({ data, width }: Pixels, rect: Rect, y: number): Buffer =>

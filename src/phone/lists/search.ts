@@ -10,8 +10,9 @@ import { canDrag, strokeIn } from "../../screen/lists/stroke.ts"
 import { hasContentBehind } from "../../screen/lists/travel.ts"
 import type { Selector } from "../../screen/match/match.ts"
 import { contextChanges, type Direction, isStill } from "../../screen/motion.ts"
+import { isSparse } from "../../screen/picture/sparse.ts"
 import { asRecognised, isOcr } from "../../screen/picture/text.ts"
-import { hasPictureTexts, isUnreadable, type Screen } from "../../screen/screen.ts"
+import { hasPictureTexts, isUnreadable, type Screen, treeOf } from "../../screen/screen.ts"
 import { withSystemAlert } from "../read/alerts.ts"
 import { ScreenReader, stillScreenFor } from "../read/reader.ts"
 import type { Miss } from "../target/miss.ts"
@@ -90,7 +91,8 @@ const dragsFor = Effect.fnUntraced(function* (miss: Miss, direction: Direction) 
 
 /** The screen's texts are from its picture, and its tree has no list to drag. */
 const isPictureOnly = (screen: Screen, direction: Direction): boolean =>
-  hasPictureTexts(screen) && blindDrags(screen, direction).length === 0
+  hasPictureTexts(screen) &&
+  (isSparse(treeOf(screen)) || blindDrags(screen, direction).every(({ list }) => list.scroller === undefined))
 
 /** Makes at most one swipe, on the list that is likeliest to hold the target. */
 export const searchOnce = Effect.fnUntraced(function* ({ selector, direction = "up", maxSwipes, onSwipe }: Search) {

@@ -1,14 +1,20 @@
 import { bottom } from "../geometry.ts"
-import { OCR } from "../picture/text.ts"
+import { asRecognised, OCR } from "../picture/text.ts"
 import { closest } from "../tree/node.ts"
-import type { Line } from "../outline/refs.ts"
+import { digest, type Line } from "../outline/refs.ts"
 import type { Screen } from "../screen.ts"
 
 /** Where a line was when its ref was given out: its key, its top, and which list it was in (-1 for none). It holds no text. */
 export type Sighting = readonly [key: string, top: number, list: number]
 
+/** A game's score never stands still, so a text in a picture is known as a neighbour by its words alone too. */
+const keysOf = ({ key, node }: Line): ReadonlyArray<string> =>
+  node.type === OCR && /\d/.test(node.label) ? [key, digest(asRecognised(node.label.replace(/[\d.,]/g, "")))] : [key]
+
 export const sightingsOf = (screen: Screen, lines: ReadonlyArray<Line>): ReadonlyArray<Sighting> =>
-  lines.map(({ key, node }) => [key, node.rect.y, screen.layout.place(node).scroller?.order ?? -1])
+  lines.flatMap((line) =>
+    keysOf(line).map((key): Sighting => [key, line.node.rect.y, screen.layout.place(line.node).scroller?.order ?? -1])
+  )
 
 const SAME_PLACE = 2
 
@@ -23,9 +29,9 @@ export const isSameThing = (then: ReadonlyArray<Sighting>, screen: Screen, line:
   const { scroller, layer } = screen.layout.place(line.node)
   const placed = layer > 0 && line.node.type !== OCR && closest(line.node, (node) => node.type === "NavigationBar") === undefined
   if (line.twin || placed || (list < 0 && screen.title !== "")) return true
-  const now = new Map(screen.lines.map((each) => [each.key, each]))
+  const now = new Map(screen.lines.flatMap((each) => keysOf(each).map((key) => [key, each] as const)))
   // Lines of the same row prove nothing, since an equal row has them too.
-  const isOwn = (key: string): boolean => key === line.key || (line.row !== undefined && now.get(key)?.row === line.row)
+  const isOwn = (key: string): boolean => keysOf(line).includes(key) || (line.row !== undefined && now.get(key)?.row === line.row)
   const neighbours = then.filter(([key, y, within]) => !isOwn(key) && within === list && (list < 0 || y !== top))
   const moves = neighbours.flatMap(([key, y]) => (now.has(key) ? [(now.get(key)?.node.rect.y ?? y) - y] : []))
   const ownMove = line.node.rect.y - top

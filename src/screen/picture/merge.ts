@@ -1,6 +1,6 @@
 // Adds a picture's texts to a read, as nodes of their own type, so that all that works on a tree works on them.
 import type { Layout, Placement } from "../cover/layout.ts"
-import { bottom, centre, contains, frameOf, intersect, padded, type Rect, shareIn } from "../geometry.ts"
+import { bottom, centre, contains, frameOf, intersect, outwards, padded, type Rect, shareIn } from "../geometry.ts"
 import type { Item } from "../outline/items.ts"
 import { identify } from "../outline/refs.ts"
 import { drawnLines, type Screen } from "../screen.ts"
@@ -21,9 +21,16 @@ export const inReadingOrder = (texts: ReadonlyArray<PictureText>): ReadonlyArray
   return rows.flatMap((row) => row.toSorted((a, b) => a.rect.x - b.rect.x))
 }
 
-/** The clock and the signal. A game hides the status bar, and its own texts there are kept. */
-const isStatus = ({ statusBand }: Layout, { text, rect }: PictureText): boolean =>
-  contains(statusBand, centre(rect)) && /^(\d{1,2}:\d\d ?([AP]M)?\S?|[.\dl ]*([345]G|LTE)|\D)$/.test(text)
+const CLOCK = /^\d{1,2}:\d\d ?([AP]M)?\S?$/
+/** The clock is the leftmost thing in a tall status bar, and in the middle of a low one. */
+const isClock = ({ width, height }: Rect, { text, rect }: PictureText): boolean =>
+  CLOCK.test(text) && (height > 20 ? centre(rect).x < width / 3 : Math.abs(centre(rect).x - width / 2) < 10)
+
+/** A status bar takes the touches in its place. A game hides it, and then its own texts there are kept. */
+const belowStatusBar = ({ statusBand }: Layout, texts: ReadonlyArray<PictureText>): ReadonlyArray<PictureText> => {
+  const isIn = ({ rect }: PictureText): boolean => contains(statusBand, centre(rect))
+  return texts.some((text) => isIn(text) && isClock(statusBand, text)) ? texts.filter((text) => !isIn(text)) : texts
+}
 
 /** Texts this short are found inside others by chance. */
 const SHORT = 4
@@ -66,7 +73,7 @@ const nodesFor = ({ tree, layout }: Screen, texts: ReadonlyArray<PictureText>): 
   const group: ScreenNode = { ...BARE, type: "Other", order, depth: 0, rect: frame, reported: frame, parent: undefined, children }
   const concealed = concealedTexts(texts)
   texts.forEach((text, at) => {
-    const [{ rect }, bullets] = [text, concealed.get(text)]
+    const [rect, bullets] = [outwards(text.rect), concealed.get(text)]
     const own = { type: OCR, label: bullets ?? text.text, order: order + 1 + at, depth: 1, rect, reported: rect }
     children.push({ ...BARE, ...own, ...(bullets !== undefined && { concealed: true }), parent: group, children: [] })
   })
@@ -79,7 +86,7 @@ const TOP_LAYER = 100
 /** A read, with those of a picture's texts that its tree lacks. They come after the tree's lines. */
 export const withPictureTexts = (screen: Screen, all: ReadonlyArray<PictureText>): Screen => {
   const isTold = toldBy(screen)
-  const texts = inReadingOrder(all.filter((text) => !isStatus(screen.layout, text) && !isTold(text)))
+  const texts = inReadingOrder(belowStatusBar(screen.layout, all).filter((text) => !isTold(text)))
   const group = nodesFor(screen, texts)
   const modal = screen.layout.modals.at(-1)
   const place = (node: ScreenNode): Placement => {
