@@ -4,6 +4,7 @@ import { describe, expect, it } from "vitest"
 import { appChecks } from "./shared/apps.ts"
 import { captureChecks } from "./shared/captures.ts"
 import { maestroChecks } from "./shared/maestro.ts"
+import { pictureChecks } from "./shared/pictures.ts"
 import { standinChecks } from "./shared/standin.ts"
 import { xcodeChecks } from "./shared/xcode.ts"
 
@@ -16,6 +17,7 @@ if (present) {
   describe("the output of Apple's programs", () => xcodeChecks(shared))
   describe("apps", () => appChecks(shared))
   describe("Maestro's flows", () => maestroChecks(shared))
+  describe("captured pictures", () => pictureChecks(shared))
   describe("the stand-in", () => standinChecks(shared))
 } else if (process.env.CI) {
   it("has the shared folder", () => expect(present, `CI needs ${shared}`).toBe(true))

@@ -71,8 +71,8 @@ export const readingRate = async (shared: string): Promise<Findings> => {
       const above = nodes.filter((node: any) => node.rect[1] < 20 && readsAs(node.label, label)).length
       const index = above + texts.slice(0, at).filter((text) => text === label).length
       const isRead = read.filter((text) => readsAs(text, label)).length > index
-      // A contact's initials are drawn in its photo.
-      const isCalled = (text: string) => readsWith(text, label) || (/^[A-Z]{2}$/.test(label) && /^contact photo/i.test(text))
+      // A contact's initials are part of a photo, which the tree calls something else.
+      const isCalled = (text: string) => !/^[A-Z]{2}$/.test(label) && readsWith(text, label)
       const own = tree.nodes.filter((node) => node.rect.height < 200 && [node.label, node.value, node.placeholder].some(isCalled))
       const controls = label in DRAWN_CONTROLS ? [DRAWN_CONTROLS[label]!] : own.map((node) => padded(node.rect, 0.5))
       wda.clearLogs()

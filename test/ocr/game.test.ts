@@ -50,7 +50,7 @@ describe("a game with no tree", () => {
   it("is searched by swipes, and never proves a text gone", async () => {
     const { call, phone } = await start()
     await call("pua_tap", { selector: { label: "Levels" } })
-    const found = await call("pua_scroll_find", { selector: { label: "Level 17" }, through_list: true })
+    const found = await call("pua_scroll_find", { selector: { label: "Level 21" }, through_list: true })
     expect(found).toMatchObject({ verified: true, evidence: "picture" })
     const end = await call("pua_scroll_find", { selector: { label: "Level 99" }, through_list: true })
     expect(end.error).toMatchObject({ stop_reason: "end_of_list", observation: { outline: expect.stringContaining("Level 30") } })

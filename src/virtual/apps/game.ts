@@ -1,5 +1,5 @@
 // A game draws its own pages, so the page source has none of this.
-import { button, shape } from "../ui/nodes.ts"
+import { button, group, shape } from "../ui/nodes.ts"
 import { COLOR } from "../ui/theme.ts"
 import { type App, box, type Handler, inset, type Look, type Page, type Row, type Ui, type View } from "../ui/view.ts"
 
@@ -53,7 +53,8 @@ const play =
 
 const levelRow = (number: number): Row => ({
   height: 72,
-  draw: (rect) => ({ ...button(`Level ${number}`, inset(rect, 24, 8), play(number), TILE), ghost: true })
+  draw: (rect) =>
+    group("Other", rect, [button(`Level ${number}`, inset(rect, 24, 8), play(number), TILE)], { ghost: true, solid: true })
 })
 
 const levels: Page = {
