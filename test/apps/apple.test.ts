@@ -143,6 +143,16 @@ describe("on an iPhone", () => {
     expect([ran.length, (await app("logs")).error.code]).toEqual([3, "unsupported"])
   })
 
+  it("refuses a flow with every step that it cannot do, before the first", async () => {
+    const { play, phone, ran } = await iphone()
+    const clear = `app: { action: clear_state, bundle_id: ${SHOP} }`
+    const { error } = await play(["press_button: { name: home }", clear, "device: { action: clear_keychain }"])
+    expect(error.message).toMatch(/:4: .*without a build to install again.*\n.*:5: .*keychain/)
+    expect([phone.requests.filter(({ write }) => write), ran]).toEqual([[], []])
+    const install = `app: { action: install, path: ${JSON.stringify(makeBuild())} }`
+    expect(await play([install, clear])).toMatchObject({ complete: true })
+  })
+
   it("runs nothing for a phone that was not set up", async () => {
     const { app, ran } = await mac({})
     expect([(await app("uninstall")).error.message, ran]).toEqual([expect.stringContaining("iphone-use setup"), []])

@@ -90,7 +90,7 @@ const check = Effect.fnUntraced(function* (chains: ReadonlyArray<Chain>, json: b
     )
     return yield* print(JSON.stringify({ ok: errors.length === 0, flows }))
   }
-  yield* Effect.forEach(new Set(entries.flatMap(({ flow }) => (Either.isRight(flow) ? (flow.right.warnings ?? []) : []))), warn)
+  yield* Effect.forEach(new Set(entries.flatMap(({ flow }) => (Either.isRight(flow) ? flow.right.warnings : []))), warn)
   // A subflow's mistakes come with every flow that includes it.
   yield* Effect.forEach(new Set(errors.flatMap(({ message }) => message.split("\n"))), (line) => printError(printable(line)))
   yield* print(`${counted(entries.length, "flow")} checked: ${errors.length === 0 ? "no mistakes" : `${errors.length} refused`}.`)

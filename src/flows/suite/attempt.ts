@@ -15,6 +15,7 @@ import { replay, type Watcher } from "../run/replay.ts"
 import { leavesReadable } from "../run/stop.ts"
 import { isWrongScreen } from "../run/verdict.ts"
 import type { FlowLog, FlowVerdict, Progress, StepLog } from "./log.ts"
+import { needsPassword } from "./remedies.ts"
 
 export interface Setting {
   /** Take pictures and diffs of every step, for a report. */
@@ -79,7 +80,7 @@ export const attempt = Effect.fnUntraced(function* (flow: Flow, log: FlowLog, se
   const { watcher, ran, seen } = yield* follow(flow, log, setting)
   const startedAt = yield* Clock.currentTimeMillis
   const afterwards = Effect.fnUntraced(function* ({ complete, error }: FlowResult) {
-    if (complete || ran.length === 0 || !leavesReadable(error)) return
+    if (complete || ran.length === 0 || !leavesReadable(error) || needsPassword(error)) return
     // An app that quits at the very end fails the last step after it has passed.
     const last = ran.at(-1)
     if (last !== undefined && !ran.some(({ status }) => status === "stopped")) last.status = "stopped"

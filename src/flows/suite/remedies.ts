@@ -47,6 +47,9 @@ export const remediesFor = Effect.fnUntraced(function* ({ error, stopped_at, fro
   const mayGoOn = run.canResume && from_step !== undefined && from_step > 0 && error?._tag !== "AppQuit"
   return [
     ...(app === undefined || app === SPRINGBOARD || !isHeld ? [] : yield* testAppsLine(app)),
+    needsPassword(error) &&
+      run.canResume &&
+      `The phone is paused, so that you can type it yourself. Either way, end the pause with ${command("approve")}.`,
     byCode[error?.code ?? ""],
     error?.uncertain === true && `Step ${stopped_at} may have changed the phone: see what it did before going on.`,
     mayGoOn && `To go on from there, add --from-step ${from_step}.`

@@ -46,7 +46,11 @@ interface Worker {
 /** These stop one flow, and leave the phone fit for the next. */
 const OWN_ERRORS = new Set(["approval_required", "invalid_flow", "unsupported", "app_command_failed", "policy_denied"])
 
-const losesPhone = ({ verdict, result }: FlowLog): boolean => verdict === "error" && !OWN_ERRORS.has(result?.stop_reason ?? "")
+const losesPhone = ({ verdict, result: { stop_reason = "", stopped_at } = {} }: FlowLog): boolean => {
+  // Within a step, this is a file that the flow wanted saved.
+  const couldNotSave = stop_reason === "state_unavailable" && stopped_at !== undefined
+  return verdict === "error" && !OWN_ERRORS.has(stop_reason) && !couldNotSave
+}
 
 /** A submission that was not seen to work may have, and a password is refused every time. */
 const mayRetry = ({ verdict, result }: FlowLog): boolean =>
@@ -62,11 +66,11 @@ const conclude = Effect.fnUntraced(function* ({ flow, log }: Job, { phone }: Wor
   const { result = {} } = log
   if (log.verdict === "passed" && log.earlier.length > 0) log.verdict = "flaky"
   const isOnlyFlow = shared.suite.flows.length === 1
-  const canResume = isOnlyFlow && isLastTry && flow.resumable !== false && !phone.config.virtual
+  const canResume = isOnlyFlow && isLastTry && flow.resumable && !phone.config.virtual
   if (!result.complete)
     log.remedies = yield* loggedOr("word the advice", [])(phone.provide(remediesFor(result, { app: flow.appId, canResume })))
-  // The step has paused the phone for its owner to type in, and nobody is waiting to: the next flow is.
-  if (needsPassword(result.error) && !isOnlyFlow)
+  // The step has paused the phone for its owner to type in, which is of no use unless the flow can go on from there.
+  if (needsPassword(result.error) && !canResume)
     yield* logged("lift the flow's pause")(
       phone.provide(liftPause(({ by, reason }) => by === "tool" && reason === "authentication"))
     )
@@ -141,7 +145,7 @@ export const runSuite = Effect.fnUntraced(function* (
   }
   const queue = chains.map((chain) => ({ ...chain, links: chain.links.map(jobFor) }))
   suite.flows = queue.flatMap(({ links }) => links.map(({ log }) => log))
-  for (const warning of new Set(flows.flatMap((flow) => flow.warnings ?? []))) yield* warn(suite, options.progress, mask(warning))
+  for (const warning of new Set(flows.flatMap((flow) => flow.warnings))) yield* warn(suite, options.progress, mask(warning))
   const workers = yield* Effect.forEach(phones, (phone, at) => makeWorker(phone, at, options, secrets.length > 0))
   const shared: Shared = { ...options, suite, queue, usable: new Set(workers), isAlone: phones.length === 1 }
   const round = Effect.suspend(() =>

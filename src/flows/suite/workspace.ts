@@ -10,6 +10,7 @@ import { InvalidFlow } from "../../core/errors.ts"
 import { messageOf } from "../../core/failure.ts"
 import { folderAt } from "../../store/disk.ts"
 import { type Mistake, readSource } from "../file/document.ts"
+import { invalidFlow } from "../file/files.ts"
 
 const CONFIG_FILES = ["config.yaml", "config.yml"]
 
@@ -38,12 +39,9 @@ export interface Workspace {
 }
 
 const invalid = (file: string, mistakes: ReadonlyArray<Mistake>): InvalidFlow =>
-  new InvalidFlow(
-    mistakes.map(({ line, field, problem }) => `${file}:${line}: ${field ? `${field} ${problem}.` : problem}`).join("\n"),
-    {
-      file,
-      mistakes: mistakes.map(({ line, field }) => ({ line, field }))
-    }
+  invalidFlow(
+    file,
+    mistakes.map((mistake) => ({ ...mistake, file }))
   )
 
 const parseConfig = (file: string, text: string): Either.Either<Omit<Workspace, "files">, InvalidFlow> =>
