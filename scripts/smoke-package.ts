@@ -57,8 +57,9 @@ export const badField = Effect.map(VirtualPhone, (phone) => phone.noSuchField)
 
 const READ_GAME = `import * as Effect from "effect/Effect"
 import * as Phone from "iphone-use"
+import { layerTest } from "iphone-use/testing"
 const opened = Phone.launchApp({ bundle_id: "com.example.game", observe: "tree" })
-console.log((await Effect.runPromise(Effect.provide(opened, Phone.layerVirtual()))).observation.outline)
+console.log((await Effect.runPromise(Effect.provide(opened, layerTest()))).observation.outline)
 `
 
 const tryProject = (name: string, source: string): void => {
