@@ -51,7 +51,8 @@ export const remediesFor = Effect.fnUntraced(function* ({ error, stopped_at, fro
       run.canResume &&
       `The phone is paused, so that you can type it yourself. Either way, end the pause with ${command("approve")}.`,
     byCode[error?.code ?? ""],
-    error?.uncertain === true && `Step ${stopped_at} may have changed the phone: see what it did before going on.`,
+    (error?.uncertain === true || (mayGoOn && from_step !== stopped_at)) &&
+      `Step ${stopped_at} may have changed the phone: see what it did before going on.`,
     mayGoOn && `To go on from there, add --from-step ${from_step}.`
   ].filter((remedy): remedy is string => typeof remedy === "string" && remedy !== "")
 })

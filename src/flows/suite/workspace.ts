@@ -54,7 +54,10 @@ const parseConfig = (file: string, text: string): Either.Either<Omit<Workspace, 
           ? mistake("", "It must be a mapping, with keys such as flows.")
           : mistake(formatPath(path), message.startsWith("must") ? message : "must be a mapping")
       )
-      return [...mistakes, ...issues.filter(({ field }, at) => issues.findIndex((each) => each.field === field) === at)]
+      // A field that may be left empty is reported once for each thing that it could have been, and so is the one around it.
+      const isTelling = ({ field }: Mistake, at: number): boolean =>
+        !issues.some((other, nth) => (other.field === field && nth < at) || other.field.startsWith(`${field}.`))
+      return [...mistakes, ...issues.filter(isTelling)]
     })
     if (mistakes.length > 0) return yield* Either.left(mistakes)
     return { config, refuse: (field: string, problem: string) => invalid(file, [mistake(field, problem)]) }
