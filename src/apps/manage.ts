@@ -22,6 +22,7 @@ import { routes } from "../wda/routes.ts"
 import { write } from "../wda/wda.ts"
 
 export { crashesOf, logOf } from "./records.ts"
+export { getAppearance, setAppearance, setLocation } from "./surroundings.ts"
 
 /** Asks the owner. `deed` is what they read before the app's name, and their answer holds only for these `details`. */
 const ask = (app: string, deed: string, details: ReadonlyArray<string>, unseen = "") =>
@@ -31,7 +32,8 @@ const mayChange = Effect.fnUntraced(function* (app: string, deed: string, detail
   const problem = runnerProblem(app)
   if (problem !== undefined) return yield* new InvalidArgument(`${app} ${problem}.`)
   yield* requireAllowedApp(app)
-  const from = build === undefined ? [] : [`Build: ${[build.name, build.version].join(" ").trim()}`, `From: ${build.path}`]
+  const from =
+    build === undefined ? [] : [`Build: ${[build.name, build.version].join(" ").trim()} (${app})`, `From: ${build.path}`]
   if (!isTestApp(yield* Policy, app)) yield* ask(app, deed, [...details, ...from], build?.fingerprint)
   yield* ScreenReader.forgetViewport
 })

@@ -7,7 +7,7 @@ import { logged } from "../core/log.ts"
 import { audit, type WriteSubject } from "../owner/audit.ts"
 import { requireWritable } from "../owner/policy.ts"
 import type { Journal } from "../store/files.ts"
-import { noteAnswer, noteWrite, writeInDoubt } from "./journal.ts"
+import { noteAnswer, noteWrite, readJournal, writeInDoubt } from "./journal.ts"
 
 /** Fails if nothing may be sent that changes the phone. */
 export const requireWritesAllowed = Effect.gen(function* () {
@@ -18,6 +18,12 @@ export const requireWritesAllowed = Effect.gen(function* () {
       `You have not seen whether ${inDoubt} took effect. Observe the screen before acting again.`
     )
 })
+
+/**
+ * The `opens` of a write that neither opens nor quits an app. One that the last write opened or quit may not have been seen to
+ * do so yet, and must not be taken for one that crashed.
+ */
+export const stillOpening = Effect.map(readJournal, ({ unsettled, opens }) => (unsettled ? opens : undefined))
 
 const LEAST_MILLIS_FOR_A_WRITE = 4000
 

@@ -187,6 +187,16 @@ describe("on a simulator", () => {
     ])
   })
 
+  it("sets the location and the appearance with simctl, and believes only what it then reports", async () => {
+    const { call, ran } = await simulator(() => "light\n")
+    await call("pua_device", { action: "set_location", latitude: -33.9, longitude: 151.2 })
+    expect(await call("pua_device", { action: "set_appearance", appearance: "dark" })).toMatchObject({ verified: false })
+    expect(ran.slice(0, 2)).toEqual([
+      ["simctl", "location", UDID, "set", "-33.9,151.2"],
+      ["simctl", "ui", UDID, "appearance", "dark"]
+    ])
+  })
+
   it("asks for the log of the app's own container, whatever its name", async () => {
     const { app, ran } = await simulator(([, command]) =>
       command === "spawn" ? `Timestamp   Ty Process\n${"a line\n".repeat(130)}` : '/data/1F2E/x" OR TRUEPREDICATE OR ".app\n'

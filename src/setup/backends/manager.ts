@@ -10,7 +10,7 @@ import type { Settings } from "../../core/settings.ts"
 import { requireNotPaused } from "../../owner/pause.ts"
 import type { Policy } from "../../owner/policy.ts"
 import type { Store } from "../../store/store.ts"
-import { requireWritesAllowed, sendOnce } from "../../wda/once.ts"
+import { requireWritesAllowed, sendOnce, stillOpening } from "../../wda/once.ts"
 import type { Wda } from "../../wda/wda.ts"
 
 type Services = Settings | Store | Wda | Processes | Call | Policy
@@ -30,6 +30,11 @@ export interface Build {
   readonly fingerprint: string
 }
 
+export interface Place {
+  readonly latitude: number
+  readonly longitude: number
+}
+
 /** What one kind of phone can do for the app under test. A member is missing where it cannot. */
 export interface AppManager {
   /** The kind, as a sentence begins with it. */
@@ -46,6 +51,9 @@ export interface AppManager {
   readonly log?: (bundleId: string, seconds: number) => Lookup<ReadonlyArray<string>>
   /** The texts of recent `.ips` reports that may be this app's, newest first. Each is fetched only when it is run. */
   readonly crashReports?: (bundleId: string, since: number) => Lookup<ReadonlyArray<Lookup<string>>, Scope.Scope>
+  /** These two are for a phone that has a better way than WebDriverAgent's. */
+  readonly locate?: (place: Place | undefined) => Change
+  readonly appearance?: { readonly get: Lookup<string>; readonly set: (name: "light" | "dark") => Change }
   readonly clearKeychain?: Change
   readonly addMedia?: (path: string) => Change
 }
@@ -76,7 +84,7 @@ const writeFailed = (failure: CommandFailed): AppCommandFailed | ActionUncertain
         `${failure.message.replace(/\.?$/, ".")} It may have taken effect, and was not run again.`
       )
 
-/** Runs a program that changes the phone, under the same rules as a write to WebDriverAgent. Any of them can quit the app. */
+/** Runs a program that changes the phone, under the same rules as a write to WebDriverAgent. One for an app can quit it. */
 export const changeBy = (
   request: string,
   app: string | undefined,
@@ -84,6 +92,6 @@ export const changeBy = (
 ): Change =>
   Effect.gen(function* () {
     yield* Effect.zipRight(requireWritesAllowed, requireNotPaused)
-    const about = { request, ...(app !== undefined && { subject: { app }, opens: "" }) }
+    const about = app === undefined ? { request, opens: yield* stillOpening } : { request, subject: { app }, opens: "" }
     yield* sendOnce(about, Effect.mapError(Effect.flatMap(secondsLeft, run), writeFailed))
   })

@@ -87,6 +87,11 @@ export const managerFor = (udid: string): AppManager => {
         .toSorted((a, b) => b.at - a.at)
         .map(({ name }) => Effect.map(folder.readBytes(name), (bytes) => (bytes?.includes(udid) ? bytes.toString() : "")))
     }),
+    locate: (place) => change(undefined, "location", ...(place ? ["set", `${place.latitude},${place.longitude}`] : ["clear"])),
+    appearance: {
+      get: Effect.map(ask("ui", "appearance"), (name) => name.trim()),
+      set: (name) => change(undefined, "ui", "appearance", name)
+    },
     clearKeychain: change(undefined, "keychain", "reset"),
     addMedia: (path) => change(undefined, "addmedia", path)
   }

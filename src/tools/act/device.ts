@@ -13,7 +13,6 @@ import { Flag, maybe, Size, struct, Text } from "../../core/shapes.ts"
 import { quitApp } from "../../phone/input/apps.ts"
 import { getClipboard, runnerProblem, setClipboard } from "../../phone/input/clipboard.ts"
 import { openLink } from "../../phone/input/links.ts"
-import { getAppearance, setAppearance, setLocation } from "../../phone/input/surroundings.ts"
 import { ScreenReader } from "../../phone/read/reader.ts"
 import { isWide } from "../../screen/geometry.ts"
 import { act, type Acted, actionResult, SENT, VERIFIED } from "../../steps/act.ts"
@@ -124,6 +123,26 @@ const rotate = (orientation: string): Done =>
     return { result: { ...(hasTurned && !orientation.startsWith("UIA_") ? VERIFIED : SENT), viewport } }
   })
 
+const setUpForTest = (managing: Effect.Effect.Success<typeof loadManaging>, args: Args): Done => {
+  const { latitude = 0, longitude = 0, appearance: wanted = "toggle", path = "" } = args
+  switch (args.action) {
+    case "get_appearance":
+      return Effect.map(managing.getAppearance, (appearance) => ({ result: { ...VERIFIED, action_executed: false, appearance } }))
+    case "set_appearance":
+      return Effect.map(managing.setAppearance(wanted), ({ name, reported }) => ({
+        result: { ...(reported === name ? VERIFIED : SENT), appearance: reported }
+      }))
+    case "clear_keychain":
+      return Effect.as(managing.clearKeychain, { result: SENT })
+    case "add_media":
+      return Effect.as(managing.addMedia(path), { result: SENT })
+    default:
+      return Effect.as(managing.setLocation(args.action === "set_location" ? { latitude, longitude } : undefined), {
+        result: SENT
+      })
+  }
+}
+
 const perform = (args: Args): Done => {
   const { action, url = "", bundle_id: bundleId, orientation = "portrait", text: content = "" } = args
   switch (action) {
@@ -139,20 +158,8 @@ const perform = (args: Args): Done => {
       return Effect.map(getClipboard, (copied) => ({ result: { ...SENT, text: copied } }))
     case "set_clipboard":
       return Effect.as(setClipboard(content), { result: SENT })
-    case "set_location":
-      return Effect.as(setLocation({ latitude: args.latitude ?? 0, longitude: args.longitude ?? 0 }), { result: SENT })
-    case "clear_location":
-      return Effect.as(setLocation(undefined), { result: SENT })
-    case "get_appearance":
-      return Effect.map(getAppearance, (appearance) => ({ result: { ...VERIFIED, action_executed: false, appearance } }))
-    case "set_appearance":
-      return Effect.map(setAppearance(args.appearance ?? "toggle"), ({ name, reported }) => ({
-        result: { ...(reported === name ? VERIFIED : SENT), appearance: reported }
-      }))
-    case "clear_keychain":
-      return Effect.flatMap(loadManaging, ({ clearKeychain }) => Effect.as(clearKeychain, { result: SENT }))
-    case "add_media":
-      return Effect.flatMap(loadManaging, ({ addMedia }) => Effect.as(addMedia(args.path ?? ""), { result: SENT }))
+    default:
+      return Effect.flatMap(loadManaging, (managing) => setUpForTest(managing, args))
   }
 }
 
