@@ -78,6 +78,19 @@ const child = <A, E>(
     (node) => Effect.async<A, E>((resume) => start(node, resume))
   )
 
+export type Worker = ChildProcess.ChildProcess
+
+/** Starts a Node program of our own that serves the whole of this one by messages, and does not keep it alive. */
+export const startWorker = async (program: string): Promise<Worker> => {
+  const { fork } = await import("node:child_process")
+  // The embedding program's loaders and inspector are not for it.
+  const env = { ...process.env, NODE_OPTIONS: undefined }
+  const worker = fork(program, { env, execArgv: [], serialization: "advanced", stdio: "ignore" })
+  worker.unref()
+  worker.channel?.unref()
+  return worker
+}
+
 /** Adds a tracing span and a debug line for a child process. Arguments and output can hold secrets, so both are left out. */
 const reported = Effect.fnUntraced(function* <A, E>(running: Effect.Effect<A, E>, program: string, success: string) {
   const startedAt = yield* Clock.currentTimeMillis

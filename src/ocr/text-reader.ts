@@ -1,8 +1,8 @@
 import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import type { ChildProcess } from "node:child_process"
 import { packagePath } from "../core/package.ts"
+import { startWorker, type Worker } from "../core/processes.ts"
 import { scrub } from "../core/scrub.ts"
 import type { PictureText } from "../screen/picture/text.ts"
 import { Reply, type Sheet } from "./protocol.ts"
@@ -36,22 +36,18 @@ const failed = (reason: string): OcrFailed => new OcrFailed({ message: scrub(rea
  */
 export const makeTextReader = ({ program, idleMillis = IDLE_MILLIS }: WorkerOptions = {}): TextReaderService => {
   const turn = Effect.unsafeMakeSemaphore(1)
-  let worker: ChildProcess | undefined
+  let worker: Worker | undefined
   let idle: NodeJS.Timeout | undefined
   const stop = (): void => {
     worker?.kill("SIGKILL")
     worker = undefined
   }
-  const start = async (): Promise<ChildProcess> => {
-    const { fork } = await import("node:child_process")
-    const options = { env: {}, serialization: "advanced", stdio: "ignore" } as const
-    const started = fork(program ?? packagePath("dist", "ocr", "worker.js"), { ...options, execArgv: [] })
+  const start = async (): Promise<Worker> => {
+    const started = await startWorker(program ?? packagePath("dist", "ocr", "worker.js"))
     const forget = (): void => (worker === started ? stop() : undefined)
-    started.on("error", forget).on("exit", forget).unref()
-    started.channel?.unref()
-    return started
+    return started.on("error", forget).on("exit", forget)
   }
-  const ask = (asked: ChildProcess, sheet: Sheet): Effect.Effect<unknown, OcrFailed> =>
+  const ask = (asked: Worker, sheet: Sheet): Effect.Effect<unknown, OcrFailed> =>
     Effect.async((resume) => {
       const finish = (outcome: Effect.Effect<unknown, OcrFailed>): void => {
         asked.off("message", onReply).off("exit", onExit).off("error", onError).unref()

@@ -9,6 +9,7 @@ import { isStill } from "../../screen/motion.ts"
 import { withPictureTexts } from "../../screen/picture/merge.ts"
 import { isSparse, placesTold } from "../../screen/picture/sparse.ts"
 import { hasPictureTexts, isUnreadable, type Screen, toScreen } from "../../screen/screen.ts"
+import { readJournal } from "../../wda/journal.ts"
 import { lessonsOf, noteApp } from "../../wda/lessons.ts"
 import { isRefusal } from "../../wda/refusals.ts"
 import { capture, openImage, type Picture } from "./capture.ts"
@@ -27,8 +28,12 @@ export const givesNoPicture = (error: ToolError): boolean =>
 
 const freshPicture = Effect.fnUntraced(function* (app: string) {
   if ((yield* lessonsOf(app)).screenshots_fail) return yield* new OcrFailed({ message: "Screenshots fail in this app." })
+  // After a read that timed out, the phone may only be busy with that.
+  const { slow } = yield* readJournal
   return yield* capture(PICTURE_SECONDS).pipe(
-    Effect.tapErrorTag("PuaTimeout", ({ runner_hung }) => (runner_hung ? Effect.void : noteApp(app, { screenshots_fail: true }))),
+    Effect.tapErrorTag("PuaTimeout", ({ runner_hung }) =>
+      runner_hung || slow ? Effect.void : noteApp(app, { screenshots_fail: true })
+    ),
     Effect.catchIf(givesNoPicture, ({ message }) => new OcrFailed({ message }))
   )
 })
