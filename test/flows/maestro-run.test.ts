@@ -150,7 +150,7 @@ describe("Maestro's commands", () => {
     const say = (text: string) => `inputText: "${text} "`
     const inner = maestroOf(
       [say("${A}${B}${C}"), "assertTrue: ${A == 'x'}"],
-      `env:\n  B: h\nonFlowComplete:\n  - ${say("${MAESTRO_FILENAME}")}\n`
+      `env:\n  B: h\n  ME: \${MAESTRO_FILENAME}\nonFlowComplete:\n  - ${say("${ME}")}\n`
     )
     const head = `env:\n  A: \${A || 'a'}\nonFlowStart:\n  - tapOn: Email\nonFlowComplete:\n  - ${say("end")}\n  - stopApp\n`
     const commands = [
@@ -166,7 +166,7 @@ describe("Maestro's commands", () => {
     expect(result).toMatchObject({
       stopped_at: 4,
       file: expect.stringMatching(/inner.yaml$/),
-      line: 8,
+      line: 9,
       observation: { app: APPS.signIn }
     })
     expect([result.from_step, ends.at(-1)]).toEqual([undefined, "passed onFlowComplete > stopApp"])

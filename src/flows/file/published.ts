@@ -35,6 +35,7 @@ const asEditorsRead = (given: JsonSchema, isDefinition = false): object => {
   const { format: _, ...schema } = given
   const { properties, items, additionalProperties: others } = schema
   if (properties === ENTRY) return { ...schema, type: ["object", "string"], properties: Record.map(ENTRY, withShorthand) }
+  if (given === FLOW_SCHEMA.properties?.tags) return { type: ["array", "string", "null"], items: { type: SCALAR } }
   if (isSelector(schema) && !isDefinition) return SELECTOR
   if (schema.type === "string" && schema.enum === undefined) return { ...schema, type: [...SCALAR, "null"] }
   if (schema.enum !== undefined && schema.type !== "integer") return { anyOf: [schema, { type: "string", pattern: "\\$\\{" }] }

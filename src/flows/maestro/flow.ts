@@ -199,9 +199,9 @@ const flowIn = (file: FlowFile, found: Reading["found"]): Frame & Pick<Block, "s
     header[name] === undefined || header[name] === null
       ? undefined
       : { _tag: "Block", ...file.place(name, name), steps: commandsIn(header[name], name, reading) }
-  const own = envIn(header.env, "env", file)
+  const [builtIn, own] = [{ MAESTRO_FILENAME: parse(file.path).name }, envIn(header.env, "env", file)]
   return {
-    env: (script) => Effect.map(own(script), (values) => ({ MAESTRO_FILENAME: parse(file.path).name, ...values })),
+    env: (script) => Effect.map(script.having(builtIn, own(script)), (values) => ({ ...builtIn, ...values })),
     before: hook("onFlowStart"),
     steps: commandsIn(file.source.commands, "commands", reading),
     after: hook("onFlowComplete")
