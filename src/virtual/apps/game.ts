@@ -7,7 +7,7 @@ const CAVE = { bare: true, dark: true, background: "#241b45" }
 const WORDS: Look = { color: COLOR.paper, align: "center", size: 20 }
 const TILE: Look = { ...WORDS, bold: true, fill: "#5b45c9", radius: 14 }
 const DIGS_TO_WIN = 3
-const LEVELS = 30
+const LEVELS = 20
 const GEMS_SOLD = 500
 
 const words = (text: string, y: number, { frame }: Ui, size = 20): View =>
