@@ -19,8 +19,9 @@ export default defineConfig({
     unstubEnvs: true,
     testTimeout: 60_000,
     hookTimeout: 60_000,
-    maxWorkers: 3,
-    minWorkers: 3,
+    // Many tests wait for a process. The two are equal because ending an idle worker aborts a run that keeps its modules.
+    maxWorkers: 5,
+    minWorkers: 5,
     expect: { poll: { timeout: 15_000 } }
   }
 })
