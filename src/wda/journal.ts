@@ -46,6 +46,8 @@ export const noteAnswer = Effect.fnUntraced(function* (accepted: boolean) {
   yield* note(JOURNAL, ({ unconfirmed, ...journal }) => ({
     ...journal,
     ...(accepted && { unreported: unconfirmed }),
+    // An app that was never opened must not be taken for one that crashed.
+    ...(!accepted && journal.opens !== undefined && { opens: "" }),
     answered_at
   }))
 })

@@ -66,7 +66,10 @@ export const toolStep = (
     onLeft: ({ message }) => {
       const unset = Object.values(args).some((value) => typeof value === "string" && value.includes("undefined"))
       fields.refuse(
-        `cannot be done: ${message.replace(/^its\./, "its ").slice(0, -1)}${unset ? ". A variable in it is not set: give it with -e" : ""}`
+        `cannot be done: ${message
+          .replace(/^its /, "it ")
+          .replace(/^its\./, "its ")
+          .slice(0, -1)}${unset ? ". A variable in it is not set: give it with -e" : ""}`
       )
       return []
     },

@@ -69,7 +69,10 @@ const summaryOf = (name: string, value: unknown): string =>
   `${name} ${inWords(Predicate.isRecord(value) ? Record.remove(value, "optional") : (value ?? {}))}`.trim()
 
 /** Commands that are named with their values, which tells the turns of a loop apart. Any other could be given a password. */
-const SHOWS_VALUES = /On$|Visible$|^extendedWaitUntil$/
+const SHOWS_VALUES = /On$|^assertVisible$|^scrollUntilVisible$|^extendedWaitUntil$/
+
+/** A text that is to be absent may be a password that the app must hide, and so may a variable with such a name. */
+const MAY_BE_SECRET = /"notVisible":|\$\{[^$]*(pass|pwd?(?![a-z])|secret|token|key|pin|otp|code|card|cvv)/i
 
 const single = (command: Command, { name, path, value, place, label, optional }: Entry, reading: Reading): FlowNode => {
   const { file, found } = reading
@@ -77,9 +80,10 @@ const single = (command: Command, { name, path, value, place, label, optional }:
   // The header's app can be an expression too, so it is given to the command as if it were written there.
   const usesApp = command.usesApp === true && (value === null || (Predicate.isRecord(value) && !value.appId))
   const whole = usesApp ? { ...value, appId: reading.appId } : value
+  const showsValues = label === undefined && SHOWS_VALUES.test(name) && !MAY_BE_SECRET.test(JSON.stringify(value))
   const { sample, late } = readTwice({ file, path, value: whole, lone: command.lone }, (fields, given, script) => {
     fields.ignore("label", "optional")
-    const summary = label === undefined && SHOWS_VALUES.test(name) ? summaryOf(name, given) : place.summary
+    const summary = showsValues ? summaryOf(name, given) : place.summary
     return command.steps({ fields, place: { ...place, summary }, file, optional, script })
   })
   return { _tag: "Deferred", ...place, sample, steps: late }

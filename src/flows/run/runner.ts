@@ -47,6 +47,8 @@ export interface Runner {
   readonly secondsFor: (waiting: Waiting) => Work<number>
   /** The halt for an error that no step has noticed, put down to the last one. */
   readonly afterLast: (error: ToolError) => Halt | undefined
+  /** Whether a step may have made the app quit since this was last asked, with no check after it that would have noticed. */
+  readonly takeUnchecked: () => boolean
   readonly hasBegun: () => boolean
   readonly gathered: () => Pick<FlowResult, "skipped" | "warnings" | "outputs">
 }
@@ -60,6 +62,7 @@ export const makeRunner = Effect.fnUntraced(function* (flow: Flow, watcher: Watc
   const [skipped, warnings] = [new Set<number>(), new Set(flow.warnings)]
   const outputs: Array<{ readonly step: number }> = []
   let last: Stopping | undefined
+  let unchecked = false
   let acted = { at: -1, time: yield* phoneTime }
   const secondsFor: Runner["secondsFor"] = ({ timeout, sinceAction }) =>
     Effect.map(phoneTime, (now) => (sinceAction ? Math.max(0, timeout - (now - acted.time) / 1000) : timeout))
@@ -96,6 +99,9 @@ export const makeRunner = Effect.fnUntraced(function* (flow: Flow, watcher: Watc
       output
     })
     if (sent) acted = { at, time: yield* phoneTime }
+    if (error?._tag === "AppQuit") unchecked = false
+    else if (sent) unchecked = !timed.traits.opens || timed.kind === "launch_app"
+    else if (timed.traits.awaits !== undefined) unchecked = false
     return outcome._tag === "Done" ? undefined : { ...last, ending: outcome }
   })
 
@@ -112,6 +118,11 @@ export const makeRunner = Effect.fnUntraced(function* (flow: Flow, watcher: Watc
     omit,
     secondsFor,
     afterLast: (error) => last && { ...last, ending: { _tag: "Failed", error } },
+    takeUnchecked: () => {
+      const was = unchecked
+      unchecked = false
+      return was
+    },
     hasBegun: () => last !== undefined,
     gathered: () => ({
       ...(skipped.size > 0 && { skipped: [...skipped] }),

@@ -14,7 +14,7 @@ import type { Finished, Work } from "../../steps/plan.ts"
 import { waitFor } from "../../steps/wait.ts"
 import { MAX_TURNS } from "../file/format.ts"
 import type { Flow } from "../file/load.ts"
-import { type Block, type FlowNode, type Frame, type Late, type Place, stepAt, type Test } from "../file/nodes.ts"
+import { type Block, type FlowNode, type FlowStep, type Frame, type Late, type Place, stepAt, type Test } from "../file/nodes.ts"
 import { failingIfSlow } from "../maestro/patterns.ts"
 import type { Script } from "../script/script.ts"
 import { mayOutlastBudget, unmet } from "./perform.ts"
@@ -69,11 +69,21 @@ const walkAll = Effect.fnUntraced(function* (nodes: ReadonlyArray<FlowNode>, cou
 
 /** The screen after some steps, and the halt if the last of them made the app quit: no later step is there to notice. */
 export const lookBack = Effect.fnUntraced(function* ({ runner }: Walk) {
+  runner.takeUnchecked()
   const { observation } = yield* screenAfter(undefined)
   const screen = observation && (yield* ScreenReader.last)
   const app = screen && (yield* loggedOr("ask whether the app is running", undefined)(appThatQuit(screen)))
   return { observation, halt: app === undefined ? undefined : runner.afterLast(withDetails(appQuit(app), { observation })) }
 })
+
+/** A step that opens or quits an app would wipe out the only sign of a crash, so that is looked for first. */
+const walkStep = Effect.fnUntraced(function* (step: FlowStep, course: Course, walk: Walk) {
+  const crash = step.traits.opens && walk.runner.takeUnchecked() ? (yield* lookBack(walk)).halt : undefined
+  return crash ?? (yield* walk.runner.step(step, course))
+})
+
+/** Whether nobody has seen what the step did, or would still do. */
+const isInDoubt = ({ ending }: Halt): boolean => ending._tag === "Stopped" || ending.error.uncertain === true
 
 /** Runs steps with a frame's variables and hooks. `end` is where the closing hook counts as being. */
 export const inFrame = (frame: Frame & Place, start: Course, end: Course, walk: Walk, body: Walked): Walked => {
@@ -81,13 +91,13 @@ export const inFrame = (frame: Frame & Place, start: Course, end: Course, walk: 
   const hooked = Effect.gen(function* () {
     const halt = (before && (yield* walkNode(before, { ...start, isLast: false }, walk))) ?? (yield* body)
     // The hook's writes would come before anyone had seen what an uncertain one did.
-    if (after === undefined || (halt !== undefined && (halt.ending._tag === "Stopped" || halt.ending.error.uncertain)))
-      return halt
+    if (after === undefined || (halt !== undefined && isInDoubt(halt))) return halt
     const first = halt ?? (yield* lookBack(walk)).halt
     const described = first && (first.described ?? (yield* describeStop(first.ending, first, walk.flow)))
     const second = yield* walkNode(after, end, walk)
     // The first halt is the one to tell of, unless a retry would follow it and must not follow the second.
-    const isWorse = first !== undefined && second !== undefined && mayGoOn(first.ending) && !mayGoOn(second.ending)
+    const isWorse =
+      first !== undefined && second !== undefined && (isInDoubt(second) || (mayGoOn(first.ending) && !mayGoOn(second.ending)))
     return first === undefined || described === undefined || isWorse ? second : { ...first, described }
   })
   return env === undefined ? hooked : using(env(walk.script), frame, start, walk, (values) => walk.script.having(values, hooked))
@@ -167,7 +177,7 @@ const walkBlock = (block: Block, outer: Course, walk: Walk): Walked => {
 export const walkNode = (node: FlowNode, course: Course, walk: Walk): Walked => {
   switch (node._tag) {
     case "Step":
-      return walk.runner.step(node, course)
+      return walkStep(node, course, walk)
     case "Omitted":
       return walk.runner.omit(node, course)
     case "Deferred":

@@ -42,6 +42,8 @@ export const request = Effect.fnUntraced(function* (args: ReadonlyArray<unknown>
     Schema.decodeUnknown(Arguments)(args),
     () => "http takes an address, and then { headers, body, method }. A body is a text, such as JSON.stringify gives."
   )
+  if (!/^\s*https?:\/\//i.test(given[0]))
+    return yield* Effect.fail("http takes an address that begins with http:// or https://. Is a variable in it not set?")
   if (given[1].multipartForm !== undefined)
     return yield* Effect.fail("http has no multipartForm, since a script cannot read files.")
   return yield* Effect.tryPromise({

@@ -79,10 +79,10 @@ const quitApp = (error: ToolError | undefined): string | undefined => (error?._t
 export const attempt = Effect.fnUntraced(function* (flow: Flow, log: FlowLog, setting: Setting) {
   const { watcher, ran, seen } = yield* follow(flow, log, setting)
   const startedAt = yield* Clock.currentTimeMillis
-  const afterwards = Effect.fnUntraced(function* ({ complete, error }: FlowResult) {
+  const afterwards = Effect.fnUntraced(function* ({ complete, error, line }: FlowResult) {
     if (complete || ran.length === 0 || !leavesReadable(error) || needsPassword(error)) return
-    // An app that quits at the very end fails the last step after it has passed.
-    const last = ran.at(-1)
+    // A crash that is noticed afterwards fails a step that has passed, and a closing hook may have run since.
+    const last = ran.findLast((row) => row.line === line) ?? ran.at(-1)
     if (last !== undefined && !ran.some(({ status }) => status === "stopped")) last.status = "stopped"
     log.remains = yield* keepRemains({
       shot: seen.shot ?? (yield* pictureOfStop(setting.exposure)),

@@ -3,6 +3,7 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { Port } from "../../store/config-file.ts"
+import { stillOpening } from "../../wda/once.ts"
 import { isRefusal } from "../../wda/refusals.ts"
 import { routes } from "../../wda/routes.ts"
 import { peek, read, write } from "../../wda/wda.ts"
@@ -11,10 +12,12 @@ import type { PhoneStatus, PhoneTraits } from "./backend.ts"
 import { type AppManager, type Change, commandFailed } from "./manager.ts"
 
 const manage = (command: string, bundleId?: string, more?: object): Change =>
-  write(routes.virtualManage, {
-    body: { command, bundleId, ...more },
-    ...(bundleId !== undefined && { opens: "", subject: { app: bundleId } })
-  }).pipe(Effect.catchIf(isRefusal, commandFailed))
+  Effect.flatMap(stillOpening, (opens) =>
+    write(routes.virtualManage, {
+      body: { command, bundleId, ...more },
+      ...(bundleId === undefined ? { opens } : { opens: "", subject: { app: bundleId } })
+    })
+  ).pipe(Effect.catchIf(isRefusal, commandFailed))
 
 const recordsOf = (bundleId: string, since: number) => read(routes.virtualRecords, { body: { bundleId, since } })
 

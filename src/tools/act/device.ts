@@ -18,6 +18,7 @@ import { isWide } from "../../screen/geometry.ts"
 import { act, type Acted, actionResult, SENT, VERIFIED } from "../../steps/act.ts"
 import { hideKeyboard } from "../../steps/hide-keyboard.ts"
 import type { Work } from "../../steps/plan.ts"
+import { stillOpening } from "../../wda/once.ts"
 import { wouldNotRotate } from "../../wda/refusals.ts"
 import { routes } from "../../wda/routes.ts"
 import { write } from "../../wda/wda.ts"
@@ -110,7 +111,11 @@ const rotate = (orientation: string): Done =>
   Effect.gen(function* () {
     yield* ScreenReader.forgetViewport
     // WebDriverAgent waits for the rotation only as long as `animationCoolOffTimeout`, which is normally 0.
-    yield* write(routes.rotate, { body: { orientation }, tuning: { animationCoolOffTimeout: 2 } }).pipe(
+    yield* write(routes.rotate, {
+      body: { orientation },
+      opens: yield* stillOpening,
+      tuning: { animationCoolOffTimeout: 2 }
+    }).pipe(
       Effect.catchIf(
         wouldNotRotate,
         () => new PostconditionFailed("The app in front does not turn that way.", { action_executed: true })
