@@ -126,7 +126,8 @@ const type = (at: NonNullable<Scene["type"]>): Job => {
     name: "Type",
     // Each side finds a few words to replace, and no keyboard.
     prepare: (turn) => turn(...goTo(at), ["type_text", { selector, text: "A draft" }], ...goTo(at)),
-    product: async (turn) => assert((await turn(["type_text", { selector, text: TEXT, verify: true }])).exact_readback),
+    product: async (turn) =>
+      assert((await turn(["type_text", { selector, text: TEXT, replace: true, verify: true }])).exact_readback),
     plugin: async (plugin) => assert.equal(await plugin.typeAndReadBack(selector, TEXT), TEXT)
   }
 }

@@ -18,7 +18,7 @@ const turnsOf =
     return last
   }
 
-/** One server sets each job up and another does it, so that the one that is timed has seen nothing of the screen. */
+/** One server sets each job up and another does it, so that the one that is timed has read no tree of the screen. */
 const runSide = async (stage: Stage, side: Side) => {
   const stateDir = newFolder()
   const [stagehand, server] = await Promise.all([mcp(stage.url, stateDir), mcp(stage.url, stateDir)])
@@ -38,7 +38,10 @@ const runSide = async (stage: Stage, side: Side) => {
     for (const job of jobsFor(stage.scene)) {
       await job.prepare(setUp)
       await setUp(["observe", {}])
+      // Without a look, its first touch would be refused, since the other server has acted.
+      await succeed(server, "pua_observe", { mode: "screenshot" })
       results.push({ name: job.name, ...(await perform(job)) })
+      await setUp(["observe", {}])
       await job.check?.(setUp)
     }
     return results

@@ -18,6 +18,9 @@ export const SHAPES: Record<string, (nodes: number) => string> = {
   "Distinct rows": (nodes) => page(table(many(nodes / 3, (at) => cell(top(at), `Item ${at}`, "Open")))),
   "Equal rows": (nodes) => page(table(many(nodes / 3, (at) => cell(top(at), "Item 1", "Open")))),
   "Pairs of twins": (nodes) => page(table(many(nodes / 2, (at) => cell(top(at), `Item ${at >> 1}`)))),
+  "Collapsed rows": (nodes) => page(table(many(nodes / 3, (at) => cell(top(0), `Item ${at}`, "Open")))),
+  "Pages in one place": (nodes) =>
+    page(many(nodes / 3, (at) => el("Other", "", FULL, text(`Item ${at}`, inSight(at)), button("Open", inSight(at))))),
   "A header for each row": (nodes) =>
     page(table(many(nodes / 3, (at) => text(`Day ${at}`, top(2 * at)) + cell(top(2 * at + 1), `Item ${at}`)))),
   "Rows and headers, all on screen": (nodes) =>
