@@ -70,7 +70,7 @@ const WORK: Record<string, (source: string, screen: Screen) => unknown> = {
   Scroll: (_, screen) => {
     const view = firstView(screen, {})
     const joining = view && startJoining(view.page)
-    const search = blindDrags(screen, "up")
+    const [search] = blindDrags(screen, "up")
     return [
       [isStill(screen, screen), movements(screen, screen), contextChanges(screen, screen)],
       joining && absorb(joining, view.page.slice(1), nextDrag(joining, view.list.open.y, view.list.open.height)),
