@@ -5,7 +5,7 @@ import { contains, type Rect } from "../../screen/geometry.ts"
 import { digest, type Line } from "../../screen/outline/refs.ts"
 import { alertButtonKey, type Screen } from "../../screen/screen.ts"
 import { startOf } from "../../screen/text.ts"
-import { buttonsIn, closest, isControl, type ScreenNode } from "../../screen/tree/node.ts"
+import { buttonsIn, closest, isTouchable, type ScreenNode } from "../../screen/tree/node.ts"
 import type { HeldControl } from "../approvals.ts"
 import { isTestApp, type PolicyRules } from "../policy.ts"
 import { controlOf, isListed, isRiskyOn, mayWait, pageOf, waits } from "./controls.ts"
@@ -28,7 +28,7 @@ const heldLine = (screen: Screen, line: Line): Omit<HeldControl, "control"> => (
 
 /** The node's own line, and that of the control or row which it is drawn in. */
 const linesOf = (screen: Screen, node: ScreenNode | undefined): ReadonlyArray<Line> =>
-  [node, closest(node, (each) => isControl(each) || each.type === "Cell")].flatMap((each) => (each && screen.lineOf(each)) ?? [])
+  [node, closest(node, isTouchable)].flatMap((each) => (each && screen.lineOf(each)) ?? [])
 
 const candidates = (screen: Screen, finger: Finger, target: ScreenNode | undefined): ReadonlyArray<Line> => {
   const isPressed = target !== undefined && couldPress(finger, target.rect)

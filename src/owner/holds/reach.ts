@@ -4,7 +4,7 @@ import { bottom, contains, padded, type Point, type Rect, right } from "../../sc
 import type { Line } from "../../screen/outline/refs.ts"
 import { OCR } from "../../screen/picture/text.ts"
 import type { Screen } from "../../screen/screen.ts"
-import { closest, isControl, type ScreenNode } from "../../screen/tree/node.ts"
+import { closest, isTouchable, type ScreenNode } from "../../screen/tree/node.ts"
 import { TALLEST_CONTROL } from "./controls.ts"
 import { readLabel, slideOf } from "./label.ts"
 import { textsOf } from "./screen-page.ts"
@@ -30,8 +30,6 @@ const CAPTION_MARGIN = 64
 /** A drag from this near the side of the screen goes back a page. No knob lies there. */
 const EDGE = 4
 
-const takesTouches = (node: ScreenNode): boolean => isControl(node) || node.type === "Cell"
-
 /** Whether a view has so little in it, and is so small, that it is probably one button. */
 const wraps = ({ type, rect, children }: ScreenNode): boolean =>
   type === "Other" && rect.height <= TALLEST_CONTROL && children.length <= 4
@@ -39,7 +37,7 @@ const wraps = ({ type, rect, children }: ScreenNode): boolean =>
 /** A line's own box or, for a text, that of the view which an app has made a button of. */
 export const boxOf = ({ layout }: Screen, { node }: Line): Rect | undefined => {
   let outer = node
-  while (!takesTouches(node) && outer.parent !== undefined && wraps(outer.parent)) outer = outer.parent
+  while (!isTouchable(node) && outer.parent !== undefined && wraps(outer.parent)) outer = outer.parent
   const own = layout.place(node).box
   const around = layout.place(outer).box
   return own && around && contains(around, own) ? around : own
@@ -102,12 +100,12 @@ export const linesReached = (screen: Screen, finger: Finger): ReadonlyArray<Line
   const near = drawn.filter(({ line, box }) => couldPress(finger, box) && !isCovered(line))
   const under = near.filter(({ box }) => contains(box, finger.at))
   // A control or a row that is touched squarely keeps the touch from its neighbours and from a view around it.
-  const taken = under.some(({ line }) => takesTouches(line.node))
+  const taken = under.some(({ line }) => isTouchable(line.node))
   const pressed = taken
-    ? under.filter(({ line }) => contains(line.node.rect, finger.at) || closest(line.node, takesTouches) !== undefined)
+    ? under.filter(({ line }) => contains(line.node.rect, finger.at) || closest(line.node, isTouchable) !== undefined)
     : [...under, ...near]
   const slid = drawn.filter(({ line, box }) => couldSlide(finger, line, box, layout.viewport.width))
   const reached = [...pressed.filter(({ line }) => !scrollsRow(line, finger)), ...slid].map(({ line }) => line)
-  const onText = under.map(({ line }) => line).filter(({ node }) => node.type === OCR || takesTouches(node))
+  const onText = under.map(({ line }) => line).filter(({ node }) => node.type === OCR || isTouchable(node))
   return [...new Set([...reached, ...(screen.picture === undefined ? [] : picturedNear(screen, finger, onText))])]
 }

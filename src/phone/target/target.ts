@@ -9,7 +9,7 @@ import { type Choice, chooseAmong } from "../../screen/match/choose.ts"
 import type { Selector } from "../../screen/match/match.ts"
 import { isOcr } from "../../screen/picture/text.ts"
 import { type Screen, SPRINGBOARD, treeOf } from "../../screen/screen.ts"
-import { closest, isControl, type ScreenNode, slackOf } from "../../screen/tree/node.ts"
+import { closest, isTouchable, type ScreenNode, slackOf } from "../../screen/tree/node.ts"
 import { addressedApp, appsBeside, isRealApp } from "../../wda/active-apps.ts"
 import { isRefusal } from "../../wda/refusals.ts"
 import { sessionId } from "../../wda/wda.ts"
@@ -131,8 +131,7 @@ const TALLEST_BUTTON = 120
 
 const isDisabled = (node: ScreenNode): boolean =>
   !node.enabled ||
-  closest(node, (each) => isControl(each) || each.type === "Cell" || (!each.enabled && each.rect.height <= TALLEST_BUTTON))
-    ?.enabled === false
+  closest(node, (each) => isTouchable(each) || (!each.enabled && each.rect.height <= TALLEST_BUTTON))?.enabled === false
 
 /** Looks for a target on one read. */
 export const seekOn = Effect.fnUntraced(function* (

@@ -2,11 +2,9 @@
 // node's centre, which can be out of sight or under another control.
 import { centre, contains, NO_AREA, type Point, type Rect } from "../geometry.ts"
 import type { Screen } from "../screen.ts"
-import { closest, isControl, isScroller, isWithin, type ScreenNode } from "../tree/node.ts"
+import { closest, isControl, isScroller, isTouchable, isWithin, type ScreenNode } from "../tree/node.ts"
 import { uncoveredPart } from "./layout.ts"
 import { lastLineOf } from "./wrapped.ts"
-
-const isRowOrControl = (node: ScreenNode): boolean => isControl(node) || node.type === "Cell"
 
 const boxOf = ({ layout }: Screen, node: ScreenNode): Rect => layout.place(node).box ?? NO_AREA
 
@@ -29,7 +27,7 @@ const listAround = (screen: Screen, node: ScreenNode, point: Point): ScreenNode 
 
 /** For a text: the row or the control that it is in. */
 const rowAround = (screen: Screen, node: ScreenNode, point: Point): ScreenNode | undefined => {
-  const row = node.type === "StaticText" ? closest(node.parent, isRowOrControl) : undefined
+  const row = node.type === "StaticText" ? closest(node.parent, isTouchable) : undefined
   if (row === undefined) return undefined
   const isInTheWay = (other: ScreenNode): boolean =>
     isWithin(other, row) ? isControl(other) && other.enabled : !contains(boxOf(screen, other), centre(row.rect))

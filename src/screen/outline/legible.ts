@@ -1,7 +1,7 @@
 // Which of a node's texts a person would read, and which only a programmer would.
 import { area } from "../geometry.ts"
 import { asSeen } from "../text.ts"
-import { closest, isControl, isInWebPage, isScroller, type ScreenNode } from "../tree/node.ts"
+import { closest, isInWebPage, isScroller, isTouchable, type ScreenNode } from "../tree/node.ts"
 
 export const isBlank = (text: string): boolean => text.trim() === ""
 
@@ -71,7 +71,7 @@ export const wordsOf = (node: ScreenNode, enclosed: boolean): string => {
   if (node.type === "Image") return imageWords(node, enclosed)
   if (node.label !== "") return isLandmark(node) ? "" : node.label
   if (node.type === "StaticText") return node.value || node.name
-  return isControl(node) || node.type === "Cell" || node.children.length > 0 ? "" : node.value
+  return isTouchable(node) || node.children.length > 0 ? "" : node.value
 }
 
 /** WebKit labels a control with its icon's description and then its caption, which are often the same words. */

@@ -13,6 +13,7 @@ import {
   isModal,
   isSelected,
   isSwitch,
+  isTouchable,
   type ScreenNode
 } from "../tree/node.ts"
 import { capped } from "./cap.ts"
@@ -73,7 +74,7 @@ const render = (layout: Layout, line: Line, sight: Sight): string => {
   const hasWords = drawnTexts(line, inSight).some(
     (text) => text.node.type !== "Image" && !isIdentifier(text) && !isGlyphs(text.text)
   )
-  const nameless = inSight && (isControl(node) || node.type === "Cell" || onlyGlyphs) && !hasWords
+  const nameless = inSight && (isTouchable(node) || onlyGlyphs) && !hasWords
   const point = nameless ? pointOn({ layout }, node) : undefined
   const isTitle =
     !isControl(node) &&

@@ -42,7 +42,6 @@ const typeTest = (...types: ReadonlyArray<string>): ((node: { readonly type: str
 
 export const isScroller = typeTest("Table", "CollectionView", "ScrollView", "WebView")
 export const isModal = typeTest("Alert", "Sheet")
-export const isEditable = typeTest("TextField", "SearchField", "TextView")
 export const isField = typeTest("TextField", "SearchField", "TextView", "SecureTextField")
 export const isSwitch = typeTest("Switch", "Toggle", "CheckBox")
 
