@@ -3,7 +3,7 @@ import * as Option from "effect/Option"
 import { parseArgs } from "node:util"
 import { advised } from "../core/advice.ts"
 import { InvalidArgument } from "../core/errors.ts"
-import { layerFor } from "../runtime/iphone.ts"
+import { layerForClient } from "../runtime/iphone.ts"
 import { errorReply } from "../runtime/pipeline.ts"
 import { reply } from "../runtime/reply.ts"
 import type { PhoneOptions } from "./options.ts"
@@ -34,7 +34,7 @@ const parseJson = (text: string): Effect.Effect<unknown, InvalidArgument> =>
 export const callOnce = (name: string, json: string, phone: PhoneOptions): Effect.Effect<void> =>
   (json === "-" ? readStdin : Effect.succeed(json)).pipe(
     Effect.flatMap(parseJson),
-    Effect.flatMap((input) => Effect.provide(reply(name, input), layerFor(phone))),
+    Effect.flatMap((input) => Effect.provide(reply(name, input), layerForClient(phone))),
     Effect.catchAll((error) => Effect.succeed(errorReply(advised(error)))),
     Effect.flatMap(({ result, error, ok = true }) =>
       Effect.zipRight(exitWith(ok && error === undefined ? 0 : 1), print(JSON.stringify(result)))

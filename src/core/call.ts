@@ -101,3 +101,18 @@ export interface RedactionRules {
 export class Redaction extends Context.Reference<Redaction>()("iphone-use/Redaction", {
   defaultValue: (): RedactionRules => ({ mask: (value) => value, savesPictures: true })
 }) {}
+
+/** The id of the one conversation that all commands at a shell make up. */
+export const SHELL = "shell"
+
+/** What others are told of who has reserved a phone. */
+export class CallerName extends Context.Reference<CallerName>()("iphone-use/CallerName", {
+  defaultValue: (): string => "a program"
+}) {}
+
+/** Hears how far long work has got. A message holds nothing from the screen. */
+export class OnProgress extends Context.Reference<OnProgress>()("iphone-use/OnProgress", {
+  defaultValue: (): ((message: string) => void) => () => {}
+}) {}
+
+export const reportProgress = (message: string): Effect.Effect<void> => Effect.map(OnProgress, (report) => report(message))

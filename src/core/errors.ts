@@ -30,8 +30,8 @@ export class NewlineRequiresIntent extends failure("NewlineRequiresIntent", "new
 export class InvalidConfiguration extends failure("InvalidConfiguration", "invalid_configuration", "devices?") {}
 /** The state directory cannot be read or written. */
 export class StateUnavailable extends failure("StateUnavailable", "state_unavailable") {}
-/** Another process holds the phone's lock. */
-export class DeviceBusy extends failure("DeviceBusy", "device_busy") {}
+/** Another process is using the phone, or another conversation has reserved it. */
+export class DeviceBusy extends failure("DeviceBusy", "device_busy", "reserved_by?", "reserved_until?") {}
 /** A defect in this program. */
 export class InternalError extends failure("InternalError", "internal_error") {}
 

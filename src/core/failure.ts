@@ -28,7 +28,7 @@ const ownFields = () => ({
   ...counts("status", "matches", "polls", "recorded_steps", "retry_after_seconds"),
   ...counts("expected_length", "actual_length", "first_difference"),
   ...texts("argument_path", "restart_command", "app", "covered_by", "requested_app", "value", "reason"),
-  ...texts("file", "job_id", "log_path"),
+  ...texts("file", "job_id", "log_path", "reserved_by", "reserved_until"),
   ...named(Texts)("unknown_fields", "allowed_fields", "nearest", "options", "reasons", "flows", "choices"),
   ...named(Texts)("searched_sources", "warnings"),
   devices: List(Schema.Union(Text, Schema.Object)),

@@ -35,6 +35,8 @@ export interface SettingsValues {
   readonly typingFrequency: number
   /** A fixed pause after an action, on top of waiting for the screen to stop. */
   readonly pauseSeconds: number
+  /** How long a reservation lasts without a call. */
+  readonly reservationSeconds: number
   readonly env: Environment
 }
 
@@ -114,6 +116,7 @@ export const resolveSettings = (
       budgetSeconds: tuning(env.WDA_CALL_BUDGET_SECONDS, 5, 240, 50),
       typingFrequency: Math.round(tuning(env.WDA_TYPING_FREQUENCY, 5, 120, 60)),
       pauseSeconds: Math.min(0.5, tuning(env.WDA_SETTLE_SECONDS, 0, 2, 0)),
+      reservationSeconds: tuning(env.IPHONE_USE_RESERVATION_SECONDS, 1, 86_400, 300),
       env
     }
   })

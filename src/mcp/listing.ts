@@ -1,8 +1,10 @@
-import type { Tool as ListedTool } from "@modelcontextprotocol/sdk/types.js"
+import type { Tool as ListedTool } from "@modelcontextprotocol/server"
 import { CATALOGUE } from "../runtime/catalogue.ts"
 import { toJsonSchema } from "../tools/json-schema.ts"
 import type { Tool } from "../tools/tool.ts"
 import { PREVIEW_URI } from "./resources.ts"
+
+const OFFER = { entrypoints: [{ type: "thread" }] }
 
 const listed = ({ name, description, character, preview = {}, arguments: ast }: Tool): ListedTool => {
   const title = `Pua ${name.slice("pua_".length).replaceAll("_", " ")}`
@@ -21,8 +23,8 @@ const listed = ({ name, description, character, preview = {}, arguments: ast }: 
     ...(preview.pageOnly && { _meta: { ui: { visibility: ["app"] } } }),
     ...(preview.opens && {
       _meta: {
-        ui: { resourceUri: PREVIEW_URI },
-        ...(preview.offered && { "openai/ui": { entrypoints: [{ type: "thread" }] } })
+        ui: { resourceUri: PREVIEW_URI, ...(preview.offered && OFFER) },
+        ...(preview.offered && { "openai/ui": OFFER })
       }
     })
   }

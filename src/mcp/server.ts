@@ -1,65 +1,52 @@
-import { Server } from "@modelcontextprotocol/sdk/server/index.js"
-import { ErrorCode, ListToolsRequestSchema, McpError } from "@modelcontextprotocol/sdk/types.js"
-import * as Clock from "effect/Clock"
+import { ProtocolError, ProtocolErrorCode, Server } from "@modelcontextprotocol/server"
+import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
+import * as Exit from "effect/Exit"
 import * as FiberSet from "effect/FiberSet"
 import * as Runtime from "effect/Runtime"
-import { RequestedAt } from "../core/call.ts"
+import type * as Scope from "effect/Scope"
 import { VERSION } from "../core/package.ts"
-import { Settings } from "../core/settings.ts"
-import { toolNamed } from "../runtime/catalogue.ts"
-import { reply } from "../runtime/reply.ts"
-import { IPhone } from "../tools/iphone.ts"
-import { withApproval } from "./elicit.ts"
-import { watchHost } from "./host.ts"
+import type { Guest } from "./guest.ts"
 import { INSTRUCTIONS } from "./instructions.ts"
 import { listTools } from "./listing.ts"
-import { serveResources } from "./resources.ts"
-import { toResult } from "./result.ts"
-import { stdioTransport } from "./stdio.ts"
+import { askerOf } from "./request.ts"
+import { RESOURCES } from "./resources.ts"
 
-const event = (emitter: NodeJS.EventEmitter, name: string): Effect.Effect<void> =>
-  Effect.async((resume) => void emitter.on(name, () => resume(Effect.void)))
+/** Runs a request's work for the SDK, which wants a promise. */
+export type Run = <A, E>(effect: Effect.Effect<A, E>, signal?: AbortSignal) => Promise<A>
 
-/** Waits one turn of the event loop, since the SDK dispatches a request and sends a reply a few promise steps late. */
-const nextTurn: Effect.Effect<void> = Effect.async((resume) => void setImmediate(() => resume(Effect.void)))
+/** The work is interrupted by its signal or when the scope closes, which waits for it. */
+export const makeRun: Effect.Effect<Run, never, Scope.Scope> = Effect.zipWith(
+  FiberSet.make(),
+  Effect.runtime(),
+  (running, runtime): Run =>
+    async (effect, signal) => {
+      signal?.throwIfAborted()
+      const joined = Effect.withFiberRuntime<void>((fiber) => FiberSet.add(running, fiber))
+      const exit = await Runtime.runPromiseExit(runtime)(Effect.zipRight(joined, Effect.exit(effect)), signal && { signal })
+      return Exit.getOrElse(Exit.flatten(exit), (cause) => {
+        throw Cause.squash(cause)
+      })
+    }
+)
 
-/** Serves MCP on stdio until stdin closes and the calls that were accepted have finished, nobody reads stdout, or the host dies. */
-export const serve: Effect.Effect<void, never, IPhone> = Effect.gen(function* () {
-  const orphaned = yield* Effect.provideService(watchHost, Settings, (yield* IPhone).config)
-  const calls = yield* FiberSet.make()
-  const run = Runtime.runPromise(yield* Effect.runtime<IPhone>())
+/** The SDK's server for one guest, in either era of the protocol. */
+export const makeServer = (guest: Guest, era: "legacy" | "modern", run: Run): Server => {
   const server = new Server(
     { name: "iphone-use", version: VERSION },
     { capabilities: { tools: {}, resources: {} }, instructions: INSTRUCTIONS }
   )
-  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: [...listTools()] }))
-  serveResources(server, run)
-  const transport = stdioTransport(process.stdin, process.stdout)
-  // The SDK takes a request id of 0 for none, and ignores its cancellation.
-  const firstCancelled = new AbortController()
-  transport.onmessage = (message) => {
-    if ("method" in message && message.method === "notifications/cancelled" && message.params?.requestId === 0)
-      firstCancelled.abort()
-  }
+  server.setRequestHandler("tools/list", () => ({ tools: [...listTools()] }))
+  server.setRequestHandler("resources/list", () => ({ resources: RESOURCES }))
+  server.setRequestHandler("resources/templates/list", () => ({ resourceTemplates: [] }))
+  server.setRequestHandler("resources/read", ({ params }, context) => run(guest.read(askerOf(server, era, context), params.uri)))
   // The SDK's handler for tools/call would turn arguments that are not an object into a protocol error, which a model never sees.
-  server.fallbackRequestHandler = async ({ method, params }, { signal, requestId }) => {
-    if (method !== "tools/call") throw new McpError(ErrorCode.MethodNotFound, "Method not found")
-    if (typeof params?.name !== "string") throw new McpError(ErrorCode.InvalidParams, "tools/call needs a name")
-    signal.throwIfAborted()
-    const preview = toolNamed(params.name)?.preview
-    const call = Effect.flatMap(withApproval(server, requestId, reply(params.name, params.arguments ?? {})), (finished) =>
-      toResult(finished, preview)
-    ).pipe(Effect.provideServiceEffect(RequestedAt, Clock.currentTimeMillis))
-    // Joining `calls` means that the call is awaited when stdin closes, and interrupted if the server is interrupted.
-    return run(Effect.withFiberRuntime<void>((fiber) => FiberSet.add(calls, fiber)).pipe(Effect.zipRight(call)), {
-      signal: requestId === 0 ? firstCancelled.signal : signal
-    })
+  server.fallbackRequestHandler = async ({ method, params }, context) => {
+    if (method !== "tools/call") throw new ProtocolError(ProtocolErrorCode.MethodNotFound, "Method not found")
+    if (typeof params?.name !== "string") throw new ProtocolError(ProtocolErrorCode.InvalidParams, "tools/call needs a name")
+    // Over HTTP, a client that has hung up is no longer waiting either.
+    const signal = AbortSignal.any([context.mcpReq.signal, ...(context.http?.req ? [context.http.req.signal] : [])])
+    return run(guest.call(askerOf(server, era, context), params.name, params.arguments ?? {}), signal)
   }
-  yield* Effect.acquireRelease(
-    Effect.promise(() => server.connect(transport)),
-    () => Effect.promise(() => server.close())
-  )
-  const finished = Effect.all([event(process.stdin, "end"), nextTurn, FiberSet.awaitEmpty(calls), nextTurn])
-  yield* Effect.raceAll([finished, event(process.stdout, "error"), orphaned])
-}).pipe(Effect.scoped)
+  return server
+}

@@ -47,12 +47,16 @@ export class LiveView extends Effect.Tag("iphone-use/LiveView")<LiveView, LiveVi
 
 const WATCHED_MILLIS = 5000
 
-export const makeLiveView: Effect.Effect<LiveViewService, never, Scope.Scope> = Effect.map(
-  FiberHandle.make<void, never>(),
-  (running) => {
+/** It is made at first use, to spare start-up. The phones of one program share it, so a page can follow its conversation. */
+export const makePageKey = (): LiveViewService["pageKey"] => {
+  let key: string | undefined
+  return Effect.sync(() => (key ??= randomHex(32)))
+}
+
+export const makeLiveView = (pageKey: LiveViewService["pageKey"]): Effect.Effect<LiveViewService, never, Scope.Scope> =>
+  Effect.map(FiberHandle.make<void, never>(), (running) => {
     let [showing, seq, polledAt]: [Showing, number, number] = [{}, 0, 0]
-    // The ids are made at first use, to spare start-up.
-    let [runningFor, streamId, key]: ReadonlyArray<string | undefined> = []
+    let [runningFor, streamId]: ReadonlyArray<string | undefined> = []
     const blank = Effect.sync(() => void (showing = {}))
     const stop = Effect.zipRight(FiberHandle.clear(running), blank)
     return {
@@ -74,7 +78,6 @@ export const makeLiveView: Effect.Effect<LiveViewService, never, Scope.Scope> = 
       stop,
       streamId: Effect.sync(() => (streamId ??= randomHex(12))),
       renewStreamId: Effect.sync(() => (streamId = undefined)),
-      pageKey: Effect.sync(() => (key ??= randomHex(32)))
+      pageKey
     }
-  }
-)
+  })

@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Ref from "effect/Ref"
+import { SHELL } from "../core/call.ts"
 import { randomHex } from "../core/ids.ts"
 import type { Size } from "../screen/geometry.ts"
 import type { Store } from "../store/store.ts"
@@ -40,6 +41,8 @@ export interface ConversationService {
   /** How many of the phone's writes it has made or seen the outcome of. `undefined` until it first uses the phone. */
   readonly knownWrites: Effect.Effect<number | undefined, never, Store>
   readonly knowWrites: (count: number) => Effect.Effect<void, never, Store>
+  /** Sets the write that the client may not have heard of, because a reply was lost, and gives the one before. */
+  readonly setUnheard: (write: string | undefined) => Effect.Effect<string | undefined>
   /** Sets the outline that the client has, which a diff is made against, and gives the one before. */
   readonly show: (outline: Shown | undefined) => Effect.Effect<Shown | undefined>
   /** Gives an observation its id. */
@@ -60,10 +63,12 @@ export const makeConversation: Effect.Effect<ConversationService> = Effect.gen(f
   const observations = yield* Ref.make<ReadonlyArray<readonly [string, Observed]>>([])
   const recording = yield* Ref.make<Recording>({ steps: [], unsaved: 0 })
   const knownWrites = yield* Ref.make<number | undefined>(undefined)
+  const unheard = yield* Ref.make<string | undefined>(undefined)
   return {
     id: yield* Effect.cached(Effect.sync(() => randomHex(12))),
     knownWrites: Ref.get(knownWrites),
     knowWrites: (count) => Ref.set(knownWrites, count),
+    setUnheard: (write) => Ref.getAndSet(unheard, write),
     show: (outline) => Ref.getAndSet(shown, outline),
     noteObservation: (observed) =>
       Ref.modify(observations, (all) => {
@@ -80,7 +85,7 @@ export const makeConversation: Effect.Effect<ConversationService> = Effect.gen(f
 /** Commands at a shell are one conversation, although each is a process of its own. */
 export const makeShellConversation: Effect.Effect<ConversationService> = Effect.map(makeConversation, (conversation) => ({
   ...conversation,
-  id: Effect.succeed("shell"),
+  id: Effect.succeed(SHELL),
   knownWrites: Effect.map(readJournal, ({ known_at_shell }) => known_at_shell),
   knowWrites: (known_at_shell) => noteInJournal({ known_at_shell })
 }))

@@ -16,7 +16,7 @@ import { requireVisible, takeScreenshot } from "./frame.ts"
 import { isPerson } from "./key.ts"
 import { controls, type Done, home, onPhone, requireShowing, screenSize, touchAimed, typeText } from "./on-phone.ts"
 import type { Action } from "./protocol.ts"
-import { pause, resume, screenState } from "./state.ts"
+import { pause, requireOwnPhone, resume, screenState } from "./state.ts"
 
 const PROBE_SECONDS = 2
 
@@ -78,9 +78,10 @@ const copyScreenshot = Effect.fnUntraced(function* (byPerson: boolean) {
 export const perform = (asked: Action, key: string | undefined): Done =>
   Effect.flatMap(isPerson(key), (byPerson): Done => {
     const acting = (work: Done): Done => onPhone(byPerson, work, `pua_${asked.action}`)
+    const allowed = byPerson ? Effect.void : requireOwnPhone
     switch (asked.action) {
       case "refresh":
-        return refresh
+        return Effect.zipRight(allowed, refresh)
       case "pause":
         return Effect.zipRight(pause(byPerson), screenState)
       case "resume":
@@ -91,7 +92,7 @@ export const perform = (asked: Action, key: string | undefined): Done =>
       case "hold_picture":
         return onHold(asked, byPerson)
       case "screenshot":
-        return copyScreenshot(byPerson)
+        return Effect.zipRight(allowed, copyScreenshot(byPerson))
       case "viewport":
         return onPhone(byPerson, screenSize)
       case "controls":

@@ -41,6 +41,7 @@ export const PageState = struct(() => ({
   running: Schema.NullOr(Text),
   /** How far the running call has got. */
   progress: Schema.NullOr(Schema.Struct({ seconds: Count, touches: Count, step: maybe(StepUnderWay) })),
+  reserved: Schema.NullOr(Schema.Struct({ by: Text, until: Count })),
   steps: List(Schema.Struct({ ...PastStep.fields(), answer: maybe(Answer) })),
   holds: List(Card),
   approve_command: Text

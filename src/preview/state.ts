@@ -1,15 +1,16 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import { PreviewPaused, StateUnavailable } from "../core/errors.ts"
+import { SHELL } from "../core/call.ts"
 import { approveCommand, Settings } from "../core/settings.ts"
 import { runningCall } from "../owner/activity.ts"
 import { noteOwnerActed } from "../owner/approvals.ts"
 import { type KeptFrame, LiveView, type Showing } from "../owner/live-view.ts"
 import { beginPause, currentPause, liftPause, type Pause, failAsPaused } from "../owner/pause.ts"
+import { Conversation } from "../phone/conversation.ts"
 import { ScreenReader } from "../phone/read/reader.ts"
 import { RunnerBackend } from "../setup/backends/backend.ts"
-import type { Work } from "../steps/plan.ts"
 import { ACTIVITY, ANSWERS } from "../store/files.ts"
+import { currentReservation, requireNotReserved } from "../store/reservation.ts"
 import { load } from "../store/store.ts"
 import { watch } from "./capture.ts"
 import { appNamer } from "./app-name.ts"
@@ -69,9 +70,14 @@ const pastSteps = Effect.gen(function* () {
   }))
 })
 
+/** An agent has no business with a phone that another conversation has reserved. */
+export const requireOwnPhone = Effect.asVoid(Effect.flatMap(Conversation.id, requireNotReserved))
+
 export const pageState = Effect.fnUntraced(function* ({ after_seq, last_event_id, hidden, key }: Poll) {
   // The pause is read once, so that the frame is judged by the one under which it was taken.
   const [pause, by_person] = [yield* currentPause, yield* isPerson(key)]
+  if (!by_person) yield* requireOwnPhone
+  const reservation = yield* currentReservation(yield* Conversation.id)
   const maySee = pause === undefined || (pause.by === "person" && by_person)
   const showing: Showing = maySee && !hidden ? yield* Effect.zipRight(watch(pause), LiveView.showing) : {}
   const [state, running] = [yield* stateUnder(pause, showing, last_event_id), yield* runningCall]
@@ -87,6 +93,7 @@ export const pageState = Effect.fnUntraced(function* ({ after_seq, last_event_id
       running === undefined
         ? null
         : { seconds: Math.floor((state.server_time - running.since) / 1000), touches: running.touches ?? 0, step: running.step },
+    reserved: reservation === undefined ? null : { by: reservation.holder, until: reservation.until },
     steps: yield* pastSteps,
     holds: yield* cards(by_person),
     approve_command: approveCommand(yield* Settings)
@@ -100,8 +107,9 @@ export const pause = Effect.fnUntraced(function* (byPerson: boolean) {
   if (inForce?.by === "tool") yield* LiveView.stop
 })
 
-export const resume = (byPerson: boolean): Work<void, StateUnavailable | PreviewPaused> =>
-  Effect.flatMap(
-    liftPause(({ by }) => byPerson || by === "tool"),
-    (remaining) => (remaining === undefined ? Effect.void : failAsPaused(remaining))
-  )
+/** Anyone may pause a reserved phone. Of the others, only the owner may resume it, in the preview or at a shell. */
+export const resume = Effect.fnUntraced(function* (byPerson: boolean) {
+  if (!byPerson && (yield* Conversation.id) !== SHELL) yield* requireOwnPhone
+  const remaining = yield* liftPause(({ by }) => byPerson || by === "tool")
+  if (remaining !== undefined) yield* failAsPaused(remaining)
+})

@@ -18,6 +18,7 @@ export const screen = defineTool({
   access: "none",
   arguments: struct(() => ({ action: defaulted(Schema.Literal("open", "pause", "resume"), "open") })),
   result: ScreenState,
+  despiteReservation: true,
   preview: { opens: true, offered: true, readByPage: true },
   run: ({ action }) =>
     Effect.gen(function* () {
@@ -35,6 +36,7 @@ export const screenFrame = defineTool({
   name: "pua_screen_frame",
   description: "For the preview's page: the newest frame, and what the agent is doing.",
   character: "read_only",
+  despiteReservation: true,
   preview: { pageOnly: true, readByPage: true, carriesFrame: true },
   access: "none",
   arguments: struct(() => ({
@@ -75,6 +77,7 @@ export const screenAction = defineCompoundTool(
     name: "pua_screen_action",
     description: "For the preview's page: what the person does there.",
     character: "destructive",
+    despiteReservation: true,
     preview: { pageOnly: true, readByPage: true },
     result: Schema.Object,
     arguments: struct(everyField)

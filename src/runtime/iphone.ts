@@ -1,115 +1,23 @@
-// Builds one phone's services. Each is made here by a plain `make`, since Effect would share a layer between two phones.
-import * as Clock from "effect/Clock"
-import * as Context from "effect/Context"
+// The layers that provide `IPhone`.
 import * as Effect from "effect/Effect"
-import * as Fiber from "effect/Fiber"
 import * as Layer from "effect/Layer"
-import { advised } from "../core/advice.ts"
 import { InvalidConfiguration } from "../core/errors.ts"
-import { makeMetrics, Metrics } from "../core/metrics.ts"
-import { FastForward, type Skipping } from "../core/pace.ts"
-import { makeProcesses, Processes, type ProcessesService } from "../core/processes.ts"
-import { type Options, Settings, type SettingsValues } from "../core/settings.ts"
-import type * as Scope from "effect/Scope"
-import { sharedTextReader, TextReader, type TextReaderService } from "../ocr/text-reader.ts"
-import { LiveView, makeLiveView } from "../owner/live-view.ts"
-import { Conversation, type ConversationService, makeConversation, makeShellConversation } from "../phone/conversation.ts"
-import { makeScreenReader } from "../phone/read/make-reader.ts"
-import { ScreenReader, type ScreenReaderService } from "../phone/read/reader.ts"
-import { backend, RunnerBackend, type RunnerBackendService } from "../setup/backends/backend.ts"
-import type { PhoneServices } from "../steps/plan.ts"
-import { Lock, type LockService, makeLock } from "../store/lock.ts"
-import { settingsFor } from "../store/phones.ts"
-import { makeStore, Store, type StoreService } from "../store/store.ts"
-import { IPhone, type IPhoneService } from "../tools/iphone.ts"
-import { makeWda } from "../wda/client.ts"
-import { Endpoint, type EndpointService, makeEndpoint } from "../wda/endpoint.ts"
-import { Wda, type WdaService } from "../wda/wda.ts"
-import { runPlan } from "./pipeline.ts"
+import type { Skipping } from "../core/pace.ts"
+import type { Options } from "../core/settings.ts"
+import { IPhone } from "../tools/iphone.ts"
+import { makeClient } from "./client.ts"
+import type { PhoneOptions } from "./phone.ts"
+import { makeRack, type RackOptions } from "./rack.ts"
 
-interface Replaceable {
-  readonly store: StoreService
-  readonly lock: LockService
-  readonly endpoint: EndpointService
-  readonly wda: WdaService
-  readonly screenReader: ScreenReaderService
-  readonly textReader: TextReaderService
-  readonly processes: ProcessesService
-  readonly runnerBackend: RunnerBackendService
-}
-
-/** Each function is given our service, and gives the one to use in its place. */
-export type Replacements = { readonly [Name in keyof Replaceable]?: (own: Replaceable[Name]) => Replaceable[Name] }
-
-/** Which phone to use, where its state is kept, and which of its services to replace. */
-export interface PhoneOptions extends Options {
-  readonly replace?: Replacements | undefined
-}
-
-export const makeServices = Effect.fnUntraced(function* (settings: SettingsValues, replace: Replacements = {}) {
-  const chosen = <Name extends keyof Replaceable>(name: Name, own: Replaceable[Name]): Replaceable[Name] =>
-    replace[name]?.(own) ?? own
-  const store = chosen("store", makeStore(settings.stateDir))
-  const base = Context.make(Settings, settings).pipe(Context.add(Store, store), Context.add(Metrics, makeMetrics()))
-  const endpoint = Context.add(base, Endpoint, chosen("endpoint", yield* Effect.provide(makeEndpoint, base)))
-  const wda = Context.add(endpoint, Wda, chosen("wda", yield* Effect.provide(makeWda, endpoint)))
-  const reading = Context.add(wda, TextReader, chosen("textReader", sharedTextReader))
-  return wda.pipe(
-    Context.add(ScreenReader, chosen("screenReader", yield* Effect.provide(makeScreenReader, reading))),
-    Context.add(Processes, chosen("processes", yield* Effect.provide(makeProcesses, base))),
-    Context.add(RunnerBackend, chosen("runnerBackend", backend)),
-    Context.add(Lock, chosen("lock", makeLock(store))),
-    Context.add(LiveView, yield* makeLiveView)
-  )
-})
-
-/** Closing the scope interrupts the effect and waits for it, as interrupting its caller does. */
-const whileOpen = <A, E, R>(scope: Scope.Scope, effect: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> =>
-  Effect.uninterruptibleMask((restore) =>
-    Effect.flatMap(Effect.forkIn(restore(effect), scope), (fiber) =>
-      Effect.onInterrupt(restore(Fiber.join(fiber)), () => Fiber.interrupt(fiber))
-    )
-  )
-
-/** Effect's `TestClock` stands still but the virtual phone's server does not, so under it calls use real time and skip waits. */
-const onVirtualTime = <A, E, R>(work: Effect.Effect<A, E, R>, advance: Skipping["advance"] | undefined): Effect.Effect<A, E, R> =>
-  Effect.clockWith((clock) => {
-    const waits = "adjust" in clock
-    return Effect.provideService(waits ? Effect.withClock(work, Clock.make()) : work, FastForward, advance && { advance, waits })
-  })
-
-interface LayerOptions extends PhoneOptions {
-  readonly virtual?: boolean
+interface LayerOptions extends RackOptions {
   /** Its calls go on with the conversation of earlier commands. */
   readonly atShell?: boolean
 }
 
-const makePhone = Effect.fnUntraced(function* (
-  settings: SettingsValues,
-  { replace, atShell }: LayerOptions,
-  advance?: Skipping["advance"]
-) {
-  const [scope, shared] = [yield* Effect.scope, yield* makeServices(settings, replace)]
-  const [store, lock] = [Context.get(shared, Store), Context.get(shared, Lock)]
-  const phoneFor = (conversation: ConversationService): IPhoneService => {
-    const services: Context.Context<PhoneServices> = Context.add(shared, Conversation, conversation)
-    const provide: IPhoneService["provide"] = (effect) => {
-      const work = Effect.zipRight(Effect.mapError(store.open, advised), Effect.provide(effect, services))
-      return settings.virtual || advance !== undefined ? onVirtualTime(work, advance) : work
-    }
-    const run: IPhoneService["run"] = (plan, options) => {
-      const running = provide(runPlan(plan, options))
-      return whileOpen(scope, plan.access === "none" ? running : lock.inTurn(running))
-    }
-    return { config: settings, provide, run, newConversation: Effect.map(makeConversation, phoneFor) }
-  }
-  return phoneFor(yield* atShell ? makeShellConversation : makeConversation)
-})
-
 export const layerWith = (options: LayerOptions, advance?: Skipping["advance"]): Layer.Layer<IPhone, InvalidConfiguration> =>
   Layer.scoped(
     IPhone,
-    Effect.flatMap(settingsFor(options), (settings) => makePhone(settings, options, advance))
+    Effect.flatMap(makeRack(options, advance), (rack) => makeClient(rack, options.atShell ?? false))
   )
 
 /** A real phone. It refuses a URL that is not on loopback, and opens nothing until the first call. */
@@ -124,10 +32,16 @@ export const layerVirtual = (options: Omit<PhoneOptions, "url" | "device"> = {})
     Layer.unwrapScoped
   )
 
-/** The phone that a command line chooses. */
-export const layerFor = (options: Options & { readonly virtual: boolean }): Layer.Layer<IPhone, InvalidConfiguration> => {
+type CommandOptions = Options & { readonly virtual: boolean }
+
+/** The phones that a command line offers to a client: the one that its options name, or else all of this computer's. */
+export const layerForClient = (options: CommandOptions & RackOptions): Layer.Layer<IPhone, InvalidConfiguration> => {
   if (!options.virtual) return layerWith({ ...options, atShell: true })
-  return (options.url ?? options.device) === undefined
+  return (options.url ?? options.device ?? options.offered?.[0]) === undefined
     ? layerVirtual(options)
     : Layer.fail(new InvalidConfiguration("--virtual starts a phone of its own, so it takes neither --url nor --device."))
 }
+
+/** The one phone that a command line chooses, whichever the shell has reserved. */
+export const layerFor = (options: CommandOptions): Layer.Layer<IPhone, InvalidConfiguration> =>
+  layerForClient({ ...options, offered: [options.device] })

@@ -7,7 +7,8 @@ import { Settings } from "../core/settings.ts"
 import { namedDevices } from "../store/config-file.ts"
 import { settingsFor } from "../store/phones.ts"
 import { IPhone } from "../tools/iphone.ts"
-import { layer, type PhoneOptions } from "./iphone.ts"
+import { layer } from "./iphone.ts"
+import type { PhoneOptions } from "./phone.ts"
 
 /** The phones of this computer by name. Each is built at its first use, and shares nothing with the others. */
 export interface PhonesService {

@@ -8,6 +8,7 @@ import { Settings } from "../core/settings.ts"
 import { Image, Observation } from "../core/shapes.ts"
 import { LiveView } from "../owner/live-view.ts"
 import { Policy } from "../owner/policy.ts"
+import { Desk } from "../phone/desk.ts"
 import { Conversation } from "../phone/conversation.ts"
 import { ScreenReader } from "../phone/read/reader.ts"
 import { RunnerBackend } from "../setup/backends/backend.ts"
@@ -19,7 +20,7 @@ import type { Condition } from "./condition.ts"
 
 /** What a runtime has for one client of one phone. */
 export type PhoneServices =
-  Settings | Store | Lock | Endpoint | Wda | ScreenReader | Metrics | LiveView | Conversation | Processes | RunnerBackend
+  Desk | Settings | Store | Lock | Endpoint | Wda | ScreenReader | Metrics | LiveView | Conversation | Processes | RunnerBackend
 
 /** Work within a call. */
 export type Work<A, E = never> = Effect.Effect<A, E, PhoneServices | Call | Policy>
@@ -90,6 +91,8 @@ export interface Plan<out Result = object, out E = ToolError> {
   /** Set only for a call that can be a step of a flow; only those are recorded. `input` is its arguments as given. */
   readonly inFlow?: InFlow | undefined
   readonly input?: unknown
+  /** Another conversation's reservation does not stop it. */
+  readonly despiteReservation?: boolean | undefined
   /** It is left out of the metrics. */
   readonly unmeasured?: boolean | undefined
 }

@@ -1,7 +1,7 @@
 // How batches and flows run their steps.
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { hasTimeFor, Step, type StepRules } from "../core/call.ts"
+import { hasTimeFor, reportProgress, Step, type StepRules } from "../core/call.ts"
 import type { ToolError } from "../core/errors.ts"
 import { Failure } from "../core/failure.ts"
 import { noteStepUnderWay } from "../owner/activity.ts"
@@ -41,6 +41,7 @@ export interface Position {
 /** Runs one step of a sequence, if the call still has time. */
 export const runInSequence = Effect.fnUntraced(function* (step: SequenceStep, { number, of, isFirst }: Position) {
   yield* noteStepUnderWay({ tool: step.plan.tool, number, of })
+  yield* reportProgress(`Step ${number} of ${of}: ${step.plan.tool}`)
   const outcome: Outcome = isFirst || (yield* hasTimeFor(0)) ? yield* outcomeOf(step) : OUT_OF_TIME
   yield* Effect.logDebug(`Step ${number} of ${of}, ${step.plan.tool}: ${outcome._tag}`)
   return outcome

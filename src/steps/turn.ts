@@ -1,7 +1,7 @@
 // Takes the lock, the policy and the session before a call's work, and tidies up after it.
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
-import { progress } from "../core/call.ts"
+import { Call, progress } from "../core/call.ts"
 import type { ToolError } from "../core/errors.ts"
 import { logged } from "../core/log.ts"
 import { shownRunning } from "../owner/activity.ts"
@@ -10,10 +10,12 @@ import { loadPolicy, Policy } from "../owner/policy.ts"
 import { Conversation } from "../phone/conversation.ts"
 import * as Cause from "effect/Cause"
 import { Lock } from "../store/lock.ts"
+import { unlessReserved } from "../store/reservation.ts"
 import { Store } from "../store/store.ts"
 import { doubtUnreported, noteReturn, readJournal } from "../wda/journal.ts"
 import { restoreSettings, Wda } from "../wda/wda.ts"
 import { noteKnownWrites, noteWhetherBehind } from "./keep-up.ts"
+import { revocable } from "./lost-reply.ts"
 import type { Finished, Work } from "./plan.ts"
 
 /** Failures after which the phone is in no state to be asked for more. The next call puts the settings back instead. */
@@ -43,16 +45,19 @@ export const takeTurn = Effect.fnUntraced(function* <Result extends object, E ex
   work: Work<Finished<Result>, E>
 ) {
   const [policy, store, wda] = [yield* loadPolicy, yield* Store, yield* Wda]
+  const { conversation, byPerson } = yield* Call
   yield* requireNotPaused
-  return yield* Effect.all([doubtUnreported, noteWhetherBehind, wda.adoptSession]).pipe(
+  return yield* Effect.all([noteWhetherBehind, wda.adoptSession]).pipe(
     Effect.zipRight(Effect.exit(work)),
     Effect.tap(tidyUp),
     Effect.flatten,
+    (turn) => Effect.zipRight(doubtUnreported, revocable(turn)),
     Effect.provideService(Policy, policy),
     // An outline that never reached the caller is nothing to make a diff against.
     Effect.onInterrupt(() => Conversation.show(undefined)),
     shownRunning,
     store.inCall,
+    (turn) => (byPerson ? turn : unlessReserved(conversation)(turn)),
     (yield* Lock).locked
   )
 })

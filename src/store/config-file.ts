@@ -120,7 +120,10 @@ export const wdaUrl: Effect.Effect<string, InvalidConfiguration, Settings | Stor
   if (device === undefined && devices.length === 0) return localUrl()
   const problem = device === undefined ? "No phone was chosen" : `The phone "${device}" has not been set up`
   const choices = devices.length === 0 ? "" : ` Choose one with --device: ${devices.join(", ")}.`
+  const next_step = "List the phones, and reserve the one that the task is for."
+  const recovery = { next_step, next_tool: "pua_phones", next_arguments: { action: "list" } }
   return yield* new InvalidConfiguration(`${problem}.${choices} To add a phone, run: iphone-use setup --device NAME`, {
-    devices
+    devices,
+    ...(device === undefined && { recovery })
   })
 })

@@ -272,6 +272,20 @@ export const ANSWERS = json("answers.json", List(struct(() => ({ hold: Text, ans
   lock: ".holds.lock"
 })
 
+/** The conversation that has the phone to itself. `until` is moved on by each of its calls. */
+const Reservation = struct(() => ({ ...texts("conversation", "holder"), until: Count }))
+export type Reservation = typeof Reservation.Type
+
+export const RESERVATION_LOCK = ".reservation.lock"
+
+export const RESERVATION = json("reservation.json", Reservation, { empty: undefined, lock: RESERVATION_LOCK })
+
+/** Locked by the process of a conversation that has reserved the phone, so that the kernel tells when it has died. */
+export const holderLock = (conversation: string): string => `.holder-${conversation.replace(/\W/g, "")}.lock`
+
+/** In the root: the named phone that commands at a shell have reserved, and go to until they release it. */
+export const SHELL_PHONE = objectFile("shell-phone.json", {}, () => texts("device"))
+
 const anything = maybe(Schema.Unknown)
 
 export const PAUSE = objectFile("screen-state.json", { lock: ".screen-state.lock" }, () => ({

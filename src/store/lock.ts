@@ -21,7 +21,7 @@ export interface LockService {
 export class Lock extends Context.Tag("iphone-use/Lock")<Lock, LockService>() {}
 
 /** Effect's semaphore does not promise an order, and a tap must not overtake the launch that was asked for before it. */
-const makeQueue = (): Around => {
+export const makeQueue = (): Around => {
   let last: Promise<unknown> = Promise.resolve()
   const join = Effect.sync(() => {
     const before = last
@@ -37,52 +37,53 @@ const makeQueue = (): Around => {
     )
 }
 
-interface Reservation {
+/** Several calls that keep the lock between them. */
+interface Stretch {
   readonly queue: Around
-  /** Stands in for `flock`, which the reservation has taken already. */
+  /** Stands in for `flock`, which the stretch has taken already. */
   readonly inUse: Effect.Semaphore
 }
 
-/** The reservations that a fiber runs under. One that was forked can outlive them. */
-class Reservations extends Context.Reference<Reservations>()("iphone-use/Reservations", {
-  defaultValue: (): ReadonlyArray<Reservation> => []
+/** The stretches that a fiber runs under. One that was forked can outlive them. */
+class Stretches extends Context.Reference<Stretches>()("iphone-use/Stretches", {
+  defaultValue: (): ReadonlyArray<Stretch> => []
 }) {}
 
 export const makeLock = (store: StoreService): LockService => {
   const queue = makeQueue()
-  const open = new Set<Reservation>()
-  const own = Effect.map(Reservations, (all) => all.findLast((each) => open.has(each)))
+  const open = new Set<Stretch>()
+  const own = Effect.map(Stretches, (all) => all.findLast((each) => open.has(each)))
   const inTurn: Around = (work) =>
-    Effect.flatMap(own, (reservation) =>
-      // A reservation can end while work waits in its queue. The work then waits again, outside it.
-      reservation === undefined
+    Effect.flatMap(own, (stretch) =>
+      // A stretch can end while work waits in its queue. The work then waits again, outside it.
+      stretch === undefined
         ? queue(work)
         : Effect.flatten(
-            reservation.queue(
-              Effect.suspend(() => (open.has(reservation) ? Effect.map(work, Effect.succeed) : Effect.succeed(inTurn(work))))
+            stretch.queue(
+              Effect.suspend(() => (open.has(stretch) ? Effect.map(work, Effect.succeed) : Effect.succeed(inTurn(work))))
             )
           )
     )
   const locked: LockService["locked"] = (work) =>
-    Effect.flatMap(own, (reservation) =>
-      reservation === undefined
+    Effect.flatMap(own, (stretch) =>
+      stretch === undefined
         ? Effect.scopedWith((scope) => Effect.zipRight(Scope.extend(store.tryLock(OPERATION_LOCK), scope), work))
         : Effect.flatMap(
-            reservation.inUse.withPermitsIfAvailable(1)(work),
+            stretch.inUse.withPermitsIfAvailable(1)(work),
             Option.match({
               onSome: Effect.succeed,
               onNone: () => new DeviceBusy("Another call is using this phone. Nothing was sent.")
             })
           )
     )
-  const reserve: Around = (work) =>
+  const stretched: Around = (work) =>
     Effect.acquireUseRelease(
       Effect.tap(
         Effect.sync(() => ({ queue: makeQueue(), inUse: Effect.unsafeMakeSemaphore(1) })),
-        (reservation) => open.add(reservation)
+        (stretch) => open.add(stretch)
       ),
-      (reservation) => Effect.flatMap(Reservations, (all) => Effect.provideService(work, Reservations, [...all, reservation])),
-      (reservation) => reservation.queue(Effect.sync(() => open.delete(reservation)))
+      (stretch) => Effect.flatMap(Stretches, (all) => Effect.provideService(work, Stretches, [...all, stretch])),
+      (stretch) => stretch.queue(Effect.sync(() => open.delete(stretch)))
     )
-  return { inTurn, locked, reserved: (work) => inTurn(locked(reserve(work))) }
+  return { inTurn, locked, reserved: (work) => inTurn(locked(stretched(work))) }
 }

@@ -15,8 +15,9 @@ export interface CallOptions {
   readonly budgetSeconds?: number
 }
 
-/** One phone, as one client has it. It holds no lock between calls, so an idle one blocks nobody. */
+/** One client's phone: the one that it began with, or has since reserved. It holds no lock between calls. */
 export interface IPhoneService {
+  /** The settings of the phone that calls now go to. */
   readonly config: SettingsValues
   /** Runs a checked call. Calls that use the phone take turns, in the order in which they came. */
   readonly run: <Result extends object, E extends Errors.ToolError>(
@@ -29,6 +30,8 @@ export interface IPhoneService {
   ) => Effect.Effect<A, E | Errors.InvalidConfiguration | Errors.StateUnavailable, Exclude<R, PhoneServices>>
   /** The same phone for another client, which has seen nothing and recorded nothing. */
   readonly newConversation: Effect.Effect<IPhoneService>
+  /** For a client that has gone: ends its reservation. If it calls after all, it takes the same phone again or is refused. */
+  readonly leave: Effect.Effect<void>
 }
 
 /** The service that every tool needs. `layer` and `layerVirtual` provide it. */
@@ -43,10 +46,10 @@ export const exclusively = <A, E, R>(
     (lock) => Effect.flatten(Effect.mapError(lock.reserved(Effect.exit(effect)), advised))
   )
 
-/** Runs an effect as another client of the same phone, with its own diffs, observation ids and recording. */
+/** Runs an effect as another client of the same phone, with its own diffs, observation ids, recording and reservation. */
 export const inNewConversation = <A, E, R>(effect: Effect.Effect<A, E, R>): Effect.Effect<A, E, R | IPhone> =>
-  Effect.provideServiceEffect(
-    effect,
-    IPhone,
-    Effect.flatMap(IPhone, (phone) => phone.newConversation)
+  Effect.acquireUseRelease(
+    Effect.flatMap(IPhone, (phone) => phone.newConversation),
+    (client) => Effect.provideService(effect, IPhone, client),
+    (client) => client.leave
   )

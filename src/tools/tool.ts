@@ -32,6 +32,8 @@ interface Traits {
   readonly character: "read_only" | "idempotent" | "additive" | "destructive"
   readonly inBatch?: boolean
   readonly preview?: PreviewTraits
+  /** Anyone may call it on a reserved phone. Whatever it does that takes the lock is still refused. */
+  readonly despiteReservation?: true
 }
 
 /** A tool as data. The listing, the help, the reference, batches and flows all derive from it. */
@@ -92,6 +94,7 @@ export const defineCompoundTool = <const Name, Args, Input, Result extends objec
           tool: spec.name,
           input,
           inFlow: spec.inFlow?.(args),
+          despiteReservation: spec.despiteReservation,
           unmeasured: spec.preview?.pageOnly
         }))
       )

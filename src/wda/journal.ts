@@ -78,3 +78,9 @@ export const noteReturn = (showsScreen: boolean): Effect.Effect<void, never, Sto
         : { ...(showsScreen ? seenBy(reader, journal) : journal), unreported: undefined }
     )
   )
+
+/** Puts in doubt a write whose reply never reached the caller, for as long as it has not seen the screen. */
+export const doubtUnheard = (write: string): Effect.Effect<void, never, Store | Call> =>
+  Effect.flatMap(Call, ({ conversation: writer }) =>
+    note(JOURNAL, ({ unseen = [], ...journal }) => ({ ...journal, unseen: [...unseen, { writer, write }].slice(-UNSEEN_KEPT) }))
+  )

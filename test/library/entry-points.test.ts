@@ -8,43 +8,11 @@ import { generatedFiles } from "../../scripts/generated.ts"
 import * as Errors from "../../src/core/errors.ts"
 import * as Failures from "../../src/core/failure.ts"
 import * as Phone from "../../src/index.ts"
+import { CALLS, comparable } from "../support/calls.ts"
 import { APPS, rig, scratch } from "../support/rig.ts"
 
 const ROOT = join(import.meta.dirname, "../..")
 const tool = (name: string) => join(ROOT, "node_modules/.bin", name)
-
-const CALLS: Array<[string, unknown, string?]> = [
-  ["pua_ready", { screenshot: false }],
-  ["pua_launch_app", { bundle_id: APPS.settings, verify: true, observe: "tree" }],
-  ["pua_find", { selector: { label: "Wi-Fi" } }],
-  ["pua_set_value", { selector: { label: "Airplane Mode" }, value: "on" }],
-  ["pua_tap", { selector: { label: "Nothing" } }, "no_such_element"],
-  ["pua_tap", { selector: { type: "Cell" } }, "ambiguous_target"],
-  ["pua_tap", { selector: { ref: "zzzz" } }, "stale_observation"],
-  ["pua_tap", { selector: { index: 0 } }, "invalid_selector"],
-  ["pua_tap", { x: 5, y: 5, extra: true }, "invalid_argument"],
-  [
-    "pua_batch",
-    {
-      steps: [
-        { op: "tap", args: { selector: { label: "Apps" } } },
-        { op: "swipe", args: { verify: true } }
-      ]
-    }
-  ],
-  ["pua_scroll_find", { selector: { label: "Yoga" }, through_list: true }],
-  ["pua_collect_list", { max_pages: 1 }],
-  ["pua_wait", { selector: { label: "Never" }, timeout_seconds: 0 }, "postcondition_failed"],
-  ["pua_type_text", { text: "a" }, "no_focused_field"],
-  ["pua_launch_app", { bundle_id: "com.example.missing" }, "invalid argument"],
-  ["pua_press_button", { name: "home", observe: "screenshot" }]
-]
-
-/** Ids, times and paths differ from run to run. */
-const comparable = (document: unknown) =>
-  JSON.stringify(document, (key, value) =>
-    ["observation_id", "observed_at", "path", "continue_token"].includes(key) ? typeof value : value
-  )
 
 describe("MCP, the CLI and the library", () => {
   it("give the same results for one table of calls", async () => {

@@ -65,12 +65,12 @@ describe("the MCP server", () => {
     const huge = request(1, "tools/call", { name: "pua_type_text", arguments: { text: "x".repeat(1_100_000) } })
     const input = `${hello("2025-11-25")}{oops\n${huge}{"id":2}\n${request(3, "nothing")}${request(4, "tools/call", { name: "pua_tap", arguments: [] })}${request(5, "ping")}`
     const { replies } = await converse((await rig()).where, input)
-    const outcome = (id: number | null) => replies.find((reply) => reply.id === id)
-    expect([null, 1, 2, 3].map((id) => outcome(id).error.code)).toEqual([-32_700, -32_600, -32_600, -32_601])
+    const outcome = (id: number | undefined) => replies.find((reply) => reply.id === id)
+    expect([undefined, 1, 2, 3].map((id) => outcome(id).error.code)).toEqual([-32_700, -32_600, -32_600, -32_601])
     expect([outcome(4).result.isError, outcome(5).result]).toEqual([true, {}])
   })
 
-  it("takes several messages on one line, and cancels a call whose id is 0", async () => {
+  it("answers a batch with one array, which has no reply to a cancelled call whose id is 0", async () => {
     const { where, routes, writes } = await rig()
     const { child, done } = spawnCli(["mcp", ...where])
     const steps = [{ op: "wait", args: { selector: { label: "Never" }, gone: false, timeout_seconds: 20 } }]
@@ -80,7 +80,7 @@ describe("the MCP server", () => {
     await expect.poll(routes).toContain("GET /source")
     child.stdin.end(`${JSON.stringify({ jsonrpc: "2.0", method: "notifications/cancelled", params: { requestId: 0 } })}\n`)
     const { stdout } = await done
-    expect([stdout.includes('"id":7'), stdout.includes("postcondition_failed"), writes()]).toEqual([true, false, []])
+    expect([JSON.parse(stdout), writes()]).toEqual([[{ jsonrpc: "2.0", id: 7, result: {} }], []])
   })
 
   it("gives an error as a result, with its picture", async () => {

@@ -154,14 +154,15 @@ it("copies a screenshot through osascript's stdin, or says that it cannot", asyn
 
 it("offers the page over MCP, with its key only for a host that shows apps", async () => {
   const at = await rig()
-  const [host, bare] = await Promise.all([at.mcp(APPS_HOST), at.mcp()])
+  const otherPages = { extensions: { "io.modelcontextprotocol/ui": { mimeTypes: ["text/uri-list"] } } }
+  const [host, bare] = await Promise.all([at.mcp(APPS_HOST), at.mcp(otherPages)])
   const { tools } = await host.client.listTools()
   const [{ uri, mimeType, _meta }] = (await host.client.listResources()).resources as any
   expect(mimeType).toBe("text/html;profile=mcp-app")
   expect(_meta.ui.csp).toEqual({ connectDomains: [], resourceDomains: [] })
   expect(Object.fromEntries(tools.filter((tool) => tool._meta).map((tool) => [tool.name, tool._meta]))).toEqual({
     pua_ready: { ui: { resourceUri: uri } },
-    pua_screen: { ui: { resourceUri: uri }, "openai/ui": { entrypoints: [{ type: "thread" }] } },
+    pua_screen: { ui: { resourceUri: uri, entrypoints: [{ type: "thread" }] }, "openai/ui": { entrypoints: [{ type: "thread" }] } },
     pua_screen_frame: { ui: { visibility: ["app"] } },
     pua_screen_action: { ui: { visibility: ["app"] } }
   })

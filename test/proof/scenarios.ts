@@ -62,6 +62,8 @@ const STEPS = [
 /** Each starts with no session, unless `before` makes a call. */
 export const SCENARIOS: Record<string, Scenario> = {
   ready: { tool: "pua_ready", input: { recover: false } },
+  "list the phones": { tool: "pua_phones", input: {} },
+  "reserve a phone": { tool: "pua_phones", input: { action: "reserve" } },
   doctor: { tool: "pua_doctor", input: {} },
   apps: { tool: "pua_apps", input: { query: "Clock", source: "installed" } },
   observe: { tool: "pua_observe", input: { mode: "both" } },

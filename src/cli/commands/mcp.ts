@@ -1,7 +1,8 @@
 import * as Effect from "effect/Effect"
-import { serve } from "../../mcp/server.ts"
-import { layerFor } from "../../runtime/iphone.ts"
-import { inNewConversation } from "../../tools/iphone.ts"
+import { serveOnStdio } from "../../mcp/stdio.ts"
+import { layerForClient } from "../../runtime/iphone.ts"
+import { lineTo } from "../../runtime/line.ts"
+import { IPhone } from "../../tools/iphone.ts"
 import { flagOption, phoneOptions } from "../options.ts"
 import { subcommand } from "../subcommand.ts"
 import { callOnce } from "../tool.ts"
@@ -12,10 +13,13 @@ const options = {
   ready: flagOption("ready", "Call pua_ready once instead of serving.")
 }
 
+const serve = IPhone.pipe(
+  Effect.flatMap((phone) => phone.newConversation),
+  Effect.flatMap((phone) => serveOnStdio({ line: lineTo(phone), settings: phone.config, owners: phone }))
+)
+
 const ABOUT = "Serves the tools over MCP on stdio. A host starts this: see iphone-use install."
 
 export default subcommand("mcp", ABOUT, options, ({ phone, doctor, ready }) =>
-  doctor || ready
-    ? callOnce(doctor ? "pua_doctor" : "pua_ready", "{}", phone)
-    : Effect.provide(inNewConversation(serve), layerFor(phone))
+  doctor || ready ? callOnce(doctor ? "pua_doctor" : "pua_ready", "{}", phone) : Effect.provide(serve, layerForClient(phone))
 )

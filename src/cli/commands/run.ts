@@ -16,7 +16,7 @@ import { counted, seconds, tally, VERDICTS } from "../../flows/report/wording.ts
 import { exitCodeOf, SILENT, type SuiteLog, unstarted } from "../../flows/suite/log.ts"
 import { type Chain, selectFlows } from "../../flows/suite/select.ts"
 import { runSuite } from "../../flows/suite/suite.ts"
-import { layerFor } from "../../runtime/iphone.ts"
+import { layerForClient } from "../../runtime/iphone.ts"
 import { anywhere } from "../../store/disk.ts"
 import { settingsFor } from "../../store/phones.ts"
 import { IPhone } from "../../tools/iphone.ts"
@@ -98,7 +98,7 @@ const check = Effect.fnUntraced(function* (chains: ReadonlyArray<Chain>, json: b
 
 const openPhones = Effect.fnUntraced(function* ({ device: names, stateDir, url, virtual }: Given) {
   const phones = yield* Effect.forEach(names.length === 0 ? [undefined] : names, (device) =>
-    Effect.map(Layer.build(layerFor({ stateDir, url, virtual, device })), Context.get(IPhone))
+    Effect.map(Layer.build(layerForClient({ stateDir, url, virtual, device })), Context.get(IPhone))
   )
   if (new Set(phones.map(({ config }) => config.stateDir)).size === phones.length) return phones
   return yield* new InvalidConfiguration("--device names one phone twice.")

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import { resolveSettings } from "../../core/settings.ts"
-import { makeServices } from "../../runtime/iphone.ts"
+import { makeServices } from "../../runtime/phone.ts"
 import { runJob } from "../../setup/jobs/worker.ts"
 import type { Subcommand } from "../subcommand.ts"
 import { failWith } from "../terminal.ts"

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { hasTimeFor } from "../../core/call.ts"
+import { hasTimeFor, reportProgress } from "../../core/call.ts"
 import { OneOf } from "../../core/shapes.ts"
 import { type Findings, noteSlip, noteView } from "../../screen/lists/findings.ts"
 import * as Join from "../../screen/lists/join.ts"
@@ -70,6 +70,7 @@ export const walkList = Effect.fnUntraced(function* (
     const atEnd = joining.fellShort || (shift !== undefined && !findings.cutOff)
     if (forwards && rowsSeen.length >= morePages && !(atEnd && rowsSeen.length === morePages)) return stop("page_budget")
     if (drags > 0 && !(yield* hasTimeFor(0))) return stop("time_budget")
+    yield* reportProgress(`${joining.rows.length} rows read`)
     // A tree that holds the whole list says where it ends.
     const { list, pattern } = view
     const toEnd = shift === undefined || !forwards ? Infinity : Math.max(Join.SHORTEST_DRAG, dragToEnd(list, pattern.direction))

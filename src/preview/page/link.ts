@@ -45,6 +45,7 @@ const throughHost = async (onClose: () => void): Promise<Link> => {
   follow(app.getHostContext())
   return {
     renewKey: async () => {
+      if (app.getHostCapabilities()?.serverResources === undefined) return
       const [resource] = (await app.listServerResources()).resources
       const [page] = resource === undefined ? [] : (await app.readServerResource({ uri: resource.uri })).contents
       if (page !== undefined && "text" in page) document.body.dataset.key = /data-key="(\w+)"/.exec(page.text)?.[1] ?? ""

@@ -1,3 +1,4 @@
+import type { PageState } from "../protocol.ts"
 import { act } from "./act.ts"
 import { noteShift, onPress, part, REACTION_MILLIS, setEnabled, setText } from "./dom.ts"
 import { showHolds } from "./holds.ts"
@@ -35,6 +36,13 @@ const showButtons = (now: Known): void => {
   setEnabled(part("refresh"), isUsable || cover?.kind === "locked")
 }
 
+const showReservation = (reserved: PageState["reserved"]): void => {
+  part("reserved").hidden = reserved === null
+  if (reserved === null) return
+  const until = new Date(reserved.until).toLocaleTimeString([], { timeStyle: "short" })
+  setText(part("reserved"), `Reserved by ${reserved.by} until ${until}`)
+}
+
 const render = (now: Known, before: Known = {}): void => {
   const { state, cover } = now
   const [kind, words] = badgeFor(state, cover)
@@ -50,6 +58,7 @@ const render = (now: Known, before: Known = {}): void => {
   if (state?.note !== before.state?.note) showNews(state?.note ?? "")
   if (state === undefined) return
   setText(part("model"), state.device.model)
+  showReservation(state.reserved)
   showSteps(state)
 }
 

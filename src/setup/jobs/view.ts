@@ -1,6 +1,7 @@
 // Jobs as callers see them and wait for them.
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
+import { reportProgress } from "../../core/call.ts"
 import * as Struct from "effect/Struct"
 import { scrub } from "../../core/scrub.ts"
 import type { Job } from "../../store/files.ts"
@@ -72,6 +73,7 @@ export const waitFor = Effect.fnUntraced(function* (first: Job, seconds: number)
       const ready = isRunner(job) && job.state === "running" && !isStarting(job) && service.ready
       if (ready || over) return { job: yield* viewOf(job), service, ...outcomeOf(job, ready) } satisfies Waited
     }
+    yield* reportProgress(`The ${job.action} job is ${job.state}`)
     yield* Effect.sleep(Math.min(pause, left))
   }
 })

@@ -88,8 +88,9 @@ export type MetricsResult = typeof MetricsResult.Type
 export const metrics = defineTool({
   name: "pua_metrics",
   description: "Timings and sizes of this server's calls.",
-  character: "read_only",
+  character: "idempotent",
   access: "none",
+  despiteReservation: true,
   arguments: struct(() => ({ reset: flag() })),
   result: MetricsResult,
   run: ({ reset }) => Effect.map(Metrics.samples(reset), summarise)

@@ -11,6 +11,7 @@ export const doctor = defineTool({
   description: "Say what set-up lacks.",
   character: "read_only",
   access: "none",
+  despiteReservation: true,
   arguments: Schema.Struct({}),
   result: Diagnosis,
   review: ({ ok }) => ({ ok }),
