@@ -358,9 +358,10 @@ const Collection = struct(() => {
     ),
     findings: maybe(
       Schema.Struct({
-        ...maybeTexts("offer", "skipped"),
+        ...maybeTexts("offer", "skipped", "atHead", "atFoot"),
         ...flags("hasHoles", "hasRowsAside", "cutOff", "loading"),
-        slips: List(Count)
+        slips: List(Count),
+        secondPass: maybe(OneOf("begun", "same", "different"))
       })
     ),
     /** How many pages have been read, and after how many to stop. */

@@ -15,7 +15,8 @@ describe("an export", () => {
     expect(payees(await call("pua_collect_list", { max_pages: 40 }))).toEqual(entries(120).map(({ payee }) => payee))
     expect(new Set(writes().map(({ route }) => route))).toEqual(new Set(["POST /actions"]))
     expect(phone.touches.filter(({ speed }) => speed! > 300)).toEqual([])
-    expect(routes().filter((route) => route === "GET /source").length).toBeLessThan(writes().length + 6)
+    // A drag that runs into either end needs a second read.
+    expect(routes().filter((route) => route === "GET /source").length).toBeLessThan(writes().length + 8)
     expect(phone.requests.filter(({ waitedMs }) => waitedMs > 0)).toEqual([])
   })
 

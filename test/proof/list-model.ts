@@ -50,6 +50,15 @@ const OFFERS = [
   single(50, (rect) => node("Link", middle(rect, 120), { label: "Nächste Seite »" }))
 ]
 
+/** Offers in words that no list of ours has. */
+const STRANGE_OFFERS = [
+  single(50, (rect) => button("Keep them coming", middle(rect, 200))),
+  single(60, (rect) => cell(rect, [text("Onyesha zaidi", middle(rect, 200))])),
+  single(50, (rect) => node("Link", middle(rect, 20), { label: "2" })),
+  single(60, (rect) => button("Lisää tapahtumia", rect)),
+  single(60, (rect) => node("Other", box(90, rect.y + 8, 200, 44), { label: "Dig deeper" }))
+]
+
 /** What can be the matter with a list, and the reason that an export has to give. With none, it has to be whole. */
 export const TROUBLES = {
   "stands still": undefined,
@@ -62,7 +71,10 @@ export const TROUBLES = {
   "never stops loading at its head": /still loading at its top/,
   "keeps blank rows": /stayed blank/,
   "offers more": /offers more rows/,
-  "moves a row to the top": /changed its order|could not be joined/
+  "moves a row to the top": /changed its order|could not be joined/,
+  "moves a row up and keeps the screen still": /changed its order/,
+  "grows late with no sign": undefined,
+  "offers more in strange words": /ends with .* can be pressed/
 }
 export type Trouble = keyof typeof TROUBLES
 
@@ -70,13 +82,13 @@ export type Trouble = keyof typeof TROUBLES
 export const showList = (phone: Phone, device: Device, { below, pick }: Dice, build: keyof typeof BUILDS, trouble: Trouble) => {
   const { scroller, row } = BUILDS[build]!
   const [count, withNotes, perSection, reuse] = [24 + below(8), below(2) === 0, pick([0, 0, 7]), below(2) === 0]
-  const moves = trouble === "moves a row to the top"
+  const moves = trouble.startsWith("moves")
   const entries: Array<Entry> = Array.from({ length: moves ? 40 : count }, (_, at) => ({
     texts: [`Shop ${at}`, `-${below(90)}.50`, ...(withNotes && below(3) > 0 ? ["By card"] : [])],
     section: perSection === 0 || moves || trouble.includes("head") ? undefined : `Week ${Math.floor(at / perSection) + 1}`
   }))
   const loader = pick(Object.keys(LOADERS))
-  const offer = pick(OFFERS)
+  const offer = pick(trouble === "offers more" ? OFFERS : STRANGE_OFFERS)
   const [first, last] = [6 + below(6), 14 + below(6)]
   const isBlank = (at: number) => /blank/.test(trouble) && !loaded && at >= last && at < last + 2
   const rowOf = (entry: Entry, at: number): Row => ({
@@ -94,11 +106,15 @@ export const showList = (phone: Phone, device: Device, { below, pick }: Dice, bu
       return [...heading, isBlank(at) ? blank : rowOf(entry, at)]
     })
   let [loaded, readsAtLoader, drags] = [false, 0, 0]
+  // The phone's clock moves only as the caller waits. More rows come 2 s after the last one was first drawn.
+  let footShownAt = Infinity
+  const hasGrown = () => device.clock.now() >= footShownAt + 2000
   const picture = single(900, (rect) => node("Image", rect))
   const rows = (): Array<Row> => {
     if (/foot/.test(trouble) && !loaded) return [...rowsOf(0, last), ...LOADERS[loader]!]
     if (/head/.test(trouble) && !loaded) return [...LOADERS[loader]!, ...rowsOf(first, count)]
-    if (trouble === "offers more") return [...rowsOf(0, last), ...offer]
+    if (trouble.startsWith("grows") && !hasGrown()) return rowsOf(0, last)
+    if (trouble.startsWith("offers")) return [...rowsOf(0, last), ...offer]
     const all = rowsOf(0, entries.length)
     return trouble === "has a long picture at each end"
       ? [...saying("Statement"), ...picture, ...all, ...picture, ...saying("Imprint")]
@@ -109,10 +125,10 @@ export const showList = (phone: Phone, device: Device, { below, pick }: Dice, bu
   phone.clearLogs()
   const heightOf = (among: Array<Row>) => among.reduce((sum, { height }) => sum + height, 0)
   if (/head/.test(trouble)) device.visit.offset = 200 + below(300)
-  const loaderShows = (): boolean => {
+  const loaderShows = (more = 0): boolean => {
     const { offset } = device.visit
     if (/head/.test(trouble)) return offset < 20
-    return offset + device.frame.height > heightOf(rowsOf(0, last)) + device.frame.top + 64
+    return offset + device.frame.height > heightOf(rowsOf(0, last)) + device.frame.top + 64 + more
   }
   const [readsToLoad, movesAt] = [2 + below(5), 2 + below(2)]
   const stop = phone.onRequest(({ route }) => {
@@ -121,7 +137,11 @@ export const showList = (phone: Phone, device: Device, { below, pick }: Dice, bu
     // Earlier rows arrive above those on screen, which stay where they are.
     if (isDue && /head/.test(trouble)) device.visit.offset += heightOf(rowsOf(0, first)) - heightOf(LOADERS[loader]!)
     loaded ||= isDue
-    if (moves && drags < movesAt && (drags = phone.touches.length) >= movesAt) entries.unshift(...entries.splice(38, 1))
+    if (loaderShows(-64)) footShownAt = Math.min(footShownAt, device.clock.now())
+    if (!moves || drags >= movesAt || (drags = phone.touches.length) < movesAt) return
+    const keepsStill = trouble.endsWith("still")
+    entries.splice(keepsStill ? below(3) : 0, 0, ...entries.splice(38, 1))
+    if (keepsStill) device.visit.offset += 60
   })
   return { entries, stop, about: { build, loader, reuse, withNotes, perSection } }
 }

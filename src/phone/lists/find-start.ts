@@ -9,7 +9,7 @@ import { afterLoading } from "./loading.ts"
 import { viewAfter } from "./walk-list.ts"
 
 /** The length of a test drag: too short to trigger pull-to-refresh, and not a whole number of rows. */
-const PROBE = 37
+export const PROBE = 37
 
 /** `stuck` is a list that has rows above what it shows, and that no drag moves towards them. */
 export type Start = NonNullable<Collection["start"]>

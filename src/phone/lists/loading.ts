@@ -7,7 +7,9 @@ import { type ListView, type RowsWanted, viewAgain, viewOf } from "../../screen/
 import type { Screen } from "../../screen/screen.ts"
 import { ScreenReader } from "../read/reader.ts"
 
-const LOADING_MILLIS = 10_000
+export const LOADING_MILLIS = 10_000
+/** How long a list's last row is left on screen before that counts as its end, since more can come with no sign. */
+export const LATE_MILLIS = 2500
 
 /** Waits while a list is loading at one place, and gives the last read that still showed the list. */
 export const afterLoading = Effect.fnUntraced(function* (from: ListView, wanted: RowsWanted, where: keyof Loading) {

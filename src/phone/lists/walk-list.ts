@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { hasTimeFor, reportProgress } from "../../core/call.ts"
+import { phoneTime, restUntil } from "../../core/pace.ts"
 import { OneOf } from "../../core/shapes.ts"
 import { type Findings, noteSlip, noteView } from "../../screen/lists/findings.ts"
 import * as Join from "../../screen/lists/join.ts"
@@ -9,8 +10,9 @@ import { type ListView, type RowsWanted, shiftOfWholeList, viewAgain } from "../
 import type { Selector } from "../../screen/match/match.ts"
 import { OPPOSITE } from "../../screen/motion.ts"
 import type { Screen } from "../../screen/screen.ts"
+import { ScreenReader } from "../read/reader.ts"
 import { seekOn } from "../target/target.ts"
-import { afterLoading } from "./loading.ts"
+import { afterLoading, LATE_MILLIS, LOADING_MILLIS } from "./loading.ts"
 import { type Scrolled, scrollList } from "./scroll.ts"
 
 /** The screen after a drag, and the list on it unless it no longer shows that list. */
@@ -57,6 +59,8 @@ export const walkList = Effect.fnUntraced(function* (
 ) {
   let [view, joining, findings] = [from, known.joining, noteView(known.findings, from)]
   let shift: number | undefined
+  // When the rows on screen were first seen, and how long they have to stay the last ones.
+  let [shownAt, patience] = [yield* phoneTime, LATE_MILLIS]
   const rowsSeen: Array<number> = []
   const stop = (reason: StopReason, screen = view.screen): Walk => ({ joining, findings, stop: reason, view, screen, rowsSeen })
   for (let drags = 0; ; drags++) {
@@ -71,6 +75,10 @@ export const walkList = Effect.fnUntraced(function* (
     if (forwards && rowsSeen.length >= morePages && !(atEnd && rowsSeen.length === morePages)) return stop("page_budget")
     if (drags > 0 && !(yield* hasTimeFor(0))) return stop("time_budget")
     yield* reportProgress(`${joining.rows.length} rows read`)
+    // Where cells are reused, only a drag shows rows that came late, so the one that may be the last is put off.
+    if (forwards && shift === undefined && (joining.fellShort || (drags === 0 && !findings.cutOff)))
+      yield* restUntil(shownAt + LATE_MILLIS)
+    const draggedAt = yield* phoneTime
     // A tree that holds the whole list says where it ends.
     const { list, pattern } = view
     const toEnd = shift === undefined || !forwards ? Infinity : Math.max(Join.SHORTEST_DRAG, dragToEnd(list, pattern.direction))
@@ -88,8 +96,26 @@ export const walkList = Effect.fnUntraced(function* (
     if (forwards && direct) findings = noteSlip(findings, drag.distance, [before, joining], [view, next])
     if (forwards && !joining.ended && joining.measuring === undefined) rowsSeen.push(next.page.length)
     const stood = forwards && (joining.ended || joining.measuring !== undefined)
-    const latest = stood && !findings.hasHoles ? yield* afterLoading(next, wanted, "foot") : next
-    if (stood && hasGrown(view, next, latest)) joining = Join.reopen(joining, latest.page)
+    let latest = stood && !findings.hasHoles ? yield* afterLoading(next, wanted, "foot") : next
+    const due = shownAt + patience
+    if (stood && draggedAt < due && !findings.cutOff && !latest.loading.foot && !hasGrown(view, next, latest)) {
+      const hasTime = yield* hasTimeFor(due - LATE_MILLIS - (yield* phoneTime))
+      if (hasTime) yield* restUntil(due)
+      const later = hasTime && shift !== undefined ? viewAgain(yield* ScreenReader.now, latest, wanted) : undefined
+      // With no later look to go by, this drag came too soon to count.
+      if (later === undefined) {
+        joining = before
+        if (hasTime) continue
+        return stop("time_budget")
+      }
+      latest = later
+    }
+    const grew = stood && hasGrown(view, next, latest)
+    if (grew) joining = Join.reopen(joining, latest.page)
+    if (grew || !stood) shownAt = yield* phoneTime
+    // A list that has once grown with no sign gets as long as one that shows a spinner.
+    const passedEnd = grew || (atEnd && joining.rows.length > before.rows.length + 1)
+    if (forwards && passedEnd && !view.loading.foot && !next.loading.foot) patience = LOADING_MILLIS
     if (forwards) findings = noteView(findings, latest)
     view = latest
   }

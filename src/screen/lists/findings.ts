@@ -1,10 +1,11 @@
 // What a walk through a list has seen that speaks against its rows being all of them.
+import type { Ends } from "./ends.ts"
 import { type Joining, SLOP } from "./join.ts"
 import { commonest } from "./shape.ts"
 import { type ListView, reachesBeyond } from "./view.ts"
 
 /** It is plain data, so that another process can go on with it. */
-export interface Findings {
+export interface Findings extends Ends {
   /** The words of a control that would bring more rows. */
   readonly offer?: string | undefined
   /** The type of rows that `row_type` left out. */
@@ -16,12 +17,15 @@ export interface Findings {
   readonly loading: boolean
   /** By how much the list fell behind the finger, in each drag that had room. */
   readonly slips: ReadonlyArray<number>
+  /** What going back through the list has shown of its rows, if that was called for. */
+  readonly secondPass?: "begun" | "same" | "different" | undefined
 }
 
 export const NO_FINDINGS: Findings = { hasHoles: false, hasRowsAside: false, cutOff: false, loading: false, slips: [] }
 
 export const noteView = (findings: Findings, view: ListView): Findings => ({
-  slips: findings.slips,
+  ...findings,
+  atFoot: view.rows.length === 0 ? findings.atFoot : view.ends.atFoot,
   offer: findings.offer ?? view.offer,
   skipped: findings.skipped ?? view.skipped,
   hasHoles: findings.hasHoles || view.loading.leavesHole,

@@ -9,6 +9,7 @@ import { caseless } from "../text.ts"
 import { closest, descendants, isControl, type ScreenNode } from "../tree/node.ts"
 import { along, sticksOut } from "./axis.ts"
 import { type Block, blocksNear, inOrder, undrawnRows } from "./blocks.ts"
+import { type Ends, endsOf } from "./ends.ts"
 import type { Page, Place } from "./join.ts"
 import { lineNodes, type List, listAgain, mainList } from "./list.ts"
 import { type Loading, loadingOf } from "./loading.ts"
@@ -36,6 +37,7 @@ export interface ListView {
   readonly loading: Loading
   /** The words of a control that would bring more rows. */
   readonly offer: string | undefined
+  readonly ends: Ends
   /** The type of a row on screen that `row_type` leaves out. */
   readonly skipped: string | undefined
   /** Rows lie off to one side, where no drag along the list shows them. */
@@ -155,6 +157,7 @@ export const viewOf = (screen: Screen, list: List, { row_type }: RowsWanted, kno
     page: pageOf({ frame, pattern, rows }, notes),
     loading: loadingOf(screen, list, pattern.direction, blocks),
     offer: blocks.find((block) => block.role === "offer" && isDrawn(block))?.offer ?? pinnedOffer(screen, list),
+    ends: endsOf(blocks, frame),
     skipped: row_type === undefined ? undefined : found.filter((row) => showsWords(row) && !holdsRow(row)).map(dataOf)[0]?.type,
     hasRowsAside: all.some(
       ({ role, regular, rect }) => role === "row" && regular && rect.width < whole.width * 0.95 && sticksOut(rect, whole)
@@ -201,5 +204,8 @@ export const holdsMoreThan = ({ screen, list, pattern, rows }: ListView, joined:
     const title = [node, ...descendants(node)].find(({ label }) => label !== "")?.label
     return screen.layout.place(node).scroller === list.scroller && title !== undefined && !known.has(title)
   }
-  return (pattern.rowsAre === "nodes" && rows.length > joined.length) || [...undrawnRows(screen)].some(isMissing)
+  // Loose texts may be grouped otherwise off screen, so they are not counted.
+  const isUnread = ({ words }: Block): boolean => words.some(({ text }) => !known.has(text))
+  const hasMore = rows.length > joined.length && (pattern.rowsAre === "nodes" || rows.some(isUnread))
+  return hasMore || [...undrawnRows(screen)].some(isMissing)
 }

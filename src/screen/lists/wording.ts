@@ -63,6 +63,18 @@ export const offersMore = phrases(
 /** These mean another page only on a link: on a button they mean another step, and on a row they are its title. */
 export const saysNext = phrases("next|more|older|weiter|suivante?|siguiente|seguinte|avanti|volgende|далее|次へ|다음")
 
+/** Whether a control that often ends a page is known to do something else than bring rows. */
+export const bringsNoRows = phrases(
+  `(?:sign|log) ?(?:in|out)|(?:add|create|edit|delete|remove|clear|reset)(?! more)(?: \\p{L}+){0,4}|done|cancel|close|save|help`,
+  `learn more|(?:back to )?top|(?:about|contact|privacy|terms|legal)(?: \\S+){0,4}`
+)
+
+const RECENT =
+  /(?<![\d:])\d\d?:\d\d(?![\d:])|\bago\b|(?:^|, )(?:(?:just )?now|today|yesterday|unread|\d+ ?(?:[mh]|min|hr))(?:$|, )|[昨今][天日]|[钟时分]前|未读/i
+
+/** Whether a text gives a time of day or an age, or marks a row as unread. */
+export const saysRecent = (text: string): boolean => RECENT.test(text)
+
 const COUNT =
   /^(?:(showing|displaying|viewing|loaded|you've (?:viewed|seen)|page|seite|página|pagina) )?([\d,]+ ?(?:-|to) ?)?([\d,]+) (?:of|out of|von|sur|de|di|van) ([\d,]+)(.*)/
 

@@ -4,11 +4,12 @@ import { ADVICE } from "../../core/advice.ts"
 import { Redaction } from "../../core/call.ts"
 import { Count, Flag, List, maybe, Observation, OneOf, Recovery, RowData, struct, Text, Texts } from "../../core/shapes.ts"
 import { suspendCollection } from "../../phone/continuation.ts"
+import type { Start } from "../../phone/lists/find-start.ts"
 import { StopReason, type Walk } from "../../phone/lists/walk-list.ts"
 import { present } from "../../phone/read/observation.ts"
 import { caseless } from "../../screen/text.ts"
 import type { Collection } from "../../store/files.ts"
-import { flawsOf, isEndSeen, limitationsOf } from "./limitations.ts"
+import { basisOf, flawsOf, isEndSeen, limitationsOf } from "./limitations.ts"
 import { type ExportFormat, exportRows } from "./row-export.ts"
 
 export const CollectResult = struct(() => ({
@@ -25,6 +26,8 @@ export const CollectResult = struct(() => ({
   end_marker_seen: Flag,
   /** Both ends were seen, and nothing speaks of rows that are missing. */
   complete: Flag,
+  /** With `complete`, what was seen. */
+  basis: maybe(Text),
   coverage_verified: Flag,
   /** Each place where rows may be missing, as the number of rows before it. */
   gaps: maybe(List(Schema.Struct({ after_row: Count }))),
@@ -51,6 +54,8 @@ export const MAX_PAGES = 200
 export const pageBudget = ({ max_pages, save_as, contains }: Asked): number =>
   max_pages ?? ((save_as ?? contains) === undefined ? 6 : MAX_PAGES)
 
+export const startOf = ({ start, startSeen }: Collection): Start => start ?? (startSeen ? "seen" : "not_sought")
+
 /** A row as the caller gets it. Inside, an empty section marks where the one above ended. */
 const published = ({ section, ...row }: RowData): RowData => (section ? { ...row, section } : row)
 
@@ -65,7 +70,7 @@ export const report = Effect.fnUntraced(function* (
   firstPage: ReadonlyArray<number>
 ) {
   const { joining, findings, stop } = walk
-  const start = collection.start ?? (collection.startSeen ? "seen" : "not_sought")
+  const start = startOf(collection)
   const { mask, savesPictures } = yield* Redaction
   const kept = mask(joining.rows.map(({ data, places }) => ({ data: published(data), places }))).filter(({ data }) =>
     mentions(data, args.contains)
@@ -80,6 +85,7 @@ export const report = Effect.fnUntraced(function* (
   const result: CollectResult = {
     // `complete` and the count come before the rows, so that they survive if a host cuts a long result short.
     complete: limitations.length === 0,
+    ...(limitations.length === 0 && { basis: basisOf(walk) }),
     row_count: rows.length,
     ...(args.contains !== undefined && { rows_searched: joining.rows.length }),
     ...(args.save_as === undefined

@@ -1,8 +1,11 @@
 // Why an export is not complete. Each reason says what would help, and none is to repeat the call unchanged at once.
 import type { Start } from "../../phone/lists/find-start.ts"
+import { LATE_MILLIS } from "../../phone/lists/loading.ts"
 import type { Walk } from "../../phone/lists/walk-list.ts"
 import { wasJolted } from "../../screen/lists/findings.ts"
+import { holdsAll } from "../../screen/lists/second-pass.ts"
 import { holdsMoreThan } from "../../screen/lists/view.ts"
+import { startOf } from "../../screen/text.ts"
 
 const AGAIN = "collect again with from_top:true"
 
@@ -22,16 +25,24 @@ const endOf = ({ stop, joining, findings }: Walk): string | undefined => {
 }
 
 /** Whether the last row was seen, and nothing promises more. */
-export const isEndSeen = (walk: Walk): boolean => endOf(walk) === undefined && walk.findings.offer === undefined
+export const isEndSeen = (walk: Walk): boolean =>
+  endOf(walk) === undefined && (walk.findings.offer ?? walk.findings.atFoot) === undefined
+
+const mayOffer = (where: string, words: string): string =>
+  `The list ${where} with ${JSON.stringify(startOf(words, 60))}, which can be pressed. If those words offer more rows, tap that, then ${AGAIN}. If not, it hides none.`
 
 /** The reasons why rows may be missing between the first that was collected and the last. */
 export const flawsOf = (start: Start, walk: Walk): ReadonlyArray<string> => {
   const { findings, joining, view } = walk
-  const { offer, skipped, hasHoles, hasRowsAside } = findings
+  const { offer, atHead, atFoot, skipped, hasHoles, hasRowsAside, secondPass } = findings
   const outnumbered = start === "seen" && endOf(walk) === undefined && holdsMoreThan(view, joining.rows)
-  const changed = joining.gaps.length === 0 && !hasHoles && (outnumbered || wasJolted(findings, joining))
+  const changed =
+    joining.gaps.length === 0 && !hasHoles && (outnumbered || secondPass === "different" || wasJolted(findings, joining))
   return [
     offer !== undefined && `The list offers more rows with ${JSON.stringify(offer)}. Tap that, then ${AGAIN}.`,
+    offer === undefined && atHead !== undefined && start === "seen" && mayOffer("begins", atHead),
+    offer === undefined && atFoot !== undefined && endOf(walk) === undefined && mayOffer("ends", atFoot),
+    secondPass === "begun" && "The list was read to its end, but not yet checked for rows that moved meanwhile.",
     skipped !== undefined && `Rows of type ${skipped} were skipped. Leave row_type out to get every row.`,
     hasHoles && start !== "loading" && "Some rows stayed blank or were still loading, and are left out.",
     hasRowsAside && "Some rows lie off to one side. Swipe sideways to see them, or give the region of one strip.",
@@ -50,3 +61,11 @@ export const limitationsOf = (rowType: string | undefined, start: Start, walk: W
   [walk.joining.rows.length === 0 ? noRows(rowType) : undefined, STARTS[start], endOf(walk), ...flawsOf(start, walk)].filter(
     (reason) => reason !== undefined
   )
+
+/** What a list that has no limitation was seen to do, which is all that `complete` claims. */
+export const basisOf = ({ findings, joining, view }: Walk): string => {
+  const ends = `Both ends were seen, and no more rows came in ${LATE_MILLIS / 1000} s.`
+  return findings.secondPass === "same" || holdsAll(view, joining.rows)
+    ? ends
+    : `${ends} The list is long and was read once, so a row that moved meanwhile could be missing.`
+}
