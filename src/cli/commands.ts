@@ -17,6 +17,7 @@ export const COMMANDS: Readonly<Record<string, Entry>> = {
   mcp: { summary: "Serve the tools over MCP on stdio", load: () => import("./commands/mcp.ts") },
   run: { summary: "Replay flows, with reports for people and CI", load: () => import("./commands/run.ts") },
   selftest: { summary: "Try our assumptions on a phone, and store what it needs", load: () => import("./commands/selftest.ts") },
+  serve: { summary: "Serve this computer's phones over HTTP", load: () => import("./commands/serve.ts") },
   setup: { summary: "Take a plugged-in iPhone or a simulator to READY", load: () => import("./commands/setup.ts") },
   view: { summary: "Watch and control the phone in a browser", load: () => import("./commands/view.ts") },
   virtual: { summary: "Serve the virtual phone, and print its URL", load: () => import("./commands/virtual.ts") }

@@ -61,6 +61,8 @@ export const makeRack = Effect.fnUntraced(function* (options: RackOptions, advan
   const get: Rack["get"] = (device) => Effect.flatMap(settingsFor({ ...options, device }), build)
   const isPinned = options.virtual === true || (options.device ?? options.url) !== undefined
   const offered = options.offered ?? (isPinned ? [options.device] : undefined)
+  // A name that cannot be one is refused now, and not left out of the list.
+  if (offered !== undefined && offered.length > 1) yield* Effect.forEach(offered, get)
   const first = yield* get(offered?.length === 1 ? offered[0] : undefined)
   const names =
     offered === undefined ? Effect.provide(setUpNames, Context.make(Settings, first.settings)) : Effect.succeed(offered)

@@ -286,6 +286,15 @@ export const holderLock = (conversation: string): string => `.holder-${conversat
 /** In the root: the named phone that commands at a shell have reserved, and go to until they release it. */
 export const SHELL_PHONE = objectFile("shell-phone.json", {}, () => texts("device"))
 
+/** In the root: the bearer token and the last port of `iphone-use serve`, for each choice of phones that it has served. */
+export const SERVED = json(
+  "serve.json",
+  Schema.suspend(() =>
+    Schema.Record({ key: Text, value: Schema.Struct({ token: Text.pipe(Schema.minLength(32)), port: maybe(Count) }) })
+  ),
+  { empty: {} }
+)
+
 const anything = maybe(Schema.Unknown)
 
 export const PAUSE = objectFile("screen-state.json", { lock: ".screen-state.lock" }, () => ({
