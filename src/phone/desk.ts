@@ -19,8 +19,8 @@ export interface DeskService {
   readonly chosen: Effect.Effect<string | undefined>
   /** Without a name, it takes any free phone. A phone that the client had before is released. */
   readonly reserve: (name: string | undefined) => Effect.Effect<{ phone: string; reserved_until: string }, ReserveError>
-  /** Gives the name of the phone that it has let go. */
-  readonly release: Effect.Effect<string | undefined, StateUnavailable>
+  /** Says whether it had a phone to let go. */
+  readonly release: Effect.Effect<boolean, StateUnavailable>
 }
 
 export class Desk extends Effect.Tag("iphone-use/Desk")<Desk, DeskService>() {}

@@ -81,9 +81,7 @@ const onVirtualTime = <A, E, R>(work: Effect.Effect<A, E, R>, advance: Skipping[
   })
 
 /** One phone, as one conversation uses it. */
-export interface Seat extends Pick<IPhoneService, "config" | "provide" | "run"> {
-  readonly conversation: ConversationService
-}
+export type Seat = Pick<IPhoneService, "config" | "provide" | "run">
 
 /** A phone's services, which all its conversations share. */
 export interface Phone {
@@ -110,7 +108,7 @@ export const makePhone = Effect.fnUntraced(function* (
       const running = provide(runPlan(plan, options))
       return whileOpen(scope, plan.access === "none" ? running : lock.inTurn(running))
     }
-    return { config: settings, conversation, provide, run }
+    return { config: settings, provide, run }
   }
   return { settings, services: shared, seatFor } satisfies Phone
 })

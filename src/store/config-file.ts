@@ -100,6 +100,13 @@ export const namedDevices: Effect.Effect<ReadonlyArray<string>, never, Settings>
   )
 })
 
+export const CHOOSE_A_PHONE = {
+  next_step: "List the phones, and reserve the one that the task is for.",
+  next_tool: "pua_phones",
+  next_arguments: { action: "list" },
+  replay_action: false
+}
+
 /** WebDriverAgent's address. It is worked out for each call, so that a new `local_port` takes effect at once. */
 export const wdaUrl: Effect.Effect<string, InvalidConfiguration, Settings | Store> = Effect.gen(function* () {
   const { device, udid, url } = yield* Settings
@@ -120,10 +127,9 @@ export const wdaUrl: Effect.Effect<string, InvalidConfiguration, Settings | Stor
   if (device === undefined && devices.length === 0) return localUrl()
   const problem = device === undefined ? "No phone was chosen" : `The phone "${device}" has not been set up`
   const choices = devices.length === 0 ? "" : ` Choose one with --device: ${devices.join(", ")}.`
-  const next_step = "List the phones, and reserve the one that the task is for."
-  const recovery = { next_step, next_tool: "pua_phones", next_arguments: { action: "list" } }
+
   return yield* new InvalidConfiguration(`${problem}.${choices} To add a phone, run: iphone-use setup --device NAME`, {
     devices,
-    ...(device === undefined && { recovery })
+    ...(device === undefined && { recovery: CHOOSE_A_PHONE })
   })
 })

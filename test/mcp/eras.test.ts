@@ -16,7 +16,7 @@ it.each(ERAS)("tells a %s client of progress, and refuses an unknown tool as the
   const { where } = await rig({ app: APPS.feed })
   const { raw, client } = await overStdio(era, where)
   const heard: Array<any> = []
-  await raw("pua_collect_list", { max_pages: 2 }, { onprogress: (progress: object) => heard.push(progress) })
+  await raw("pua_collect_list", { max_pages: 5 }, { onprogress: (progress: object) => heard.push(progress) })
   expect(heard.slice(0, 2)).toEqual([1, 2].map((progress) => ({ progress, message: expect.stringMatching(/^\d+ rows read$/) })))
   await expect(raw("pua_nothing")).rejects.toMatchObject({ code: -32_602, message: expect.stringContaining("pua_nothing") })
   const { tools } = await client.listTools()

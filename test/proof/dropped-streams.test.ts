@@ -31,7 +31,10 @@ const startProxy = async (target: string) => {
     far.on("data", (chunk) => (plan === undefined ? near.write(chunk) : /"result"/.test(String(chunk)) && cut()))
   })
   await once(proxy.listen(0, "127.0.0.1"), "listening")
-  onTestFinished(() => void [proxy.close(), sockets.map((socket) => socket.destroy())])
+  onTestFinished(() => {
+    proxy.close()
+    for (const socket of sockets) socket.destroy()
+  })
   return { state, url: `http://127.0.0.1:${(proxy.address() as any).port}/mcp` }
 }
 

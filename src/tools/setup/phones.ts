@@ -5,6 +5,7 @@ import { InvalidArgument } from "../../core/errors.ts"
 import { Flag, List, maybe, maybeTexts, struct } from "../../core/shapes.ts"
 import { Desk, ListedPhone, type ReserveError } from "../../phone/desk.ts"
 import type { Work } from "../../steps/plan.ts"
+import { isSameName } from "../../store/config-file.ts"
 import { defineTool } from "../tool.ts"
 
 const PhonesResult = struct(() => ({
@@ -35,10 +36,10 @@ export const phones = defineTool({
       if (action === "reserve") return yield* Desk.reserve(name)
       if (action === "list") return { phones: yield* Desk.list, phone: yield* Desk.chosen }
       const chosen = yield* Desk.chosen
-      if (name !== undefined && name !== chosen)
+      if (name !== undefined && !isSameName(chosen, name))
         return yield* new InvalidArgument("A conversation can release only its own phone. Leave out name.", {
           argument_path: "arguments.name"
         })
-      return { released: (yield* Desk.release) !== undefined, phone: yield* Desk.chosen }
+      return { released: yield* Desk.release, phone: yield* Desk.chosen }
     })
 })
