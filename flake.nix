@@ -10,7 +10,7 @@
       shellFor = pkgs: {
         # Without a compiler, so that Xcode's own tools stay first on a Mac.
         default = pkgs.mkShellNoCC {
-          packages = [ pkgs.nodejs_22 pkgs.git pkgs.lsof pkgs.openssl pkgs.libusbmuxd ]
+          packages = [ pkgs.nodejs_22 pkgs.git pkgs.lsof pkgs.openssl pkgs.libusbmuxd pkgs.nats-server ]
             ++ nixpkgs.lib.optionals pkgs.stdenv.isLinux [ pkgs.chromium pkgs.procps pkgs.util-linux ];
         };
       };

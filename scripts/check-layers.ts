@@ -22,6 +22,7 @@ const LAYERS = [
   "runtime",
   "library",
   "mcp",
+  "fleet",
   "cli"
 ]
 

@@ -36,6 +36,7 @@ export const ADVICE: Readonly<Record<FixedCode | "action_uncertain", Advice> & P
   invalid_configuration: just("Ask the owner to correct the setting that the message names."),
   state_unavailable: just("Ask the owner to free space in the state directory, or to make it writable."),
   device_busy: { retry_after_seconds: 2, next_step: "Wait and call again. Never switch state directory to get around the lock." },
+  fleet_unreachable: { retry_after_seconds: 5, next_step: "Wait and call again, or see with pua_phones which phones are left." },
   internal_error: observing("both", "Observe before doing anything else, and report the fault."),
   pua_timeout: {
     retry_after_seconds: 2,

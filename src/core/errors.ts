@@ -32,6 +32,8 @@ export class InvalidConfiguration extends failure("InvalidConfiguration", "inval
 export class StateUnavailable extends failure("StateUnavailable", "state_unavailable") {}
 /** Another process is using the phone, or another conversation has reserved it. */
 export class DeviceBusy extends failure("DeviceBusy", "device_busy", "reserved_by?", "reserved_until?") {}
+/** A fleet's broker or the phone's host does not answer, and the call changed nothing on the phone. */
+export class FleetUnreachable extends failure("FleetUnreachable", "fleet_unreachable") {}
 /** A defect in this program. */
 export class InternalError extends failure("InternalError", "internal_error") {}
 
@@ -201,7 +203,7 @@ export type TouchError = WriteError | ApprovalRequired | AppQuit | NotEditable
 export type ManagingError =
   WriteError | ApprovalRequired | InvalidArgument | Unsupported | AppCommandFailed | PostconditionFailed | OccludedTarget
 
-type CallError = UnknownTool | DeviceBusy | InternalError | PolicyInvalid
+type CallError = UnknownTool | DeviceBusy | FleetUnreachable | InternalError | PolicyInvalid
 type ControlError = StaleViewport | PostconditionFailed | NotSettable | ClipboardUnavailable | SearchExhausted
 type TypingError = NoFocusedField | ReplaceRequiresIntent | NewlineUnsafe | InputMismatch | InputContinuationExpired
 type SetupError = NotReady | MirroringConflict | RecoveryRequired | SetupFailed | AppLookupUnavailable | InvalidFlow

@@ -5,7 +5,7 @@ import { homedir } from "node:os"
 import { join, resolve } from "node:path"
 import { InvalidConfiguration } from "./errors.ts"
 
-type Environment = Readonly<Record<string, string | undefined>>
+export type Environment = Readonly<Record<string, string | undefined>>
 
 /** Which phone to use, and where its state is kept. */
 export interface Options {
@@ -87,7 +87,7 @@ export const approveCommand = (settings: SettingsValues): string =>
   commandFor(settings, settings.virtual ? "approve --virtual" : "approve")
 
 /** Parses a numeric environment variable. A missing or bad value gives `fallback`. */
-const tuning = (text: string | undefined, min: number, max: number, fallback: number): number => {
+export const tuning = (text: string | undefined, min: number, max: number, fallback: number): number => {
   const value = text?.trim() ? Number(text) : Number.NaN
   return value >= min && value <= max ? value : fallback
 }

@@ -1,5 +1,6 @@
 // The bookkeeping that makes a write happen at most once, whether WebDriverAgent or one of Apple's programs carries it.
 import * as Clock from "effect/Clock"
+import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import { Call, noteProgress } from "../core/call.ts"
 import { ObservationRequired, PuaTimeout, type ToolError } from "../core/errors.ts"
@@ -25,6 +26,14 @@ export const requireWritesAllowed = Effect.gen(function* () {
  */
 export const stillOpening = Effect.map(readJournal, ({ unsettled, opens }) => (unsettled ? opens : undefined))
 
+/**
+ * Asks a caller on another machine whether it still wants a write, and interrupts the call if not. It gives a last check to
+ * run just before sending, since this process may have been frozen after the answer came.
+ */
+export class WritePermit extends Context.Reference<WritePermit>()("iphone-use/WritePermit", {
+  defaultValue: (): Effect.Effect<Effect.Effect<void>> => Effect.succeed(Effect.void)
+}) {}
+
 const LEAST_MILLIS_FOR_A_WRITE = 4000
 
 interface Write extends Pick<Journal, "opens" | "shallow" | "drags"> {
@@ -39,11 +48,13 @@ export const sendOnce = Effect.fnUntraced(function* <A, E extends ToolError, R>(
   send: Effect.Effect<A, E, R>
 ) {
   const { tool, endAt, byPerson } = yield* Call
+  const stillWanted = yield* yield* WritePermit
   if (endAt - (yield* Clock.currentTimeMillis) < LEAST_MILLIS_FOR_A_WRITE)
     return yield* new PuaTimeout("The call has too little time left to see an action through, so none was sent.")
   if (!byPerson) yield* audit({ event: "write", tool, request, by: "agent", subject })
   yield* noteWrite(`${tool} (${request})`, traits)
   yield* noteProgress(() => ({ showsScreen: false }))
+  yield* Effect.onInterrupt(stillWanted, () => noteAnswer(false))
   const reply = yield* Effect.tapError(send, ({ code, uncertain }) =>
     Effect.gen(function* () {
       if (!uncertain) yield* noteAnswer(false)

@@ -1,11 +1,10 @@
 // The files that one flow is made of, and all that is wrong with them.
 import * as Either from "effect/Either"
-import { existsSync, readFileSync, realpathSync, statSync } from "node:fs"
-import { basename, dirname, isAbsolute, join, resolve } from "node:path"
+import { basename, dirname, isAbsolute, join } from "node:path"
 import { InvalidFlow } from "../../core/errors.ts"
-import { messageOf } from "../../core/failure.ts"
 import { type Mistake, readSource, type Source } from "./document.ts"
 import type { Place } from "./nodes.ts"
+import type { Shelf } from "./shelf.ts"
 
 /** Records a mistake. It returns `undefined`, for use in place of the bad value. */
 export type Complain = (field: string, problem: string) => undefined
@@ -20,28 +19,19 @@ export interface FlowFile {
   readonly place: (field: string, summary: string) => Place
   /** A path that this file gives, which is relative to its folder. */
   readonly beside: (name: string) => string
+  /** The whole path of a build or a picture that this file names for the phone. */
+  readonly locate: (name: string) => string
+  readonly whyMissing: Shelf["whyMissing"]
   /** The text of a file that a field names. */
   readonly text: (field: string, name: string) => string | undefined
   /** The subflow that a field names, unless it is missing, broken, of the other format or includes itself. */
   readonly include: (field: string, name: string) => FlowFile | undefined
 }
 
-const MAX_BYTES = 256 * 1024
 const MAX_SHOWN = 50
 /** Counted with subflows expanded, since a few files that each include the next twice stand for millions. */
 const MAX_STEPS = 10_000
 const MAX_NESTING = 30
-
-/** A file's text, or why it has none. */
-export const readText = (file: string): Either.Either<string, string> =>
-  Either.try({
-    try: () => {
-      const stats = statSync(file)
-      if (!stats.isFile() || stats.size > MAX_BYTES) throw new RangeError("a flow is a file of 256 KiB at most")
-      return new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(file))
-    },
-    catch: (cause) => (cause instanceof TypeError ? "it has to be saved as UTF-8" : messageOf(cause))
-  })
 
 type Found = Mistake & { readonly file: string }
 
@@ -64,12 +54,11 @@ export interface Checked<A> {
   readonly subflows: ReadonlyArray<string>
 }
 
-const identityOf = (path: string): string => (existsSync(path) ? realpathSync(path) : resolve(path))
-
 /** Lets `read` check a flow's text and whatever it includes, and fails with every mistake at once. */
 export const checkFiles = <A>(
   root: string,
   rootText: string,
+  { readText, identityOf, locate, whyMissing }: Shelf,
   read: (file: FlowFile) => A | undefined
 ): Either.Either<Checked<A>, InvalidFlow> => {
   // A subflow is checked each time that it is included, and its mistakes are told once.
@@ -121,6 +110,8 @@ export const checkFiles = <A>(
       warn: (field, remark) => warnings.add(inWords(found(field, remark))),
       place,
       beside,
+      locate: (name) => locate(beside(name)),
+      whyMissing,
       text,
       include
     }

@@ -3,9 +3,10 @@ import * as Either from "effect/Either"
 import { parse } from "node:path"
 import { InvalidFlow } from "../../core/errors.ts"
 import { readMaestro } from "../maestro/flow.ts"
-import { checkFiles, readText } from "./files.ts"
+import { checkFiles } from "./files.ts"
 import type { FlowNode, Frame } from "./nodes.ts"
 import { readOwn } from "./own.ts"
+import { DISK, noting, type Shelf, type Sources } from "./shelf.ts"
 
 /** What the reader of a format gives. */
 export interface Content extends Frame {
@@ -34,6 +35,7 @@ export interface Flow extends Content {
   readonly warnings: ReadonlyArray<string>
   /** The whole path of every flow that it includes. */
   readonly subflows: ReadonlyArray<string>
+  readonly sources: Sources
   /** What its scripts start with. */
   readonly variables: Readonly<Record<string, string>>
   /** Its scripts may use `http`, and its pictures go where it says. That is so only under `iphone-use run`. */
@@ -54,6 +56,8 @@ export interface LoadOptions extends RunOptions {
   readonly sharedParams?: boolean
   /** The flow is only being looked at, so no value has to be given. */
   readonly inspecting?: boolean
+  /** In place of this computer's disk. */
+  readonly shelf?: Shelf
 }
 
 const startProblem = ({ stepCount, resumable }: Content, from: number): string | undefined => {
@@ -65,7 +69,8 @@ const startProblem = ({ stepCount, resumable }: Content, from: number): string |
 /** Checks the whole of a flow's text, in either format, with its subflows. It reports every mistake at once. */
 export const parseFlow = (path: string, text: string, options: LoadOptions): Either.Either<Flow, InvalidFlow> => {
   const from = options.from_step ?? 0
-  const checked = checkFiles(path, text, (file) => {
+  const { shelf, sources } = noting(options.shelf ?? DISK, path, text)
+  const checked = checkFiles(path, text, shelf, (file) => {
     const content = (file.source.commands === undefined ? readOwn : readMaestro)(file, options)
     const problem = content && startProblem(content, from)
     return problem === undefined ? content : file.complain(content?.format === "own" ? "steps" : "commands", problem)
@@ -80,6 +85,7 @@ export const parseFlow = (path: string, text: string, options: LoadOptions): Eit
     from,
     warnings,
     subflows,
+    sources,
     variables: { ...Object.fromEntries(shell), ...options.params },
     trusted: options.env !== undefined
   }))
@@ -87,7 +93,7 @@ export const parseFlow = (path: string, text: string, options: LoadOptions): Eit
 
 export const loadFlow = (path: string, options: LoadOptions): Effect.Effect<Flow, InvalidFlow> =>
   Effect.suspend(() =>
-    readText(path).pipe(
+    (options.shelf ?? DISK).readText(path).pipe(
       Either.mapLeft((why) => new InvalidFlow(`${path} cannot be read: ${why}.`, { file: path })),
       Either.flatMap((text) => parseFlow(path, text, options))
     )

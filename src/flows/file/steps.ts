@@ -1,7 +1,6 @@
 import * as Either from "effect/Either"
 import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
-import { resolve } from "node:path"
 import { formatPath, type Path } from "../../core/arguments.ts"
 import type { ArgumentError } from "../../core/errors.ts"
 import type { Selector } from "../../screen/match/match.ts"
@@ -111,7 +110,7 @@ export const stepFrom = (kind: string, entry: Args, here: Path, place: Place, { 
   if (noticed.secret && args.verify === true)
     refuse("would read a secret back, and tell its length if it differed", kind, "verify")
   const path = [...here, kind]
-  const located = WITH_PATH.includes(kind) && typeof args.path === "string" ? { path: resolve(file.beside(args.path)) } : {}
+  const located = WITH_PATH.includes(kind) && typeof args.path === "string" ? { path: file.locate(args.path) } : {}
   const forTool = { ...(isLong ? unwaited : args), ...located }
   const checked = check(kind, forTool, path)
   if (Either.isLeft(checked)) return complainOfAll(kind, forTool, path, scope.complain)

@@ -1,8 +1,6 @@
 // Maestro's commands for the app under test and for the phone itself.
 import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
-import { existsSync } from "node:fs"
-import { resolve } from "node:path"
 import { hasTimeFor } from "../../core/call.ts"
 import { PostconditionFailed } from "../../core/errors.ts"
 import { phoneTime, restUntil } from "../../core/pace.ts"
@@ -131,8 +129,10 @@ const addMedia: Command["steps"] = (given) => {
   given.fields.require("files")
   return given.fields.list("files", "file").flatMap((each) => {
     const name = each.text("file")
-    const path = resolve(given.file.beside(name ?? ""))
-    if (!existsSync(path)) each.refuse(`names ${path}, which does not exist`)
+    // An expression has no value yet while the flow is checked.
+    const path = name === undefined ? given.file.path : given.file.locate(name)
+    const why = name === undefined ? undefined : given.file.whyMissing(path)
+    if (why !== undefined) each.refuse(`names ${path}, which ${why}`)
     return toolStep(given, "device", { action: "add_media", path })
   })
 }

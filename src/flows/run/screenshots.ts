@@ -12,9 +12,9 @@ import { frameOf, intersect, round, sameSize } from "../../screen/geometry.ts"
 import type { Selector } from "../../screen/match/match.ts"
 import type { Screen } from "../../screen/screen.ts"
 import type { Finished, Work } from "../../steps/plan.ts"
-import { anywhere } from "../../store/disk.ts"
 import { PATHS } from "../../store/files.ts"
 import { Store } from "../../store/store.ts"
+import { Origin } from "../origin.ts"
 import { type Exposure, mayShowSecret } from "../report/camera.ts"
 
 interface Rules {
@@ -57,8 +57,8 @@ export const saveScreenshot = (given: string, cropOn?: Selector): Work<Finished,
     if (mayShowSecret(rules.exposure ?? NO_SECRETS, screen, (yield* Redaction).mask))
       return { result: {}, output: { limitations: ["No picture was saved, since it could show a secret."] } }
     const inside = join(PATHS.exports, "screenshots", relative("/", resolve("/", asPng(given))))
-    const path = rules.anywhere ? resolve(asPng(given)) : (yield* Store).path(inside)
-    yield* anywhere.writeBytes(path, (yield* pictureOf(screen, cropOn)).png)
+    const wanted = rules.anywhere ? asPng(given) : (yield* Store).path(inside)
+    const path = yield* (yield* Origin).savePicture(wanted, (yield* pictureOf(screen, cropOn)).png)
     return { result: {}, output: { path } }
   })
 
@@ -81,11 +81,8 @@ const percentAlike = async ({ png }: Picture, reference: Buffer): Promise<number
 /** Fails unless so many percent of the pixels are as in the first of `paths` that exists. */
 export const compareScreenshot = (paths: ReadonlyArray<string>, least: number, cropOn?: Selector): Work<Finished, ToolError> =>
   Effect.gen(function* () {
-    const tried = [...new Set(paths.map((path) => resolve(asPng(path))))]
-    const [path] = yield* Effect.filter(tried, (each) => Effect.map(anywhere.stat(each), (found) => found?.isFile() === true))
-    const reference = path === undefined ? undefined : yield* anywhere.readBytes(path)
-    if (reference === undefined)
-      return yield* new PostconditionFailed(`There is no picture to compare with at ${tried.join(" or ")}.`)
+    const { path, png: reference } = yield* (yield* Origin).findPicture(paths.map(asPng))
+    if (reference === undefined) return yield* new PostconditionFailed(`There is no picture to compare with at ${path}.`)
     const picture = yield* pictureOf(yield* stillScreen, cropOn)
     const alike = yield* Effect.orElseSucceed(
       Effect.tryPromise(() => percentAlike(picture, reference)),

@@ -3,9 +3,9 @@ import * as Effect from "effect/Effect"
 import * as Scope from "effect/Scope"
 import { type InvalidFlow, PostconditionFailed } from "../../core/errors.ts"
 import { startOf } from "../../screen/text.ts"
+import { Origin, type OriginService } from "../origin.ts"
 import { piecesIn } from "./expressions.ts"
 import { fake } from "./fakes.ts"
-import { request } from "./http.ts"
 import { type Host, openSandbox } from "./sandbox.ts"
 
 /** A script that throws fails its step as an assertion does. One that passes a limit is a fault of the flow. */
@@ -26,17 +26,18 @@ export interface Script {
 }
 
 const hostFor =
-  (hasNetwork: boolean): Host =>
+  (request: OriginService["request"] | undefined): Host =>
   (what, args) => {
     if (what === "faker") return fake(`${String(args[0])}.${String(args[1])}`, Array.isArray(args[2]) ? args[2] : [])
-    return hasNetwork ? request(args) : Effect.fail("Only `iphone-use run` gives a script http.")
+    return request?.(args) ?? Effect.fail("Only `iphone-use run` gives a script http.")
   }
 
 const MAX_LOG_LINES = 100
 
 /** The sandbox is started by the first expression that is more than a variable's name, and ends with the scope. */
 export const makeScript = Effect.fnUntraced(function* (given: Variables, hasNetwork: boolean) {
-  const opened = yield* Effect.cached(Scope.extend(openSandbox(hostFor(hasNetwork)), yield* Effect.scope))
+  const host = hostFor(hasNetwork ? (yield* Origin).request : undefined)
+  const opened = yield* Effect.cached(Scope.extend(openSandbox(host), yield* Effect.scope))
   let [variables, log] = [given, new Array<string>()]
   const evaluate = Effect.fnUntraced(function* (name: string, code: string, wanted: boolean) {
     const reply = yield* (yield* opened)(name, { code, variables, copied: script.copied, wanted })

@@ -69,7 +69,7 @@ const follow = Effect.fnUntraced(function* (flow: Flow, log: FlowLog, { evidence
   return { watcher, ran, seen }
 })
 
-const INTERRUPTED = {
+export const INTERRUPTED = {
   stop_reason: "interrupted",
   next_step: "The run was interrupted. The step that was under way may have changed the phone."
 }

@@ -81,6 +81,15 @@ export const unstarted = (path: string, error?: ToolError): FlowLog => ({
   ...(error && { result: { stop_reason: error.code, error } })
 })
 
+/** Files the last try among the earlier ones. */
+export const beginRetry = (log: FlowLog): void => {
+  const { verdict, millis, steps, result, remains } = log
+  log.earlier.push({ verdict, millis, steps, result, remains })
+}
+
+/** For a flow that sent nothing, and goes to another phone. */
+export const putBack = (log: FlowLog): void => void Object.assign(log, { verdict: "not_run", result: undefined, device: undefined })
+
 export const countOf = ({ flows }: SuiteLog, verdict: FlowVerdict): number =>
   flows.filter((flow) => flow.verdict === verdict).length
 
