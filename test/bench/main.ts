@@ -6,6 +6,7 @@ import { listingSize, observationSizes } from "./bytes.ts"
 import { ROOT } from "./callers.ts"
 import { checking } from "./checking.ts"
 import { type Findings, fixed, table } from "./figures.ts"
+import { overHttp } from "./http.ts"
 import { readingCost, readingRate } from "./ocr.ts"
 import { stageAt, standinStage, VIRTUAL_SCENE, virtualStage } from "./phones.ts"
 import { memory, startUp } from "./processes.ts"
@@ -16,7 +17,7 @@ import { everyTool, longWork } from "./tools.ts"
 
 const USAGE = `Usage: npm run bench -- [options]
 
-  --only PARTS      Any of jobs, bytes, listing, start, growth, check, memory (the default is all seven), tools, long, phones, shapes, ocr, reading; or all
+  --only PARTS      Any of jobs, bytes, listing, start, growth, check, memory, http (the default is all of those), tools, long, phones, shapes, ocr, reading; or all
   --shared DIR      The stand-in and the screenshots for ocr and reading. Default: ../shared
   --url URL         Run the jobs on this WebDriverAgent, by the wall clock. They quit and launch apps, tap and type
   --scene FILE      The labels that the jobs use there, as JSON. Default: the virtual phone's
@@ -85,6 +86,7 @@ const PARTS: Record<string, () => Promise<Findings>> = {
   growth,
   check: checking,
   memory: () => memory(mobileMcp),
+  http: overHttp,
   tools: everyTool,
   long: longWork,
   phones: severalPhones,

@@ -1,6 +1,8 @@
 import { ManagedRuntime } from "effect"
+import { mkdirSync, writeFileSync } from "node:fs"
 import { join, resolve } from "node:path"
 import * as Virtual from "../../src/virtual/virtual-phone.ts"
+import { newFolder } from "./callers.ts"
 import { sum, timed } from "./figures.ts"
 
 export const virtualPhone = async (options: Virtual.VirtualPhoneOptions = {}) => {
@@ -22,6 +24,18 @@ export const virtualPhone = async (options: Virtual.VirtualPhoneOptions = {}) =>
     }
   }
   return { ...phone, measure, close: () => runtime.dispose() }
+}
+
+/** A state directory in which virtual phones have been set up, as `phone0` and onwards. */
+export const virtualRack = async (count: number, options: Virtual.VirtualPhoneOptions) => {
+  const stateDir = newFolder()
+  const phones = await Promise.all(Array.from({ length: count }, () => virtualPhone(options)))
+  const names = phones.map(({ url }, at) => {
+    mkdirSync(join(stateDir, `devices/phone${at}`), { recursive: true })
+    writeFileSync(join(stateDir, `devices/phone${at}/config.json`), JSON.stringify({ local_port: Number(new URL(url).port) }))
+    return `phone${at}`
+  })
+  return { stateDir, phones, names, close: () => Promise.all(phones.map((phone) => phone.close())) }
 }
 
 /** A page: an app, and the rows to open from its first page. */

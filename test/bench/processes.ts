@@ -93,7 +93,8 @@ export const startUp = async (mobileMcp: string | undefined): Promise<Findings> 
   }
 }
 
-const residentMiB = (pid: number) => Number(execFileSync("ps", ["-o", "rss=", "-p", String(pid)], { encoding: "utf8" })) / 1024
+export const residentMiB = (pid: number) =>
+  Number(execFileSync("ps", ["-o", "rss=", "-p", String(pid)], { encoding: "utf8" })) / 1024
 
 const idleMiB = (pid: number) => sleep(1000).then(() => residentMiB(pid))
 

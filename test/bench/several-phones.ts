@@ -1,10 +1,10 @@
 import { execFile } from "node:child_process"
-import { mkdirSync, writeFileSync } from "node:fs"
+import { writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { promisify } from "node:util"
 import { ENV, LAUNCHER, newFolder } from "./callers.ts"
 import { type Findings, fixed, timed, times } from "./figures.ts"
-import { virtualPhone } from "./phones.ts"
+import { virtualRack } from "./phones.ts"
 
 const PAGES = ["General", "Battery", "Wi-Fi", "Bluetooth"]
 const FLOWS = 24
@@ -21,18 +21,13 @@ steps:
 
 /** The whole command by the wall clock, its start included. It throws unless every flow passes. */
 const secondsOn = async (count: number, folder: string) => {
-  const stateDir = newFolder()
-  const phones = await Promise.all(Array.from({ length: count }, () => virtualPhone({ latency: 1 })))
-  const devices = phones.flatMap(({ url }, at) => {
-    mkdirSync(join(stateDir, `devices/phone${at}`), { recursive: true })
-    writeFileSync(join(stateDir, `devices/phone${at}/config.json`), JSON.stringify({ local_port: Number(new URL(url).port) }))
-    return ["--device", `phone${at}`]
-  })
+  const { stateDir, names, close } = await virtualRack(count, { latency: 1 })
+  const devices = names.flatMap((name) => ["--device", name])
   try {
     const args = [LAUNCHER, "run", folder, "--state-dir", stateDir, ...devices]
     return (await timed(() => promisify(execFile)(process.execPath, args, { env: ENV }))).ms / 1000
   } finally {
-    await Promise.all(phones.map((phone) => phone.close()))
+    await close()
   }
 }
 

@@ -162,7 +162,10 @@ it("offers the page over MCP, with its key only for a host that shows apps", asy
   expect(_meta.ui.csp).toEqual({ connectDomains: [], resourceDomains: [] })
   expect(Object.fromEntries(tools.filter((tool) => tool._meta).map((tool) => [tool.name, tool._meta]))).toEqual({
     pua_ready: { ui: { resourceUri: uri } },
-    pua_screen: { ui: { resourceUri: uri, entrypoints: [{ type: "thread" }] }, "openai/ui": { entrypoints: [{ type: "thread" }] } },
+    pua_screen: {
+      ui: { resourceUri: uri, entrypoints: [{ type: "thread" }] },
+      "openai/ui": { entrypoints: [{ type: "thread" }] }
+    },
     pua_screen_frame: { ui: { visibility: ["app"] } },
     pua_screen_action: { ui: { visibility: ["app"] } }
   })
