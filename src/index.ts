@@ -5,7 +5,7 @@ export { type Details, Failure, toWire, type WireError } from "./core/failure.ts
 export type { ProcessesService } from "./core/processes.ts"
 export type { AlertText, DescribedElement, Image, NodeView, Observation, RowData } from "./core/shapes.ts"
 export type { RunOptions } from "./flows/file/load.ts"
-export type { FlowList, FlowResult, ListedFlow, SavedFlow } from "./flows/results.ts"
+export type { FlowList, FlowResult, ListedFlow, SavedFlow, ShownFlow } from "./flows/results.ts"
 export { flow, listFlows, runFlow, saveFlow } from "./flows/tool.ts"
 export { OcrFailed, type TextReaderService } from "./ocr/text-reader.ts"
 export type { ScreenReaderService } from "./phone/read/reader.ts"

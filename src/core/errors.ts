@@ -165,7 +165,7 @@ export class SetupFailed extends failure("SetupFailed", "setup_failed", ...JOB) 
 /** The source of apps that was asked for cannot be reached. */
 export class AppLookupUnavailable extends failure("AppLookupUnavailable", "app_lookup_unavailable", ...SOURCES) {}
 /** A flow cannot be found or read, or has mistakes. */
-export class InvalidFlow extends failure("InvalidFlow", "invalid_flow", "file?", "mistakes?", "flows?") {}
+export class InvalidFlow extends failure("InvalidFlow", "invalid_flow", "file?", "mistakes?", "flows?", "lines?") {}
 
 /** The ways in which arguments are refused, before anything is opened. */
 export type ArgumentError = InvalidArgument | InvalidSelector | NewlineRequiresIntent

@@ -30,7 +30,7 @@ const ownFields = () => ({
   ...texts("argument_path", "restart_command", "app", "covered_by", "requested_app", "value", "reason"),
   ...texts("file", "job_id", "log_path", "reserved_by", "reserved_until"),
   ...named(Texts)("unknown_fields", "allowed_fields", "nearest", "options", "reasons", "flows", "choices"),
-  ...named(Texts)("searched_sources", "warnings"),
+  ...named(Texts)("searched_sources", "warnings", "lines"),
   devices: List(Schema.Union(Text, Schema.Object)),
   foreground_app: Schema.NullOr(Text),
   pause_reason: OneOf("device_locked", "authentication", "unknown"),

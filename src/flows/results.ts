@@ -40,8 +40,12 @@ export type FlowResult = typeof FlowResult.Type
 export const SavedFlow = struct(() => ({
   ...texts("name", "path"),
   steps: Count,
-  /** Each parameter's default: the text that was typed. */
+  /** Each step in a few words, after its number. */
+  lines: Texts,
+  /** Each parameter's default: what was typed or set. */
   params: Schema.Record({ key: Text, value: Text }),
+  /** How many steps since the last save were not taken, and then the latest jobs among them. */
+  left_out: maybe(Texts),
   /** Where the different flow that had this name has been kept. */
   previous: maybe(Text),
   warnings: maybe(Texts)
@@ -64,7 +68,25 @@ const ListedFlow = struct(() => ({
 /** A saved flow, as a list shows it. */
 export type ListedFlow = typeof ListedFlow.Type
 
-export const FlowList = struct(() => ({ folder: Text, flows: List(ListedFlow) }))
+export const ShownFlow = struct(() => ({
+  ...ListedFlow.fields(),
+  /** Each step in a few words, after its number. */
+  lines: Texts,
+  /** After `omit`: the steps that went, and where the flow that had them has been kept. */
+  left_out: maybe(Texts),
+  previous: maybe(Text),
+  warnings: maybe(Texts)
+}))
+
+/** A saved flow with its steps. */
+export type ShownFlow = typeof ShownFlow.Type
+
+export const FlowList = struct(() => ({
+  folder: Text,
+  /** What `pua_flow` has cut from the list, and how to get it. */
+  truncated: maybe(Text),
+  flows: List(ListedFlow)
+}))
 
 /** The saved flows, and where they are kept. */
 export type FlowList = typeof FlowList.Type

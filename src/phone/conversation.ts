@@ -12,6 +12,29 @@ export interface RecordedStep {
   readonly args: Readonly<Record<string, unknown>>
   /** Why it may not replay as it ran. */
   readonly warnings: ReadonlyArray<string>
+  /** The number of its call, which the steps of a batch share. */
+  readonly call?: number | undefined
+  /** A long pause, `pua_ready` or a replay came before it. */
+  readonly afterBreak?: boolean | undefined
+  /** It opens or leaves an app, or goes back a page. */
+  readonly opens?: boolean | undefined
+  readonly goesBack?: boolean | undefined
+  /** The app and title of the page that its target was on. */
+  readonly page?: string | undefined
+  /** Its target's name, and the same if the target is a button that it pressed. */
+  readonly called?: string | undefined
+  readonly pressed?: string | undefined
+  readonly isRow?: boolean | undefined
+  readonly inSearch?: boolean | undefined
+  /** Its target is a row that the text just typed has found. `type` is set if no other row of that type had the text. */
+  readonly found?: { readonly by: string; readonly type?: string | undefined } | undefined
+}
+
+/** A saved flow as the client was last shown it, with the steps that it is made of if the client recorded it. */
+export interface SeenFlow {
+  readonly path: string
+  readonly digest: string
+  readonly steps?: ReadonlyArray<RecordedStep> | undefined
 }
 
 /** The latest steps, which a flow can be made of. */
@@ -23,6 +46,13 @@ export interface Recording {
   readonly unfinished?: RecordedStep | undefined
   /** A step changed the phone and then failed, so the next one may lack what led to it. */
   readonly gap?: boolean
+  /** How many calls have used the phone, and when the last one ended, in epoch milliseconds. */
+  readonly calls?: number
+  readonly idleSince?: number
+  /** Since the last step, there has been a break in the work; or a call has failed. */
+  readonly hadBreak?: boolean
+  readonly hadFailure?: boolean
+  readonly seen?: ReadonlyArray<SeenFlow>
 }
 
 interface Shown {

@@ -10,14 +10,16 @@ import { mayBeOnKey } from "../screen/secrets/keys.ts"
 import { partsOf } from "../screen/text.ts"
 import { isControl, isField, type ScreenNode } from "../screen/tree/node.ts"
 import type { Plan, Work } from "./plan.ts"
-import { resolvedAmong } from "./recording.ts"
+
+export const resolvedAmong = (meanings: ReadonlyArray<Meaning>): ReadonlyArray<Resolved> =>
+  meanings.filter((each) => "node" in each)
 
 /** A wheel seldom has a label, but its value ends in its unit: "07 o’clock", "45 minutes". */
 const wheelName = ({ value }: ScreenNode): string | undefined =>
   /^\d+\s*(\D{1,12})$/.exec(value)?.[1]?.replace(/^o['’]clock$/, "hour")
 
 /** A control's name, or that of a row that navigates. A row's label often goes on to quote a message, so it is cut there. */
-const nameOf = ({ screen, node }: Resolved): string | undefined => {
+export const nameOf = ({ screen, node }: Resolved): string | undefined => {
   const line = screen.lineOf(node)
   if (line === undefined || !(isControl(line.node) || line.row?.navigates)) return undefined
   const { type, label, value, placeholder } = line.node

@@ -6,6 +6,8 @@ import { matchNodes, type Selector } from "../screen/match/match.ts"
 import { isSparse } from "../screen/picture/sparse.ts"
 import { isOcr, OCR } from "../screen/picture/text.ts"
 import { type Screen, treeOf } from "../screen/screen.ts"
+import { cluesOf } from "./clues.ts"
+import { resolvedAmong } from "./listing.ts"
 import type { Plan, Review } from "./plan.ts"
 
 /** The most steps that a flow can have, and so the most that are remembered. */
@@ -62,10 +64,7 @@ export interface Happened {
   readonly before: Screen | undefined
 }
 
-export const resolvedAmong = (meanings: ReadonlyArray<Meaning>): ReadonlyArray<Resolved> =>
-  meanings.filter((each) => "node" in each)
-
-const toStep = (plan: Plan, input: Args, { meanings, before }: Happened): RecordedStep => {
+const toStep = (plan: Plan, input: Args, { meanings, before }: Happened, recording: Recording): RecordedStep => {
   // An alert's button is recorded by its label, however it was pressed.
   const answer = meanings.find((each) => "button" in each)
   const asked: Args = answer === undefined ? input : { ...answer, expect: input.expect }
@@ -73,6 +72,7 @@ const toStep = (plan: Plan, input: Args, { meanings, before }: Happened): Record
     Object.entries(asked).filter(([field, value]) => value !== undefined && !PER_CALL_FIELDS.includes(field))
   )
   const [resolved, warnings] = [resolvedAmong(meanings), new Array<string>()]
+  const target = Predicate.isRecord(args.selector) ? meaningOf(args.selector, resolved, before) : undefined
   for (const field of SELECTOR_FIELDS) {
     const given = args[field]
     if (!Predicate.isRecord(given)) continue
@@ -92,14 +92,32 @@ const toStep = (plan: Plan, input: Args, { meanings, before }: Happened): Record
   }
   if ((args.x ?? args.to_x ?? args.region) !== undefined)
     warnings.push("It goes by coordinates, which hold only while the screen's size and layout stay the same.")
+  const step = {
+    op: answer === undefined ? opOf(plan.tool) : "alert",
+    args,
+    warnings,
+    call: recording.calls,
+    opens: plan.inFlow?.opens
+  }
   // A text from a page source is a slice that keeps the whole source in memory. A copy is not.
-  return structuredClone({ op: answer === undefined ? opOf(plan.tool) : "alert", args, warnings })
+  return structuredClone({ ...step, ...cluesOf(step, target, recording.steps) })
 }
 
-const GAP = "A step before it changed the phone and then failed, and is left out."
+/** The warnings that are about one step alone, as they begin. */
+export const ABOUT_ITS_STEP = new RegExp(
+  `^(?:Its (?:${SELECTOR_FIELDS.join("|")}) (?:goes by|was a ref|means the one)|It goes by coordinates,)`
+)
 
-const keep = ({ steps, unsaved, gap }: Recording, step: RecordedStep): Recording => ({
-  steps: [...steps, gap ? { ...step, warnings: [GAP, ...step.warnings] } : step].slice(-MAX_FLOW_STEPS),
+export const GAP = "A step before it changed the phone and then failed, and is left out."
+
+const keep = (
+  { steps, unsaved, gap, hadBreak, hadFailure: _, unfinished: __, ...rest }: Recording,
+  step: RecordedStep
+): Recording => ({
+  ...rest,
+  steps: [...steps, { ...step, warnings: gap ? [GAP, ...step.warnings] : step.warnings, afterBreak: hadBreak }].slice(
+    -MAX_FLOW_STEPS
+  ),
   unsaved: unsaved + 1
 })
 
@@ -117,13 +135,31 @@ export const record = (recording: Recording, plan: Plan, { recorded = {}, stop }
       steps: steps.map((step) => (step === begun ? { ...step, args: { ...step.args, ...recorded } } : step))
     }
   }
-  const step = toStep(plan, { ...plan.input, ...recorded }, happened)
+  const step = toStep(plan, { ...plan.input, ...recorded }, happened, recording)
   const rest = { ...recording, unfinished: undefined, gap: recording.gap === true || unfinished !== undefined }
   if (continues) return { ...rest, unfinished: step }
   const lostItsPoint = plan.inFlow.onlyWaits !== undefined && step.args.selector === undefined
   return lostItsPoint ? rest : keep(rest, step)
 }
 
-/** The recording after a call that changed the phone and then failed. */
-export const recordGap = (recording: Recording, { inFlow }: Plan): Recording =>
-  inFlow === undefined || inFlow.onlyScrolls ? recording : { ...recording, gap: true }
+/** The recording after a call that failed, and perhaps changed the phone first. */
+export const recordFailure = (recording: Recording, { inFlow }: Plan, executed: boolean): Recording => ({
+  ...recording,
+  hadFailure: true,
+  ...(executed && inFlow !== undefined && !inFlow.onlyScrolls && { gap: true })
+})
+
+/** A model takes seconds between calls. A longer pause is the person's turn. */
+const BREAK_MILLIS = 120_000
+/** With a text unsent or an error unanswered, that turn is likely to be an approval or a password for the same job. */
+const LONG_BREAK_MILLIS = 900_000
+
+/** The recording as a call begins, at the time `now`. */
+export const recordCall = (recording: Recording, tool: string, now: number): Recording => {
+  const { steps, calls = 0, idleSince = now, hadBreak, hadFailure } = recording
+  const last = steps.at(-1)
+  const isMidJob = hadFailure === true || (last?.op === "type_text" && last.args.submit !== true)
+  const isBreak =
+    tool === "pua_flow" || (tool === "pua_ready" && !isMidJob) || now - idleSince >= (isMidJob ? LONG_BREAK_MILLIS : BREAK_MILLIS)
+  return { ...recording, calls: calls + 1, hadBreak: hadBreak === true || isBreak }
+}

@@ -1,7 +1,7 @@
 import { Either, FastCheck } from "effect"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
-import { composeFlow } from "../../src/flows/file/compose.ts"
+import { composeFlow } from "../../src/flows/saved/compose.ts"
 import { type LoadOptions, parseFlow } from "../../src/flows/file/load.ts"
 import { maskFor } from "../../src/flows/run/secrets.ts"
 import { flowOf, textOf } from "./support.ts"

@@ -43,13 +43,16 @@ describe("a recorded job", () => {
     expect(warnings).toBeUndefined()
     expect(statSync(path).mode & 0o777).toBe(0o600)
     expect(textOf(path)).toBe(
-      flowOf([
-        "device: { action: terminate_app, bundle_id: com.apple.Preferences }",
-        "launch_app: { bundle_id: com.apple.Preferences }",
-        "tap: { selector: { type: Cell, label: Apps } }",
-        "tap: { selector: { type: Cell, label: Calendar } }",
-        "set_value: { selector: { type: Switch, label: Allow Notifications }, value: on }"
-      ])
+      flowOf(
+        [
+          "device: { action: terminate_app, bundle_id: com.apple.Preferences }",
+          "launch_app: { bundle_id: com.apple.Preferences }",
+          "tap: { selector: { type: Cell, label: Apps } }",
+          "tap: { selector: { type: Cell, label: Calendar } }",
+          'set_value: { selector: { type: Switch, label: Allow Notifications }, value: "${allow_notifications}" }'
+        ],
+        "params:\n  allow_notifications: on\n"
+      )
     )
     for (let replay = 0; replay < 50; replay++) {
       at.phone.state.switches.Calendar = false
@@ -83,7 +86,7 @@ describe("a recorded job", () => {
     for (const other of others)
       expect(other).toMatchObject({ result: { complete: true }, controls: ["Apps", "Calendar", "Calendar"], on: true })
     expect(renamed).toMatchObject({
-      result: { complete: false, stopped_at: 3, from_step: 3, line: 6, stop_reason: "no_such_element" },
+      result: { complete: false, stopped_at: 3, from_step: 3, line: 8, stop_reason: "no_such_element" },
       controls: ["Apps"],
       on: undefined
     })
@@ -185,9 +188,9 @@ describe("a recorded job", () => {
     await byRef(at, "pua_tap", "button No")
     const { path, warnings } = await at.save("alarm", { steps: 3 })
     expect(warnings).toEqual([expect.stringMatching(/^Step 0 .*by position/), expect.stringMatching(/^Step 1 .*by coordinates/)])
-    expect(textOf(path).split("\n").slice(2)).toEqual([
+    expect(textOf(path).split("\n").slice(4)).toEqual([
       expect.stringMatching(/^ {2}# .*by position/),
-      '  - set_value: { selector: { type: PickerWheel, index: 1 }, value: "45" }',
+      '  - set_value: { selector: { type: PickerWheel, index: 1 }, value: "${minutes}" }',
       expect.stringMatching(/^ {2}# .*by coordinates/),
       "  - tap: { x: 200, y: 700 }",
       "  - alert: { button: No }",

@@ -46,7 +46,7 @@ const LINE_START =
   /(?<![^\n])(?:( *)(?:- )?[\w-]+: +[|>][+-]? *(?:\n(?:\1 [^\n]*)?(?![^\n]))*|[ \u00a0-]*(?:[\p{L}\p{N}_-]+:[ \u00a0]+)?)/gu
 
 /** A flow that was copied from a web page has no-break spaces where YAML needs plain ones. */
-const tidied = (text: string): string =>
+export const tidied = (text: string): string =>
   text
     .replace(/\r\n?/g, "\n")
     .replace(LINE_START, (start, block) => (block === undefined ? start.replaceAll("\u00a0", " ") : start))

@@ -91,10 +91,10 @@ export const parseFlow = (path: string, text: string, options: LoadOptions): Eit
   }))
 }
 
-export const loadFlow = (path: string, options: LoadOptions): Effect.Effect<Flow, InvalidFlow> =>
+export const flowText = (path: string, shelf = DISK): Effect.Effect<string, InvalidFlow> =>
   Effect.suspend(() =>
-    (options.shelf ?? DISK).readText(path).pipe(
-      Either.mapLeft((why) => new InvalidFlow(`${path} cannot be read: ${why}.`, { file: path })),
-      Either.flatMap((text) => parseFlow(path, text, options))
-    )
+    Either.mapLeft(shelf.readText(path), (why) => new InvalidFlow(`${path} cannot be read: ${why}.`, { file: path }))
   )
+
+export const loadFlow = (path: string, options: LoadOptions): Effect.Effect<Flow, InvalidFlow> =>
+  Effect.flatMap(flowText(path, options.shelf), (text) => parseFlow(path, text, options))

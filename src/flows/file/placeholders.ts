@@ -12,6 +12,18 @@ export const escapePlaceholders = (text: string): string => text.replace(DOLLARS
 
 export type Piece = string | { readonly name: string }
 
+export const MAX_PLACEHOLDERS = 20
+
+/** The text that `piecesOf` splits into these pieces, of which every other one is a name. */
+export const templateOf = (pieces: ReadonlyArray<Piece>): string =>
+  pieces
+    .map((piece, at) => {
+      if (typeof piece !== "string") return placeholder(piece.name)
+      // Dollar signs at its end will stand just before a placeholder's brace.
+      return at === pieces.length - 1 ? escapePlaceholders(piece) : escapePlaceholders(`${piece}{`).slice(0, -1)
+    })
+    .join("")
+
 /** Splits a text into what is literal and what names a value. `undefined` if a placeholder is never closed. */
 export const piecesOf = (template: string): ReadonlyArray<Piece> | undefined => {
   const pieces: Array<Piece> = []

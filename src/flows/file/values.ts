@@ -7,7 +7,7 @@ import { parseSwitch } from "../../screen/match/values.ts"
 import type { JsonSchema } from "../../tools/json-schema.ts"
 import type { Complain } from "./files.ts"
 import { isSelector, UNSTORABLE } from "./format.ts"
-import { fill, fillPredicate, piecesOf } from "./placeholders.ts"
+import { fill, fillPredicate, MAX_PLACEHOLDERS, piecesOf } from "./placeholders.ts"
 
 /** What placeholders can name. A value is `undefined` where it was not given, which has been reported already. */
 export interface Scope {
@@ -66,8 +66,6 @@ export const knownFields = (
   }
   return Object.fromEntries(Object.entries(value).filter(([name]) => allowed.includes(name)))
 }
-
-const MAX_PLACEHOLDERS = 20
 
 const filledIn = (template: string, path: Path, { params, secrets, complain }: Scope, noticed: Noticed): string => {
   const refuse = (problem?: string): string => {

@@ -4,14 +4,17 @@ import type { InvalidFlow } from "../../core/errors.ts"
 import type { Finished, Plan, Work } from "../../steps/plan.ts"
 import { Store } from "../../store/store.ts"
 import { loadFlow, type RunOptions } from "../file/load.ts"
-import { locateFlow, savedPath } from "../file/saved.ts"
+import { locateFlow, savedFile } from "../file/saved.ts"
 import { FlowResult } from "../results.ts"
 import { replay } from "./replay.ts"
 
-export { listFlows, saveFlow } from "../file/saved.ts"
+export { omitSteps, showFlow } from "../saved/edit.ts"
+export { listFlows, listSome } from "../saved/list.ts"
+export { saveFlow } from "../saved/save.ts"
 
 export const runSaved = Effect.fnUntraced(function* (name: string, options: RunOptions) {
-  return yield* replay(yield* loadFlow(yield* savedPath(yield* Store, name), options))
+  const { path } = yield* savedFile(yield* Store, name)
+  return yield* replay(yield* loadFlow(path, options))
 })
 
 /** A replay as a call for the pipeline, which holds the lock around it. */
