@@ -49,7 +49,7 @@ describe("a recorded job", () => {
           "launch_app: { bundle_id: com.apple.Preferences }",
           "tap: { selector: { type: Cell, label: Apps } }",
           "tap: { selector: { type: Cell, label: Calendar } }",
-          'set_value: { selector: { type: Switch, label: Allow Notifications }, value: "${allow_notifications}" }'
+          "set_value:\n      selector: { type: Switch, label: Allow Notifications }\n      value: ${allow_notifications}"
         ],
         "params:\n  allow_notifications: on\n"
       )

@@ -31,7 +31,7 @@ describe("whole jobs through a real MCP client", () => {
   it("exports a 500-row ledger of reused cells to a CSV, exactly", async () => {
     const { phone, mcp } = await rig({ app: APPS.ledger })
     const result = await (await mcp()).call("pua_collect_list", { save_as: "csv" })
-    expect(result).toMatchObject({ complete: true, row_count: 501, limitations: [] })
+    expect(result).toMatchObject({ complete: true, row_count: 501, limitations: [], basis: expect.stringContaining("read once") })
     expect(result.rows).toBeUndefined()
     const expected = phone.state.ledgerRows.map(({ month, payee, date, amount, note = "" }) => [
       month,

@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest"
 import { inColumns } from "../../src/screen/lists/columns.ts"
+import { earnsSecondPass, placingAmong } from "../../src/screen/lists/second-pass.ts"
 import { firstView, holdsMoreThan, type RowsWanted, viewAgain } from "../../src/screen/lists/view.ts"
 import { offersMore, saysLoading } from "../../src/screen/lists/wording.ts"
 import { app, cell, el, FULL, navigationBar, screenOf } from "../support/source.ts"
@@ -237,4 +238,48 @@ describe("columns", () => {
 it("a list of ten times the usual size, half of it piled on one frame, gives the rows on screen", () => {
   const view = viewOf("Table", cells(1500) + many(1500, (at) => cell(300, `Late ${at}`)))
   expect([view.rows.length, view.page.map(({ data }) => data.texts.join("|"))]).toEqual([1500, shops(15)])
+})
+
+describe("the ends of a list", () => {
+  const button = (label: string, y: number) => el("Button", label, [121, y, 150, 40])
+
+  it.each([
+    ["a button after the rows", cells(4) + button("Mer, takk", 320), { atFoot: "Mer, takk" }],
+    [
+      "a button under a footnote",
+      cells(4) + text("That is all for March.", 16, 315, 300) + button("April", 360),
+      { atFoot: "April" }
+    ],
+    ["a button in the middle above them", button("Rewind", 110) + cells(4, 160), { atHead: "Rewind" }],
+    ["a button at the side above them", el("Button", "Sort", [300, 110, 60, 40]) + cells(4, 160), {}],
+    ["a button that is known to bring none", cells(4) + button("Sign Out", 320), {}],
+    ["a count", cells(4) + text("4 shops", 146, 320), {}],
+    ["nothing", cells(4), {}]
+  ])("may offer more rows, or not, with %s", (_, content, ends) => expect(viewOf("Table", content).ends).toEqual(ends))
+})
+
+describe("a second pass", () => {
+  const listOf = (count: number, note: string) =>
+    Array.from({ length: count }, (_, at) => ({
+      key: `${at} ${note}`,
+      y: 50 * at,
+      height: 50,
+      data: { type: "Cell", texts: [`Chat ${at}`, note] }
+    }))
+
+  it("is for a list that the tree does not hold, if it is short or looks live", () => {
+    const earns = (count: number, note: string) => earnsSecondPass(viewOf("Table", cells(10)), listOf(count, note))
+    expect([earns(10, "09:41"), earns(60, "3.50"), earns(500, "3.50"), earns(500, "09:41"), earns(500, "2 min ago")]).toEqual([
+      false,
+      true,
+      false,
+      true,
+      true
+    ])
+  })
+
+  it("knows a row whose age has changed, and not one that has come between others", () => {
+    const [placeOf, later] = [placingAmong(listOf(20, "2 min ago")), listOf(20, "3 min ago")]
+    expect([placeOf(later.slice(5, 9)), placeOf([later[5]!, later[19]!, later[6]!])]).toEqual([5, -1])
+  })
 })

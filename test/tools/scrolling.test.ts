@@ -190,6 +190,18 @@ describe("pua_collect_list", () => {
     expect(payees(JSON.parse(readFileSync(first.path, "utf8")))).toEqual(entries(60).map(({ payee }) => payee))
   })
 
+  it("goes on with its second pass in a later call, and sees there a row that has come behind it", async () => {
+    const { call, phone } = await rig({ app: APPS.ledger, ledgerRows: entries(40), env: { WDA_CALL_BUDGET_SECONDS: "5" } })
+    const isGoingBack = () => phone.touches.slice(2).some(({ from, to }: any) => to.y > from.y)
+    const stop = phone.onRequest(() => isGoingBack() && (stop(), phone.fault("GET /source", "late", { ms: 4100 })))
+    let result = await call("pua_collect_list")
+    while (!isGoingBack()) result = await call("pua_collect_list", { continue_token: result.continue_token })
+    expect(result).toMatchObject({ complete: false, row_count: 41, limitations: [expect.stringContaining("not yet checked")] })
+    phone.state.ledgerRows[1] = entry("Newcomer", 1)
+    while (result.continue_token) result = await call("pua_collect_list", { continue_token: result.continue_token })
+    expect(result).toMatchObject({ complete: false, limitations: [expect.stringContaining("changed its order")] })
+  })
+
   it("is not complete when it began part of the way down, unless it goes to the top first", async () => {
     const { call } = await rig({ app: APPS.ledger, ledgerRows: entries(40) })
     await call("pua_swipe")
