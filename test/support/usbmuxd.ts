@@ -9,7 +9,11 @@ export interface MockDevice {
   /** A port of the phone, and the port on 127.0.0.1 that plays it. Read at each connection, so it may be filled in later. */
   ports: Record<number, number>
   connection?: "USB" | "Network"
+  /** Whether nobody has tapped Trust on it, so that usbmuxd has no pairing record. */
+  untrusted?: boolean
 }
+
+const PAIR_RECORD = Buffer.from(build({ HostID: "HOST", SystemBUID: "SYSTEM" }))
 
 export const frame = (message: any, tag = 1) => {
   const body = Buffer.from(build(message))
@@ -32,7 +36,7 @@ export const deviceList = (devices: Array<[number, Omit<MockDevice, "ports">]>, 
     tag
   )
 
-/** Hands the first message of each connection to `answer`. Gives the value for `USBMUXD_SOCKET_ADDRESS`. */
+/** Hands each message to `answer`, up to a connection's Connect. Gives the value for `USBMUXD_SOCKET_ADDRESS`. */
 export const serveFrames = async (answer: (message: any, socket: Socket, tag: number) => void, host?: string) => {
   const sockets = new Set<Socket>()
   const server = createServer((socket) => {
@@ -41,8 +45,10 @@ export const serveFrames = async (answer: (message: any, socket: Socket, tag: nu
     socket.on("data", function collect(chunk) {
       received = Buffer.concat([received, chunk])
       if (received.length < 16 || received.length < received.readUInt32LE(0)) return
-      socket.off("data", collect)
-      answer(parse(received.subarray(16).toString()), socket, received.readUInt32LE(12))
+      const [message, tag]: [any, number] = [parse(received.subarray(16).toString()), received.readUInt32LE(12)]
+      received = Buffer.alloc(0)
+      if (message.MessageType === "Connect") socket.off("data", collect)
+      answer(message, socket, tag)
     })
   })
   const path = join(scratch(), "usbmuxd")
@@ -76,6 +82,10 @@ export const startUsbmuxd = async ({ devices, host }: { devices: Array<MockDevic
 
   const address = await serveFrames((message, socket, tag) => {
     if (message.MessageType === "ListDevices") return void socket.write(deviceList([...attached], tag))
+    if (message.MessageType === "ReadPairRecord") {
+      const paired = [...attached.values()].some(({ udid, untrusted }) => udid === message.PairRecordID && !untrusted)
+      return void socket.write(paired ? frame({ PairRecordData: PAIR_RECORD }, tag) : result(2, tag))
+    }
     if (message.MessageType !== "Connect") return void socket.end(result(1, tag))
     const device = attached.get(message.DeviceID)
     if (device === undefined) return void socket.end(result(2, tag))
