@@ -8,6 +8,7 @@ import * as Logger from "effect/Logger"
 import * as LogLevel from "effect/LogLevel"
 import * as Option from "effect/Option"
 import { VERSION } from "../core/package.ts"
+import { NOT_ON_WINDOWS } from "../core/settings.ts"
 import { CATALOGUE, toolNamed } from "../runtime/catalogue.ts"
 import { COMMANDS } from "./commands.ts"
 import type { Subcommand } from "./subcommand.ts"
@@ -34,6 +35,7 @@ const toolHelp = Effect.promise(() => import("./commands/tool.ts"))
 const dispatch: Subcommand = ([name = "--help", ...words]) => {
   if (name === "--help" || name === "-h" || name === "help") return print(usage())
   if (name === "--version") return print(VERSION)
+  if (process.platform === "win32") return failWith(2, NOT_ON_WINDOWS)
   const tool = toolNamed(name)
   if (tool !== undefined)
     return Option.getOrElse(plainCall(name, words), () => Effect.flatMap(toolHelp, ({ toolCommand }) => toolCommand(tool)(words)))

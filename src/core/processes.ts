@@ -1,8 +1,11 @@
 import * as Clock from "effect/Clock"
 import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
 import * as Exit from "effect/Exit"
 import type * as ChildProcess from "node:child_process"
+import { accessSync, constants } from "node:fs"
+import { delimiter, join } from "node:path"
 import type { Readable } from "node:stream"
 import { logged, traced } from "./log.ts"
 import { scrub } from "./scrub.ts"
@@ -27,10 +30,19 @@ export interface Invocation {
   readonly env: Readonly<Record<string, string | undefined>>
 }
 
+export interface Captured {
+  readonly stdout: string
+  readonly stderr: string
+  /** The program's exit status, or the signal that ended it. */
+  readonly exit: CommandFailed["exit"]
+}
+
 /** Every child process. None goes through a shell, and each gets the environment of the settings, not that of this process. */
 export interface ProcessesService {
   /** Runs a program to its end, and gives its stdout. It is killed after `seconds` (10 by default), or on interruption. */
   readonly run: (command: CommandLine, seconds?: number, input?: Uint8Array) => Effect.Effect<string, CommandFailed>
+  /** As `run`, with `env` laid over the environment, but it gives both outputs and leaves the exit status to the caller. */
+  readonly capture: (command: CommandLine, seconds: number, env: Invocation["env"]) => Effect.Effect<Captured, CommandFailed>
   /**
    * Runs a program in this process's group, and hands each line of its stdout and stderr to `onLine`, which can end the wait by
    * returning an error. Neither that nor interruption kills the program: the caller signals its whole group afterwards.
@@ -51,6 +63,20 @@ const LAST_OUTPUT_MILLIS = 500
 
 export const tooMuch = (program: string): CommandFailed =>
   new CommandFailed({ reason: "exit", message: `${program} printed more than ${MAX_OUTPUT_BYTES / 2 ** 20} MiB.` })
+
+export const failedWith = (program: string, exit: CommandFailed["exit"], output: string): CommandFailed => {
+  const said = scrub(output.trim()).slice(-SHOWN_CHARACTERS)
+  const message = `${program} failed${exit === undefined ? "" : ` (${exit})`}${said === "" ? "." : `: ${said}`}`
+  return new CommandFailed({ reason: "exit", message, exit, silent: said === "" })
+}
+
+const isExecutable = (path: string): boolean => Either.isRight(Either.try(() => accessSync(path, constants.X_OK)))
+
+/** Where a program is on `PATH`. */
+export const locate = (program: string, { PATH = "" }: Invocation["env"]): string | null =>
+  PATH.split(delimiter)
+    .flatMap((folder) => (folder === "" ? [] : join(folder, program)))
+    .find(isExecutable) ?? null
 
 const notStarted = (program: string, { code, message }: Error & { readonly code?: unknown }): CommandFailed =>
   new CommandFailed({ reason: "missing", message: code === "ENOENT" ? `${program} is not installed.` : message })
@@ -103,29 +129,34 @@ const reported = Effect.fnUntraced(function* <A, E>(running: Effect.Effect<A, E>
   return yield* traced("process", { program })(Effect.onExit(running, report))
 })
 
-export const makeProcesses: Effect.Effect<ProcessesService, never, Settings> = Effect.map(Settings, ({ env: base }) => ({
-  run: ([program, ...words], seconds = 10, input) => {
-    const running = child<string, CommandFailed>(({ execFile }, resume) => {
-      const options = { env: base, maxBuffer: MAX_OUTPUT_BYTES, killSignal: "SIGKILL" } as const
-      const started = execFile(program, words, options, (error, stdout, stderr) => {
-        if (error === null) return resume(Effect.succeed(stdout))
-        if (error.code === "ENOENT") return resume(notStarted(program, error))
-        if (error.code === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER") return resume(tooMuch(program))
-        const [exit, said] = [error.signal ?? error.code, scrub(stderr.trim() || stdout.trim()).slice(-SHOWN_CHARACTERS)]
-        const message = `${program} failed (${exit})${said === "" ? "." : `: ${said}`}`
-        resume(new CommandFailed({ reason: "exit", message, exit, silent: said === "" }))
-      })
-      // A program that leaves its input unread is judged by its exit alone.
-      started.stdin?.on("error", () => {}).end(input)
-      return Effect.sync(() => {
-        started.kill("SIGKILL")
-        // A grandchild may still hold the pipes, which would keep this process alive.
-        for (const pipe of [started.stdout, started.stderr]) pipe?.destroy()
-      })
+const toItsEnd = ([program, ...words]: CommandLine, seconds: number, env: Invocation["env"], input?: Uint8Array) => {
+  const running = child<Captured, CommandFailed>(({ execFile }, resume) => {
+    const options = { env, maxBuffer: MAX_OUTPUT_BYTES, killSignal: "SIGKILL" } as const
+    const started = execFile(program, words, options, (error, stdout, stderr) => {
+      if (error?.code === "ENOENT") return resume(notStarted(program, error))
+      if (error?.code === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER") return resume(tooMuch(program))
+      resume(Effect.succeed({ stdout, stderr, exit: error === null ? 0 : (error.signal ?? error.code) }))
     })
-    const onTimeout = () => new CommandFailed({ reason: "timeout", message: `${program} did not finish in ${seconds} s.` })
-    return reported(Effect.timeoutFail(running, { duration: seconds * 1000, onTimeout }), program, "0")
+    // A program that leaves its input unread is judged by its exit alone.
+    started.stdin?.on("error", () => {}).end(input)
+    return Effect.sync(() => {
+      started.kill("SIGKILL")
+      // A grandchild may still hold the pipes, which would keep this process alive.
+      for (const pipe of [started.stdout, started.stderr]) pipe?.destroy()
+    })
+  })
+  const onTimeout = () => new CommandFailed({ reason: "timeout", message: `${program} did not finish in ${seconds} s.` })
+  return Effect.timeoutFail(running, { duration: seconds * 1000, onTimeout })
+}
+
+export const makeProcesses: Effect.Effect<ProcessesService, never, Settings> = Effect.map(Settings, ({ env: base }) => ({
+  run: (command, seconds = 10, input) => {
+    const running = Effect.flatMap(toItsEnd(command, seconds, base, input), ({ stdout, stderr, exit }) =>
+      exit === 0 ? Effect.succeed(stdout) : failedWith(command[0], exit, stderr.trim() || stdout)
+    )
+    return reported(running, command[0], "0")
   },
+  capture: (command, seconds, env) => reported(toItsEnd(command, seconds, { ...base, ...env }), command[0], "left to the caller"),
   follow: <E>({ command: [program, ...words], directory, env }: Invocation, onLine: (line: string) => E | undefined) => {
     const running = child<void, CommandFailed | E>(({ spawn }, resume) => {
       const started = spawn(program, words, { cwd: directory, env: { ...base, ...env }, stdio: ["ignore", "pipe", "pipe"] })

@@ -52,6 +52,9 @@ const LOOPBACK_URL = /^http:\/\/(127\.0\.0\.1|localhost|\[::1\])(:\d{1,5})?\/?$/
 // In a function, since making a pattern of Unicode classes would cost every start half a millisecond.
 const isDeviceName = (name: string): boolean => /^[\p{L}\p{N}][\p{L}\p{N} _.'’()-]{0,63}$/u.test(name)
 
+export const NOT_ON_WINDOWS =
+  "iphone-use does not support Windows. Run it on a Mac or on Linux. An agent on Windows can use the phones of such a computer through `iphone-use serve`."
+
 const NOT_LOOPBACK =
   "The WebDriverAgent URL must be http on loopback (127.0.0.1, localhost or [::1]), with a port and nothing after it. Forward a remote phone to a local port first."
 
@@ -97,6 +100,7 @@ export const resolveSettings = (
   options: Options & { readonly virtual?: boolean | undefined }
 ): Effect.Effect<SettingsValues, InvalidConfiguration> =>
   Effect.gen(function* () {
+    if (process.platform === "win32") return yield* new InvalidConfiguration(NOT_ON_WINDOWS)
     const { device, env = process.env, virtual = false } = options
     if (device !== undefined && !isDeviceName(device)) {
       return yield* new InvalidConfiguration("A device name is up to 64 letters, digits, spaces, dots, hyphens and underscores.")

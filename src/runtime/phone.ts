@@ -15,7 +15,7 @@ import { Conversation, type ConversationService } from "../phone/conversation.ts
 import { Desk, type DeskService } from "../phone/desk.ts"
 import { makeScreenReader } from "../phone/read/make-reader.ts"
 import { ScreenReader, type ScreenReaderService } from "../phone/read/reader.ts"
-import { backend, RunnerBackend, type RunnerBackendService } from "../setup/backends/backend.ts"
+import { makeBackend, RunnerBackend, type RunnerBackendService } from "../setup/backends/backend.ts"
 import type { PhoneServices } from "../steps/plan.ts"
 import { Lock, type LockService, makeLock } from "../store/lock.ts"
 import { makeStore, Store, type StoreService } from "../store/store.ts"
@@ -59,7 +59,7 @@ export const makeServices = Effect.fnUntraced(function* (
   return wda.pipe(
     Context.add(ScreenReader, chosen("screenReader", yield* Effect.provide(makeScreenReader, reading))),
     Context.add(Processes, chosen("processes", yield* Effect.provide(makeProcesses, base))),
-    Context.add(RunnerBackend, chosen("runnerBackend", backend)),
+    Context.add(RunnerBackend, chosen("runnerBackend", makeBackend(settings))),
     Context.add(Lock, chosen("lock", makeLock(store))),
     Context.add(LiveView, yield* makeLiveView(pageKey))
   )

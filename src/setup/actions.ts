@@ -5,12 +5,13 @@ import { Processes } from "../core/processes.ts"
 import { sameService } from "../store/config-file.ts"
 import { type Job, SESSION } from "../store/files.ts"
 import { Store } from "../store/store.ts"
+import { RunnerBackend } from "./backends/backend.ts"
 import { listTeams } from "./backends/signing.ts"
 import { planConfig, saveConfig, type Wishes } from "./configure.ts"
 import { runSetup, type Setup, setupFailed } from "./context.ts"
 import { discover as discoverDevices } from "./discover.ts"
 import { examine, examineService, probeService } from "./health.ts"
-import { fingerprintOf, requireBuild } from "./jobs/build.ts"
+import { fingerprintOf, isBuiltHere, requireBuild, requireSourceFor } from "./jobs/build.ts"
 import { busyWith, launchJob } from "./jobs/launch.ts"
 import { activeJobs, awaitEnd, endOrphans, provenWorker, verified, verifiedJobs } from "./jobs/ownership.ts"
 import { isActive, isRunner, isStarting, readRecord, readRecords, withSetupLock } from "./jobs/record.ts"
@@ -18,7 +19,7 @@ import { requireSource } from "./jobs/source.ts"
 import { followStep, viewOf, waitFor } from "./jobs/view.ts"
 import { requirePortFree } from "./ports.ts"
 import type { Launched, ResultOf, Service, Waited } from "./results.ts"
-import { readConfig, requireConfig, type RunnerConfig, urlInUse, urlOf } from "./runner-config.ts"
+import { configIfAny, readConfig, requireConfig, type RunnerConfig, urlInUse, urlOf } from "./runner-config.ts"
 
 export { requireAsConfigured } from "./configure.ts"
 
@@ -35,8 +36,11 @@ const forgetSession: Setup<void> = Effect.flatMap(Store, (files) => files.remove
 export const configure = (wishes: Wishes): Setup<ResultOf<"configured">> =>
   Effect.gen(function* () {
     const config = yield* planConfig(wishes)
+    const { prebuilt } = yield* RunnerBackend.runnerFor(config)
+    if (prebuilt !== undefined) yield* prebuilt.vouch(config, yield* configIfAny)
     yield* saveConfig(config)
     yield* forgetSession
+    if (prebuilt !== undefined) return { ok: true, config, next_step: 'Call pua_setup with action "start".' }
     const fetched = yield* Effect.isSuccess(requireSource(config.source_dir))
     return { ok: true, config, next_step: `Call pua_setup with action ${fetched ? '"build"' : '"fetch", then "build"'}.` }
   })
@@ -56,11 +60,20 @@ const launchOnce = Effect.fnUntraced(function* (action: Job["action"], config?: 
   return { ...(yield* launched(active)), already_running: true } satisfies Launched
 }, withSetupLock)
 
-export const fetch: Setup<Launched> = launchOnce("fetch")
+const requireBuiltHere: Setup<void> = Effect.gen(function* () {
+  if (yield* isBuiltHere(yield* configIfAny)) return
+  yield* setupFailed("Without Xcode there is nothing to fetch or build: the runner is put on the phone from a Mac.", [
+    'Call pua_setup with action "configure" and the udid, then with "start".'
+  ])
+})
 
-const configWithSource: Setup<RunnerConfig> = Effect.tap(requireConfig, (config) => requireSource(config.source_dir))
+export const fetch: Setup<Launched> = Effect.zipRight(requireBuiltHere, launchOnce("fetch"))
 
-export const build: Setup<Launched> = Effect.flatMap(configWithSource, (config) => launchOnce("build", config))
+const configWithSource: Setup<RunnerConfig> = Effect.tap(requireConfig, requireSourceFor)
+
+export const build: Setup<Launched> = Effect.flatMap(Effect.zipRight(requireBuiltHere, configWithSource), (config) =>
+  launchOnce("build", config)
+)
 
 export const FOREIGN_RUNNER =
   "WebDriverAgent already answers. It was not started from this build, so it may be open to the phone's network."
@@ -128,7 +141,7 @@ const nextStep = Effect.fnUntraced(function* (config: RunnerConfig | null, servi
   const active = (yield* activeJobs).at(-1)
   if (active !== undefined) return followStep(active)
   if (config === null) return runSetup("discover")
-  if (yield* Effect.isFailure(requireSource(config.source_dir))) return runSetup("fetch")
+  if (yield* Effect.isFailure(requireSourceFor(config))) return runSetup("fetch")
   return runSetup((yield* Effect.isFailure(requireBuild(config))) ? "build" : "start")
 })
 

@@ -16,7 +16,7 @@ const REBUILD = 'Rebuild: `iphone-use setup --rebuild`, or pua_setup with action
 export const ADVICE_ON = {
   developerMode:
     "Developer Mode is off. On the phone, turn on Settings > Privacy & Security > Developer Mode, let it restart, and confirm.",
-  pairing: "The phone is not paired with this Mac. Connect it by cable, unlock it and tap Trust.",
+  pairing: "The phone is not paired with this computer. Connect it by cable, unlock it and tap Trust.",
   expired: `The provisioning profile has expired (a free account's lasts 7 days). ${REBUILD}`,
   signIn: "Xcode is not signed in to an Apple account. Sign in under Xcode > Settings > Accounts; a free account will do.",
   xcode:

@@ -17,7 +17,7 @@ import { freePortFrom } from "./ports.ts"
 import { absolutePath, configIfAny, decodeConfig, DEVICE_PORT, type RunnerConfig } from "./runner-config.ts"
 
 export type Wishes = {
-  readonly [Name in Exclude<keyof RunnerConfig, "simulator" | "mjpeg_device_port">]?: RunnerConfig[Name] | undefined
+  readonly [Name in Exclude<keyof RunnerConfig, "simulator" | "go_ios" | "mjpeg_device_port">]?: RunnerConfig[Name] | undefined
 }
 
 const SETTINGS = ["udid", "team_id", "bundle_id", "source_dir", "local_port", "device_port"] as const
@@ -80,6 +80,7 @@ export const planConfig = Effect.fnUntraced(function* (wishes: Wishes) {
     local_port: port,
     device_port: wishes.device_port ?? DEVICE_PORT,
     mjpeg_device_port: previous?.udid === udid ? previous.mjpeg_device_port : undefined,
+    developer_image: wishes.developer_image ?? previous?.developer_image,
     open_to_network: wishes.open_to_network || undefined
   }
   const repair = ["Correct it, or run `iphone-use setup` with no options, which finds these by itself."]

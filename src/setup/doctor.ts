@@ -1,9 +1,8 @@
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
-import { accessSync, constants } from "node:fs"
-import { delimiter, join } from "node:path"
+import * as Struct from "effect/Struct"
 import { loggedOr } from "../core/log.ts"
-import { type CommandLine, Processes } from "../core/processes.ts"
+import { type CommandLine, locate, Processes } from "../core/processes.ts"
 import { Settings } from "../core/settings.ts"
 import { PATHS } from "../store/files.ts"
 import { Store } from "../store/store.ts"
@@ -21,16 +20,13 @@ import { readConfig } from "./runner-config.ts"
 const answerOf = (...command: CommandLine): Setup<string | null, never> =>
   Effect.map(Processes.run(command), (said) => said.trim()).pipe(loggedOr(`run ${command.join(" ")}`, null))
 
-const isExecutable = (path: string): boolean => Either.isRight(Either.try(() => accessSync(path, constants.X_OK)))
-
 export const isSupportedNode = (version: string | null): boolean => {
   const [major = 0, minor = 0] = version?.match(/\d+/g)?.map(Number) ?? []
   return (major === 20 && minor >= 19) || (major === 22 && minor >= 12) || major >= 24
 }
 
 export const inspectComputer: Setup<Computer, never> = Effect.gen(function* () {
-  const folders = ((yield* Settings).env.PATH ?? "").split(delimiter).filter(Boolean)
-  const locate = (name: string): string | null => folders.map((folder) => join(folder, name)).find(isExecutable) ?? null
+  const { env } = yield* Settings
   const said = yield* Effect.all(
     {
       xcode_version: answerOf("xcodebuild", "-version"),
@@ -40,7 +36,7 @@ export const inspectComputer: Setup<Computer, never> = Effect.gen(function* () {
     },
     { concurrency: "unbounded" }
   )
-  const binaries = Object.fromEntries(["xcodebuild", "xcrun", "git", "node", "npm"].map((name) => [name, locate(name)]))
+  const binaries = Object.fromEntries(["xcodebuild", "xcrun", "git", "node", "npm"].map((name) => [name, locate(name, env)]))
   const checks = {
     macos: process.platform === "darwin",
     full_xcode: said.xcode_version !== null && said.developer_dir?.includes("CommandLineTools") === false,
@@ -52,7 +48,10 @@ export const inspectComputer: Setup<Computer, never> = Effect.gen(function* () {
 })
 
 const NEEDS_A_MAC =
-  "Building the runner takes a Mac with Xcode. From here, forward the port of a WebDriverAgent that is already running to loopback, and add --url http://127.0.0.1:PORT."
+  "Building the runner, or using a simulator, takes a Mac with Xcode. From here, `iphone-use setup` starts a runner that is already on a phone, and --url http://127.0.0.1:PORT reaches one that is running."
+
+/** The checks that do not count where the runner is not built. */
+const FOR_BUILDING = ["macos", "full_xcode", "git", "npm", "pinned_source"] as const
 
 /** What has to be installed before a runner can be built. */
 export const missingForBuild = ({ checks }: Computer): ReadonlyArray<string> => [
@@ -81,8 +80,13 @@ export const diagnose: Setup<Diagnosis, never> = Effect.gen(function* () {
   const devices = [...(found?.devices ?? []), ...(found?.simulators ?? [])]
   const selected = devices.find(({ udid }) => udid === found?.selected_udid)
   const { paired, developer_mode } = (yield* RunnerBackend.runnerFor(selected)).checks(selected)
+  const { prebuilt, signed } = yield* RunnerBackend.runnerFor(config)
+  const builds = prebuilt === undefined
+  const missing = builds ? missingForBuild(computer) : yield* prebuilt.missing
+  const inspected = builds ? undefined : yield* prebuilt.inspect(selected, config)
   const checks = {
     ...computer.checks,
+    ...inspected?.checks,
     configured: config !== undefined,
     selected_device_present: selected !== undefined && isPresent(selected),
     // A state that cannot be found out fails no check, and is listed among the manual ones.
@@ -93,24 +97,25 @@ export const diagnose: Setup<Diagnosis, never> = Effect.gen(function* () {
   const when = (condition: boolean, ...steps: ReadonlyArray<string>): ReadonlyArray<string> => (condition ? steps : [])
   const problemIn = (outcome: Either.Either<unknown, SetupError>): ReadonlyArray<string> =>
     Either.isLeft(outcome) ? [[outcome.left.message, ...nextStepsOf(outcome.left)].join(" ")] : []
-  const down = checks.configured && checks.pinned_source && service.health !== "responsive" && trouble === undefined
+  const down = checks.configured && (checks.pinned_source || !builds) && service.health !== "responsive" && trouble === undefined
   const open = config?.open_to_network === true
   const nextSteps = [
-    ...missingForBuild(computer),
+    ...missing,
     ...when(!checks.node, "Install Node 20.19 or later (22.12 or later on 22, or 24 and up)."),
-    ...when(!checks.npm, "Install npm 10 or later."),
+    ...when(builds && !checks.npm, "Install npm 10 or later."),
     ...problemIn(read),
-    // Without Xcode no device can be listed, and saying so would only repeat the first step.
-    ...when(checks.full_xcode, ...(found?.next_steps ?? problemIn(discovery))),
-    ...when(checks.configured, ...problemIn(pinned)),
-    ...when(profile.expired === true && (yield* RunnerBackend.runnerFor(config)).signed, ADVICE_ON.expired),
+    // Without Xcode or go-ios no device can be listed, and saying so would only repeat the first step.
+    ...when(builds ? checks.full_xcode : missing.length === 0, ...(found?.next_steps ?? problemIn(discovery))),
+    ...(inspected?.steps ?? []),
+    ...when(builds && checks.configured, ...problemIn(pinned)),
+    ...when(profile.expired === true && signed, ADVICE_ON.expired),
     ...when(down, `The runner is not answering. ${runSetup("start")}`),
     ...[trouble, upkeep].filter((step) => step !== undefined),
     ...when(mirroring, "iPhone Mirroring is running, and can hide the screen from the runner. Quit it."),
     ...when(open, "The runner is open to the phone's network. To close it: `iphone-use setup --loopback-only`.")
   ]
   return {
-    ok: Object.values(checks).every(Boolean),
+    ok: Object.values(builds ? checks : Struct.omit(checks, ...FOR_BUILDING)).every(Boolean),
     ...computer,
     checks,
     devices,

@@ -1,6 +1,7 @@
 // `iphone-use setup`: the actions in turn, for a person.
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
+import { existsSync } from "node:fs"
 import { type Job, PATHS } from "../store/files.ts"
 import { Store } from "../store/store.ts"
 import { build, fetch, FOREIGN_RUNNER, start, stop } from "./actions.ts"
@@ -11,12 +12,12 @@ import { saveConfig } from "./configure.ts"
 import { nextStepsOf, type Setup, setupFailed } from "./context.ts"
 import { inspectComputer, missingForBuild } from "./doctor.ts"
 import { awaitSilence, examine, probeService, RESTART_ELSEWHERE } from "./health.ts"
-import { fingerprintOf, requireBuild } from "./jobs/build.ts"
+import { fingerprintOf, requireBuild, requireSourceFor } from "./jobs/build.ts"
 import { activeJobs, orphans } from "./jobs/ownership.ts"
 import { isActive, isRunner } from "./jobs/record.ts"
-import { requireSource, WDA_VERSION } from "./jobs/source.ts"
+import { WDA_VERSION } from "./jobs/source.ts"
 import { isOutOfReach, OUT_OF_REACH, waitFor } from "./jobs/view.ts"
-import { readConfig, type RunnerConfig } from "./runner-config.ts"
+import { absolutePath, readConfig, type RunnerConfig } from "./runner-config.ts"
 
 const POLL_SECONDS = 1
 const PROGRESS_MILLIS = 15_000
@@ -61,6 +62,22 @@ const stopForRestart: Setup<void> = Effect.gen(function* () {
   yield* setupFailed("The old runner was told to stop, and has not done so.", [remedy])
 })
 
+/** Fails unless this computer has the programs that it needs, and the options are of use on it. */
+const requireEquipped = Effect.fnUntraced(function* (choices: Choices) {
+  const { prebuilt } = yield* RunnerBackend.runnerFor({ simulator: choices.simulator })
+  const missing = prebuilt === undefined ? missingForBuild(yield* inspectComputer) : yield* prebuilt.missing
+  if (missing.length > 0) return yield* setupFailed(`This computer cannot ${prebuilt ? "start" : "build"} the runner.`, missing)
+  const { team, sourceDir, rebuild, openToNetwork, developerImage: image } = choices
+  if (prebuilt !== undefined && (team || sourceDir || rebuild || openToNetwork)) {
+    return yield* setupFailed("--team, --source-dir, --rebuild and --open-to-network are for building, which takes a Mac.", [
+      "Leave them out here."
+    ])
+  }
+  if (image === undefined) return
+  if (prebuilt === undefined) return yield* setupFailed("Xcode mounts its own developer image.", ["Leave out --developer-image."])
+  if (!existsSync(yield* absolutePath(image))) return yield* setupFailed(`There is no developer image at ${image}.`, [])
+})
+
 export interface Prepared {
   readonly config: RunnerConfig
   /** The steps that were missing. */
@@ -71,8 +88,7 @@ export interface Prepared {
 /** Does whichever of configure, fetch, build and start are missing. */
 export const prepareRunner = Effect.fnUntraced(function* (guide: Guide, choices: Choices) {
   const mustStop = choices.restart && (yield* findOwnRunner)
-  const missing = missingForBuild(yield* inspectComputer)
-  if (missing.length > 0) return yield* setupFailed("This computer cannot build the runner.", missing)
+  yield* requireEquipped(choices)
   const previous = yield* readConfig
   const config = yield* chooseConfig(guide, choices, previous)
   const done: Array<string> = []
@@ -116,7 +132,7 @@ export const prepareRunner = Effect.fnUntraced(function* (guide: Guide, choices:
     done.push("configure")
   }
   const managed = config.source_dir === (yield* Store).path(PATHS.source)
-  if (managed && (yield* Effect.isFailure(requireSource(config.source_dir)))) {
+  if (managed && (yield* Effect.isFailure(requireSourceFor(config)))) {
     yield* run("fetch", `Fetching WebDriverAgent ${WDA_VERSION}.`, fetch)
   }
   if (choices.rebuild || (yield* Effect.isFailure(requireBuild(config)))) yield* buildRunner

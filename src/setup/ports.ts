@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect"
 import { createServer } from "node:net"
+import type { SetupFailed } from "../core/errors.ts"
 import { loggedOr } from "../core/log.ts"
 import { type CommandFailed, Processes } from "../core/processes.ts"
 import { setupFailed } from "./context.ts"
@@ -19,16 +20,25 @@ export const listenersOn = (port: number): Effect.Effect<ReturnType<typeof parse
     Effect.map(parseListeners)
   )
 
-const canBind = (port: number): Effect.Effect<boolean> =>
+/** Listens for a moment, and gives the port that it had. Port 0 lets the system choose. */
+const bindBriefly = (port: number): Effect.Effect<number, SetupFailed> =>
   Effect.async((resume) => {
     const server = createServer((socket) => socket.destroy())
-    server.once("error", () => resume(Effect.succeed(false)))
-    server.listen(port, "127.0.0.1", () => server.close(() => resume(Effect.succeed(true))))
+    server.once("error", ({ message }) => resume(setupFailed(`No port can be opened: ${message}`, [])))
+    server.listen(port, "127.0.0.1", () => {
+      const address = server.address()
+      server.close(() => resume(Effect.succeed(typeof address === "object" && address !== null ? address.port : port)))
+    })
   })
+
+export const anyFreePort: Effect.Effect<number, SetupFailed> = bindBriefly(0)
 
 /** macOS lets us bind a loopback port on which another program listens for every address, so lsof is asked too. */
 const isPortFree = Effect.fnUntraced(function* (port: number) {
-  return (yield* canBind(port)) && (yield* listenersOn(port).pipe(loggedOr(`ask lsof about port ${port}`, []))).length === 0
+  return (
+    (yield* Effect.isSuccess(bindBriefly(port))) &&
+    (yield* listenersOn(port).pipe(loggedOr(`ask lsof about port ${port}`, []))).length === 0
+  )
 })
 
 export const requirePortFree = Effect.fnUntraced(function* (port: number) {

@@ -12,7 +12,9 @@ const Device = struct(() => ({
   ...texts("udid", "name", "model", "ios_version", "developer_mode", "pairing_state", "connection_state", "transport"),
   core_device_id: TextOrNull,
   unlocked: OneOf("user_check_required"),
-  simulator: maybe(ok)
+  simulator: maybe(ok),
+  /** Set if go-ios listed it. */
+  go_ios: maybe(ok)
 }))
 export type Device = typeof Device.Type
 
@@ -104,7 +106,9 @@ export const Diagnosis = struct(() => ({
   ...flags("ok", "iphone_mirroring_running", "open_to_network"),
   checks: Schema.Struct({
     ...computerChecks(),
-    ...flags("configured", "selected_device_present", "paired", "developer_mode", "pinned_source")
+    ...flags("configured", "selected_device_present", "paired", "developer_mode", "pinned_source"),
+    /** These are there where go-ios starts the runner. `ok` then leaves out the checks that only a build needs. */
+    ...named(maybe(Flag))("go_ios", "runner_installed", "developer_image")
   }),
   devices: List(Device),
   selected_device: Schema.NullOr(Device),

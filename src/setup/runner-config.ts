@@ -23,6 +23,21 @@ export const RunnerConfig = struct(() => {
 /** A configuration that has all that a build needs. */
 export type RunnerConfig = typeof RunnerConfig.Type
 
+export const LOOPBACK = "127.0.0.1"
+
+/** The environment that tells the runner where to listen. */
+export const runnerVariables = (config: RunnerConfig): ReadonlyArray<readonly [string, string | number]> =>
+  Object.entries({
+    USE_PORT: config.device_port,
+    ...(config.open_to_network !== true && { USE_IP: LOOPBACK }),
+    ...(config.mjpeg_device_port !== undefined && { MJPEG_SERVER_PORT: config.mjpeg_device_port })
+  })
+
+/** Bundle ids are unique across all of Apple's teams, so the team's id goes into it. */
+export const bundleIdFor = (team: string): string => `dev.iphone-use.team-${team.toLowerCase()}.runner`
+
+export const isOwnBundleId = (id: string): boolean => id === bundleIdFor(/team-(\w+)/.exec(id)?.[1] ?? "")
+
 export const urlOf = (config: RunnerConfig): string => localUrl(config.local_port)
 
 /** The address that calls go to, for work that can go on without one. */
@@ -53,7 +68,8 @@ export const readConfig: Setup<RunnerConfig | undefined> = Effect.gen(function* 
   const usualPort = (yield* Settings).device === undefined ? { local_port: DEFAULT_PORT } : {}
   const given = { source_dir: PATHS.source, ...usualPort, device_port: DEVICE_PORT, ...file.fields }
   const config = yield* decodeConfig(given, PATHS.config, repair)
-  return { ...config, source_dir: yield* absolutePath(config.source_dir, files.path()) }
+  const image = config.developer_image && { developer_image: yield* absolutePath(config.developer_image, files.path()) }
+  return { ...config, source_dir: yield* absolutePath(config.source_dir, files.path()), ...image }
 })
 
 /** For work that can go on without a usable file. */

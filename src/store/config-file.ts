@@ -35,7 +35,11 @@ export const ConfigFields = struct(() => ({
   bundle_id: maybe(matching(...FORMATS.bundle_id)),
   source_dir: maybe(text(4096)),
   ...named(maybe(Port))("local_port", "device_port", "mjpeg_device_port"),
+  /** Apple's developer image, for go-ios to mount after the phone has restarted. */
+  developer_image: maybe(text(4096)),
   simulator: maybe(Flag),
+  /** Whether go-ios starts the runner, in place of Xcode. */
+  go_ios: maybe(Flag),
   /** Only `iphone-use setup` sets this, for a person at a terminal. */
   open_to_network: maybe(Flag)
 }))

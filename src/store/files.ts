@@ -85,6 +85,9 @@ export const PATHS = {
   source: "runtime/WebDriverAgent",
   buildCopy: "runtime/build-source",
   derivedData: "derived_data",
+  /** On Linux: the developer images that the owner agreed to download, and the keys of go-ios's tunnel. */
+  developerImages: "runtime/developer-images",
+  tunnelKeys: "runtime/tunnel",
   jobs: "jobs",
   jobLogs: "logs",
   /** Held while a job is created or the configuration changes. */

@@ -4,3 +4,6 @@ export const FORMATS = {
   team_id: [/^[A-Z\d]{10}$/, "10 capitals or digits"],
   bundle_id: [/^[A-Za-z][A-Za-z\d-]*(\.[A-Za-z\d-]+){2,}$/, "three or more dotted parts, starting with a letter"]
 } as const
+
+/** Xcode adds this to the bundle id that a runner is built with. */
+export const RUNNER_SUFFIX = ".xctrunner"

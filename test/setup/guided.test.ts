@@ -1,4 +1,3 @@
-import { spawn } from "node:child_process"
 import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { ManagedRuntime } from "effect"
@@ -6,22 +5,20 @@ import { build } from "plist"
 import { describe, expect, it, onTestFinished } from "vitest"
 import { layer } from "../../src/runtime/iphone.ts"
 import { reply } from "../support/reply.ts"
-import { LAUNCHER, runCli, scratch, startPhone } from "../support/rig.ts"
-import { eventually, freePort, listedPhone, PERSONAL_CODE, SECOND_UDID, SIGNING, SIMULATOR, startMac, TEAM, UDID } from "./mac.ts"
-
-type Mac = Awaited<ReturnType<typeof startMac>>
-
-/** Runs the command on a terminal of its own, and types one line for it. */
-const atTerminal = (mac: Mac, words: Array<string>, typed: string) => {
-  const command = [process.execPath, LAUNCHER, ...words, "--state-dir", mac.stateDir]
-  const quoted = command.map((word) => `'${word}'`).join(" ")
-  const child = spawn("script", ["-qec", quoted, "/dev/null"], { env: mac.env })
-  onTestFinished(() => void child.kill())
-  let screen = ""
-  child.stdout.setEncoding("utf8").on("data", (text) => (screen += text))
-  child.stdin.write(`${typed}\n`)
-  return new Promise<string>((resolve) => child.on("close", () => resolve(screen)))
-}
+import { runCli, scratch, startPhone } from "../support/rig.ts"
+import {
+  atTerminal,
+  eventually,
+  freePort,
+  listedPhone,
+  PERSONAL_CODE,
+  SECOND_UDID,
+  SIGNING,
+  SIMULATOR,
+  startMac,
+  TEAM,
+  UDID
+} from "./mac.ts"
 
 describe("iphone-use setup", () => {
   it("needs no answers for one phone and one team, then does only what is missing", async () => {

@@ -1,5 +1,5 @@
 // A Mac with a phone on its cable. Only Apple's programs, and the network behind `git fetch`, are replaced.
-import { execFileSync } from "node:child_process"
+import { execFileSync, spawn } from "node:child_process"
 import { X509Certificate } from "node:crypto"
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { createServer } from "node:net"
@@ -10,7 +10,7 @@ import { expect, onTestFinished } from "vitest"
 import { layer } from "../../src/runtime/iphone.ts"
 import { reply } from "../support/reply.ts"
 import { LOOPBACK_EDITS, WDA_COMMIT, WEB_SERVER_FILE } from "../../src/setup/jobs/source.ts"
-import { runCli, scratch, startPhone } from "../support/rig.ts"
+import { LAUNCHER, runCli, scratch, startPhone } from "../support/rig.ts"
 import { startUsbmuxd } from "../support/usbmuxd.ts"
 
 export const UDID = "00008120-000B00000000000A"
@@ -93,6 +93,18 @@ export const isAlive = (pid: number) =>
     .some((line) => new RegExp(`^\\s*${pid}\\s+[^Z\\s]`).test(line))
 
 export const eventually = <T>(read: () => T) => expect.poll(read, { timeout: 30_000, interval: 100 })
+
+/** Runs the command on a terminal of its own, and types one line for it. */
+export const atTerminal = (mac: { stateDir: string; env: NodeJS.ProcessEnv }, words: Array<string>, typed: string) => {
+  const command = [process.execPath, LAUNCHER, ...words, "--state-dir", mac.stateDir]
+  const quoted = command.map((word) => `'${word}'`).join(" ")
+  const child = spawn("script", ["-qec", quoted, "/dev/null"], { env: mac.env })
+  onTestFinished(() => void child.kill())
+  let screen = ""
+  child.stdout.setEncoding("utf8").on("data", (text) => (screen += text))
+  child.stdin.write(`${typed}\n`)
+  return new Promise<string>((resolve) => child.on("close", () => resolve(screen)))
+}
 
 export const startMac = async () => {
   // Hooks run last to first, and the workers have to be stopped while their records are still there.

@@ -1,6 +1,6 @@
 // The services of an iPhone that go-ios reaches through usbmuxd. Each is a server on 127.0.0.1, to be put in a `MockDevice`'s ports.
 import { createServer, type Socket } from "node:net"
-import { build, parse } from "plist"
+import { build, parse, parseBinary } from "plist"
 import { onTestFinished } from "vitest"
 
 const LOCKDOWN_PORT = 62_078
@@ -48,9 +48,12 @@ const fileService =
       const texts = (...all: Array<string>) => reply(AFC.data, words(), Buffer.from(all.map((text) => `${text}\0`).join("")))
       const path = String(body.subarray(operation === AFC.open ? 8 : 0)).replace(/^\.?\/|^\.$|\0$/g, "")
       const folder = path === "" ? "" : `${path}/`
-      const inside = Object.keys(files).flatMap((name) => (name.startsWith(folder) ? name.slice(folder.length).split("/", 1) : []))
+      const inside = Object.keys(files).flatMap((name) =>
+        name.startsWith(folder) ? name.slice(folder.length).split("/", 1) : []
+      )
       if (operation === AFC.list) texts(".", "..", ...new Set(inside))
-      else if (operation === AFC.stat) texts("st_ifmt", path in files ? "S_IFREG" : "S_IFDIR", "st_size", `${files[path]?.length ?? 0}`)
+      else if (operation === AFC.stat)
+        texts("st_ifmt", path in files ? "S_IFREG" : "S_IFDIR", "st_size", `${files[path]?.length ?? 0}`)
       else if (operation === AFC.open) {
         unread = Buffer.from(files[path] ?? "")
         reply(...((path in files ? [AFC.opened, words(1)] : [AFC.status, words(AFC.noSuchFile)]) as [number, Buffer]))
@@ -64,7 +67,13 @@ const fileService =
 
 export const startLockdown = async (version: string) => {
   const state = {
-    values: { DeviceName: "Rack 1", ProductType: "iPhone15,4", ProductVersion: version, DeveloperModeStatus: true } as any,
+    values: {
+      DeviceName: "Rack 1",
+      ProductType: "iPhone15,4",
+      ProductVersion: version,
+      UniqueChipID: 1,
+      DeveloperModeStatus: true
+    } as any,
     apps: [] as Array<{ CFBundleIdentifier: string; [key: string]: string }>,
     crashes: {} as Record<string, string>,
     mounted: true,
@@ -98,10 +107,11 @@ export const startLockdown = async (version: string) => {
         const name = String(await take(head.readUInt16LE(22)))
         await take(head.readUInt16LE(24))
         const content = await take(head.readUInt32LE(14))
-        if (/^(Payload\/)?([^/]+\.app\/)?Info\.plist$/.test(name)) info = parse(String(content))
+        if (/^(Payload\/)?([^/]+\.app\/)?Info\.plist$/.test(name)) info = parseBinary(content)
       }
       if (state.refusal === "hang up") return socket.end()
-      if (state.refusal) return say({ InstallProgressDict: { Error: "ApplicationVerificationFailed", ErrorDescription: state.refusal } })
+      if (state.refusal)
+        return say({ InstallProgressDict: { Error: "ApplicationVerificationFailed", ErrorDescription: state.refusal } })
       state.changes.push(`install ${info.CFBundleIdentifier}`)
       state.apps.push(info)
       return say({ Status: "DataComplete" })
@@ -113,7 +123,7 @@ export const startLockdown = async (version: string) => {
         else if (Command === "ReceiveBytes" && state.refusal) say({ Error: state.refusal })
         else if (Command === "ReceiveBytes") {
           say({ Status: "ReceiveBytesAck" })
-          state.changes.push(`mount ${await take(ImageSize)}`)
+          state.changes.push(`mount ${String(await take(ImageSize))}`)
           say({ Status: "Complete" })
         } else {
           state.mounted ||= Command === "MountImage"

@@ -23,6 +23,7 @@ const options = {
   team: textOption("team", "ID", "The signing team."),
   bundleId: textOption("bundle-id", "ID", "The runner's bundle id. Default: one made from the team's id."),
   sourceDir: textOption("source-dir", "DIR", "A clean checkout of the pinned WebDriverAgent, in place of fetching one."),
+  developerImage: textOption("developer-image", "PATH", "On Linux: Apple's developer image, in place of downloading one."),
   port: integerOption("port", "The port on this computer. Default: a free one from 18100 up."),
   rebuild: flagOption("rebuild", "Build again, even if the build looks good."),
   restart: flagOption("restart", "Stop the runner and start it again, as when it hangs."),
@@ -133,7 +134,7 @@ const setUp = (given: Given): Effect.Effect<void, ToolError, IPhone> =>
   })
 
 const ABOUT =
-  "Finds the phone and the signing team, then fetches, builds and starts the runner. Run again, it does only what is missing."
+  "Finds the phone and starts the runner, which on a Mac it first fetches, builds and signs. Run again, it does only what is missing."
 
 export default subcommand("setup", ABOUT, options, (given) =>
   Effect.provide(given.stop ? stopRunner(given) : setUp(given), layerFor(given.phone)).pipe(

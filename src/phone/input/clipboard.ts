@@ -4,14 +4,13 @@ import { ClipboardUnavailable, type WriteError } from "../../core/errors.ts"
 import { requireAllowedApp } from "../../owner/policy.ts"
 import { SPRINGBOARD } from "../../screen/screen.ts"
 import { configured } from "../../store/config-file.ts"
+import { RUNNER_SUFFIX } from "../../store/formats.ts"
 import { foregroundApp } from "../../wda/active-apps.ts"
 import { refusedWith } from "../../wda/refusals.ts"
 import { routes } from "../../wda/routes.ts"
 import { read, write } from "../../wda/wda.ts"
 import { readAlert } from "../read/alerts.ts"
 import { activateApp, awaitForeground, goHome } from "./apps.ts"
-
-const RUNNER_SUFFIX = ".xctrunner"
 
 /** The problem, if an app that is to be quit or changed is the runner. */
 export const runnerProblem = (bundleId: string | undefined): string | undefined =>

@@ -1,14 +1,15 @@
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import type { SetupFailed } from "../../core/errors.ts"
-import type { Invocation, Processes } from "../../core/processes.ts"
-import { Settings } from "../../core/settings.ts"
+import { type Invocation, locate, type Processes } from "../../core/processes.ts"
+import { Settings, type SettingsValues } from "../../core/settings.ts"
 import { ConfigFields, configured, localUrl, sameService } from "../../store/config-file.ts"
 import type { Job } from "../../store/files.ts"
 import type { Store, StoreService } from "../../store/store.ts"
 import { Wda } from "../../wda/wda.ts"
-import type { Setup } from "../context.ts"
-import type { Log } from "../jobs/log.ts"
+import type { Guide } from "../choices.ts"
+import type { Setup, SetupError } from "../context.ts"
+import type { Log, Watcher } from "../jobs/log.ts"
 import type { Device } from "../results.ts"
 import type { RunnerConfig } from "../runner-config.ts"
 import type { AppManager } from "./manager.ts"
@@ -42,16 +43,40 @@ export interface PhoneTraits {
   readonly appManager?: Effect.Effect<AppManager> | undefined
 }
 
+/** Runs the runner until it ends, showing each line of its output to `watch`. */
+export type Launch = (watch: Watcher) => Setup<void>
+
+/** What set-up does in place of fetching and building, where another computer has put the runner on the phone. */
+export interface Prebuilt {
+  /** What has to be installed on this computer first. */
+  readonly missing: Setup<ReadonlyArray<string>, never>
+  /** Fails unless the runner is taken to keep off the phone's network. Without a `guide`, nobody can be asked. */
+  readonly vouch: (config: RunnerConfig, previous: RunnerConfig | undefined, guide?: Guide) => Setup<void>
+  readonly provideImage: (config: RunnerConfig, guide: Guide) => Setup<RunnerConfig>
+  /** Doctor's checks, and what to do about those of the phone that fail. */
+  readonly inspect: (
+    phone: Device | undefined,
+    config: RunnerConfig | undefined
+  ) => Setup<{ readonly checks: Readonly<Record<string, boolean>>; readonly steps: ReadonlyArray<string> }, never>
+  /** Starts what launching needs, for as long as the job lasts. */
+  readonly launcher: (
+    config: RunnerConfig,
+    log: Log
+  ) => Effect.Effect<Launch, SetupError, Scope.Scope | Settings | Store | Processes>
+}
+
 /** How WebDriverAgent is configured, built and reached on one kind of phone. */
 export interface Runner {
   /** Whether a build needs a signing team and a bundle id. */
   readonly signed: boolean
+  /** Set if the runner is not built on this computer. */
+  readonly prebuilt?: Prebuilt
   /** Whether the worker forwards a local port to the runner. If not, the runner listens on this computer itself. */
   readonly forwarded: boolean
   /** What the owner has to do while it starts, if anything. */
   readonly whileStarting?: string
   /** The real phones that it can be put on. */
-  readonly listPhones: Effect.Effect<ReadonlyArray<Device>, SetupFailed, Processes>
+  readonly listPhones: Effect.Effect<ReadonlyArray<Device>, SetupFailed, Processes | Settings>
   /** The devices to offer when none was named. It fails if there are none. */
   readonly offer: (phones: ReadonlyArray<Device>, simulators: ReadonlyArray<Device>) => Setup<ReadonlyArray<Device>>
   /** Doctor's checks of a device. `undefined` is a state that cannot be found out, and is left to the owner. */
@@ -65,7 +90,7 @@ export interface Runner {
   readonly forward: (config: RunnerConfig, log: Log) => Effect.Effect<void, { readonly message: string }, Scope.Scope>
   /** Whether what listens on `port` is the runner of this job, whose worker leads `group`. */
   readonly ownsPort: (port: number, job: Job, group: number) => Setup<boolean, never>
-  readonly listApps: (udid: string) => AppListing<Processes>
+  readonly listApps: (udid: string) => AppListing<Processes | Settings>
 }
 
 /** What WebDriverAgent's `/status` says of the phone behind it. */
@@ -74,12 +99,15 @@ export interface PhoneStatus {
   readonly mjpeg_port?: unknown
 }
 
+/** What a configuration or a listed device says of its kind. */
+export type KindOfPhone = { readonly [Field in "udid" | "simulator" | "go_ios"]?: unknown }
+
 /** All that differs between kinds of phone. The kind is chosen at each use, since `configure` can change it while a server runs. */
 export interface RunnerBackendService {
   /** For the phone that calls go to. A virtual phone that was reached by its URL is known only by its `status`. */
   readonly phoneInUse: (status?: PhoneStatus) => Effect.Effect<PhoneTraits, never, Settings | Store>
-  /** For a configuration or a listed device. With neither, it is for a real phone. */
-  readonly runnerFor: (phone?: { readonly simulator?: unknown }) => Effect.Effect<Runner>
+  /** For a configuration or a listed device. With neither, it is for a real phone, by the means that this computer has. */
+  readonly runnerFor: (phone?: KindOfPhone) => Effect.Effect<Runner>
 }
 
 export class RunnerBackend extends Effect.Tag("iphone-use/RunnerBackend")<RunnerBackend, RunnerBackendService>() {}
@@ -90,11 +118,17 @@ interface Kind {
   readonly traits: (phone: ConfigFields) => PhoneTraits
 }
 
-const kindOf = (phone?: { readonly simulator?: unknown }): Effect.Effect<Kind> =>
-  Effect.promise<Kind>(() => (phone?.simulator === true ? import("./simulator.ts") : import("./xcode.ts")))
+const kindOf = (phone: KindOfPhone): Effect.Effect<Kind> =>
+  Effect.promise<Kind>(() => {
+    if (phone.simulator === true) return import("./simulator.ts")
+    return phone.go_ios === true ? import("./go-ios/go-ios.ts") : import("./xcode.ts")
+  })
 
-export const backend: RunnerBackendService = {
-  runnerFor: (phone) => Effect.map(kindOf(phone), ({ runner }) => runner),
+const hasXcode = (env: SettingsValues["env"]): boolean => process.platform === "darwin" || locate("xcrun", env) !== null
+
+export const makeBackend = ({ env }: SettingsValues): RunnerBackendService => ({
+  runnerFor: (phone = {}) =>
+    Effect.map(kindOf(phone.udid === undefined ? { ...phone, go_ios: !hasXcode(env) } : phone), ({ runner }) => runner),
   phoneInUse: Effect.fnUntraced(function* (status: PhoneStatus = {}) {
     const { url, virtual } = yield* Settings
     if (virtual || status.virtual === true) return (yield* Effect.promise(() => import("./virtual.ts"))).traits(status)
@@ -103,4 +137,4 @@ export const backend: RunnerBackendService = {
     const phone = url === undefined || sameService(url, localUrl(settings.local_port)) ? settings : {}
     return (yield* kindOf(phone)).traits(phone)
   })
-}
+})

@@ -5,16 +5,13 @@ import { join } from "node:path"
 import { List, maybe, struct, Text } from "../../core/shapes.ts"
 import { onDisk } from "../disk.ts"
 import { runDevicectl } from "./devices.ts"
-import { type AppManager, changeBy, commandFailed, secondsLeft } from "./manager.ts"
+import { type AppManager, changeBy, commandFailed, CRASH_FILE, secondsLeft } from "./manager.ts"
 
 const Listing = struct(() => ({
   result: Schema.Struct({
     files: List(Schema.Struct({ relativePath: Text, metadata: maybe(Schema.Struct({ lastModDate: maybe(Text) })) }))
   })
 }))
-
-/** A crash is `Name-2027-01-02-030405.ips`. The folder is mostly other reports, whose names have a dot or one of these words. */
-const CRASH_FILE = /^(Retired\/)?(?!-|JetsamEvent|Analytics|Siri|stacks|log-)[^/.]+-\d{4}(-\d+)+(\.\d+)?\.ips$/
 
 export const managerFor = (udid: string): AppManager => {
   const change = (app: string, command: string, subject: string) =>

@@ -13,7 +13,7 @@ import { onDisk } from "../disk.ts"
 import type { Device } from "../results.ts"
 
 export const UNKNOWN = "unknown"
-const WI_FI = "localNetwork"
+export const WI_FI = "localNetwork"
 
 /** Any field can be missing, and some have changed shape between Xcode versions, so each is read by itself. */
 const at = (value: unknown, ...path: ReadonlyArray<string>): unknown =>
@@ -22,7 +22,7 @@ const at = (value: unknown, ...path: ReadonlyArray<string>): unknown =>
 const word = (...candidates: ReadonlyArray<unknown>): string =>
   candidates.find((each): each is string => typeof each === "string" && each.trim() !== "")?.trim() ?? UNKNOWN
 
-const UNDESCRIBED: Omit<Device, "udid"> = {
+export const UNDESCRIBED: Omit<Device, "udid"> = {
   name: UNKNOWN,
   model: UNKNOWN,
   ios_version: UNKNOWN,

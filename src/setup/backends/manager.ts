@@ -1,4 +1,4 @@
-// Managing the app under test: what a kind of phone has to provide, and how Apple's programs are run for it.
+// Managing the app under test: what a kind of phone has to provide, and how programs are run for it.
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
@@ -58,6 +58,9 @@ export interface AppManager {
   readonly addMedia?: (path: string) => Change
 }
 
+/** A crash is `Name-2027-01-02-030405.ips`. The folder is mostly other reports, whose names have a dot or one of these words. */
+export const CRASH_FILE = /^(Retired\/)?(?!-|JetsamEvent|Analytics|Siri|stacks|log-)[^/.]+-\d{4}(-\d+)+(\.\d+)?\.ips$/
+
 const LONGEST_SECONDS = 300
 
 /** How long a program may run: a large build takes minutes to install, where the call has them. */
@@ -65,11 +68,12 @@ export const secondsLeft: Effect.Effect<number, never, Call> = Effect.zipWith(Ca
   Math.max(1, Math.min(LONGEST_SECONDS, Math.floor((endAt - now) / 1000)))
 )
 
-/** What `devicectl` and `simctl` say when they have changed nothing. Any other failure may have come halfway. */
+/** What `devicectl`, `simctl` and go-ios say when they have changed nothing. Any other failure may have come halfway. */
 const REFUSED = new RegExp(
   [
     "unable to find utility|device was not found|invalid device|unable to lookup in current state",
-    "provisioning profile|code signature|integrity could not be verified|free developer profile|not a valid bundle"
+    "provisioning profile|code signature|integrity could not be verified|free developer profile|not a valid bundle",
+    "device not found|failed connecting to (zipconduit|installationproxy)|not properly signed"
   ].join("|"),
   "i"
 )
@@ -88,7 +92,7 @@ const writeFailed = (failure: CommandFailed): AppCommandFailed | ActionUncertain
 export const changeBy = (
   request: string,
   app: string | undefined,
-  run: (seconds: number) => Effect.Effect<unknown, CommandFailed, Processes>
+  run: (seconds: number) => Effect.Effect<unknown, CommandFailed, Processes | Settings>
 ): Change =>
   Effect.gen(function* () {
     yield* Effect.zipRight(requireWritesAllowed, requireNotPaused)

@@ -1,7 +1,7 @@
 import { join } from "node:path"
 import { PATHS } from "../../store/files.ts"
-import { LOOPBACK, PROJECT } from "../jobs/source.ts"
-import type { RunnerConfig } from "../runner-config.ts"
+import { PROJECT } from "../jobs/source.ts"
+import { type RunnerConfig, runnerVariables } from "../runner-config.ts"
 import type { Runner } from "./backend.ts"
 
 const ACTIONS = { build: "build-for-testing", launch: "test-without-building" }
@@ -17,11 +17,7 @@ export const xcodebuild =
       "-destination": `id=${config.udid}`,
       "-derivedDataPath": files.path(PATHS.derivedData)
     })
-    const forRunner = Object.entries({
-      USE_PORT: config.device_port,
-      ...(config.open_to_network !== true && { USE_IP: LOOPBACK }),
-      ...(config.mjpeg_device_port !== undefined && { MJPEG_SERVER_PORT: config.mjpeg_device_port })
-    })
+    const forRunner = runnerVariables(config)
     // The scheme fills the runner's environment from the build settings of the same names.
     const buildSettings = forRunner.map(([name, value]) => `${name}=${value}`)
     // xcodebuild also hands the runner any variable with this prefix, whatever the scheme says.

@@ -7,11 +7,11 @@ import { load, Store } from "../../store/store.ts"
 import { RunnerBackend } from "../backends/backend.ts"
 import { answersTo, isOnWiFiOnly } from "../backends/devices.ts"
 import { ADVICE_ON } from "../causes.ts"
-import { runSetup, setupFailed } from "../context.ts"
-import type { RunnerConfig } from "../runner-config.ts"
+import { runSetup, type Setup, setupFailed } from "../context.ts"
+import { LOOPBACK, type RunnerConfig } from "../runner-config.ts"
 import { type Log, runLogged, watchForLock } from "./log.ts"
 import { timestamp } from "./record.ts"
-import { LOOPBACK, LOOPBACK_EDITS, prepareBuildCopy, PROJECT, requireSource, WDA_COMMIT } from "./source.ts"
+import { LOOPBACK_EDITS, prepareBuildCopy, PROJECT, requireSource, WDA_COMMIT } from "./source.ts"
 
 /** SHA-256 of flat JSON as Python writes it: sorted keys, spaced separators, and only ASCII. */
 export const digestOf = (fields: object): string => {
@@ -26,8 +26,16 @@ export const digestOf = (fields: object): string => {
 export const fingerprintOf = (config: RunnerConfig): string =>
   digestOf(config.open_to_network === true ? config : { ...config, use_ip: LOOPBACK, edits: LOOPBACK_EDITS })
 
+/** Whether this computer builds the runner. If not, there is no source or build to look for. */
+export const isBuiltHere = (config: RunnerConfig | undefined): Effect.Effect<boolean, never, RunnerBackend> =>
+  Effect.map(RunnerBackend.runnerFor(config), ({ prebuilt }) => prebuilt === undefined)
+
+export const requireSourceFor = (config: RunnerConfig): Setup<void> =>
+  Effect.asVoid(Effect.whenEffect(requireSource(config.source_dir), isBuiltHere(config)))
+
 /** Fails unless there is a build of this configuration that a phone would still launch. */
 export const requireBuild = Effect.fnUntraced(function* (config: RunnerConfig) {
+  if (!(yield* isBuiltHere(config))) return
   const files = yield* Store
   const built = yield* load(BUILD)
   const matches = built?.config_fingerprint === fingerprintOf(config) && built.commit === WDA_COMMIT

@@ -2,18 +2,17 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import { escape } from "effect/RegExp"
-import { join } from "node:path"
 import { loggedOr } from "../../core/log.ts"
 import { Processes } from "../../core/processes.ts"
-import { type Job, jobFile, PATHS } from "../../store/files.ts"
+import { type Job, jobFile } from "../../store/files.ts"
 import { save, Store } from "../../store/store.ts"
 import { RunnerBackend } from "../backends/backend.ts"
 import { isTrueWithin, type Setup } from "../context.ts"
 import { realPath } from "../disk.ts"
 import { type RunnerConfig, urlOf } from "../runner-config.ts"
 import { commandOf, membersOf } from "./groups.ts"
+import { marksOf } from "./marks.ts"
 import { isActive, millisOf, readRecord, readRecords, timestamp } from "./record.ts"
-import { PROJECT } from "./source.ts"
 
 /** The state directory with its links resolved, as it appears in the command lines of a worker and its children. */
 export const realStateDir: Effect.Effect<string, never, Store> = Effect.flatMap(Store, (files) => realPath(files.path()))
@@ -77,13 +76,13 @@ export const awaitEnd = Effect.fnUntraced(function* (job: Job) {
 
 type Orphan = Readonly<Record<"pid" | "group", number>>
 
-/** The proof is that it is still in its worker's group, and that its command line names this state directory's own build copy. */
-const isOurXcodebuild = Effect.fnUntraced(function* ({ pid, group }: Orphan) {
-  const project = join(yield* realStateDir, PATHS.buildCopy, PROJECT)
-  return new RegExp(` ${patternOf(["-project", project])} `).test((yield* commandOf(pid, group)) ?? "")
+/** The proof is that it is still in its worker's group, and that its command line bears this state directory's mark. */
+const isOurs = Effect.fnUntraced(function* ({ pid, group }: Orphan) {
+  const command = (yield* commandOf(pid, group)) ?? ""
+  return Object.values(marksOf(yield* realStateDir)).some((mark) => new RegExp(` ${patternOf([mark])} `).test(command))
 })
 
-/** Each xcodebuild that a crashed worker left behind, which would keep the runner on the phone for ever. */
+/** Each xcodebuild or go-ios that a crashed worker left behind, which would keep the runner on the phone for ever. */
 export const orphans: Setup<ReadonlyArray<Orphan>, never> = Effect.gen(function* () {
   const left: Array<Orphan> = []
   for (const { state, pid: group } of yield* verifiedJobs) {
@@ -91,15 +90,15 @@ export const orphans: Setup<ReadonlyArray<Orphan>, never> = Effect.gen(function*
     const members: ReadonlyArray<number> = yield* membersOf(group).pipe(loggedOr("look for what a crashed worker left", []))
     if (!members.includes(group)) left.push(...members.map((pid) => ({ pid, group })))
   }
-  return yield* Effect.filter(left, isOurXcodebuild)
+  return yield* Effect.filter(left, isOurs)
 })
 
 export const endOrphans: Setup<void, never> = Effect.gen(function* () {
   for (const orphan of yield* orphans) {
     // It is proved again, since waiting for the previous one may have taken seconds.
-    if (!(yield* isOurXcodebuild(orphan))) continue
+    if (!(yield* isOurs(orphan))) continue
     yield* Processes.signal(orphan.pid, "SIGTERM")
     // A simulator's port is not free until its xcodebuild has gone.
-    yield* isTrueWithin(2, Effect.negate(isOurXcodebuild(orphan)))
+    yield* isTrueWithin(2, Effect.negate(isOurs(orphan)))
   }
 })

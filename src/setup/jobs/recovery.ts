@@ -6,11 +6,10 @@ import { sameService } from "../../store/config-file.ts"
 import type { Job } from "../../store/files.ts"
 import { nextStepsOf, type Setup, setupFailed } from "../context.ts"
 import { configIfAny, requireConfig, type RunnerConfig, urlInUse, urlOf } from "../runner-config.ts"
-import { fingerprintOf, requireBuild } from "./build.ts"
+import { fingerprintOf, requireBuild, requireSourceFor } from "./build.ts"
 import { launchJob } from "./launch.ts"
 import { ownsListener, verified, verifiedJobs } from "./ownership.ts"
 import { isActive, isRecovering, isRunner, millisOf, readRecords, withSetupLock } from "./record.ts"
-import { requireSource } from "./source.ts"
 
 const COOLDOWN_MILLIS = 120_000
 
@@ -60,7 +59,7 @@ export const requestRestart: Setup<Job, RecoveryRequired> = Effect.gen(function*
   if (!alone || !(yield* concerns(config))(runner) || !(yield* ownsListener(runner, config))) {
     return yield* setupFailed("What answers on the port cannot be proved to be a runner that was started from this build.", [])
   }
-  yield* Effect.all([requireSource(config.source_dir), requireBuild(config)])
+  yield* Effect.all([requireSourceFor(config), requireBuild(config)])
   return yield* launchJob("recover", config, { recovery_of: runner.id, recovery_target: runner, recovery_phase: "queued" })
 }).pipe(
   withSetupLock,

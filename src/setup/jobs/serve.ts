@@ -6,7 +6,7 @@ import { logged } from "../../core/log.ts"
 import { Processes } from "../../core/processes.ts"
 import type { Job } from "../../store/files.ts"
 import { Store } from "../../store/store.ts"
-import { RunnerBackend } from "../backends/backend.ts"
+import { type Launch, RunnerBackend } from "../backends/backend.ts"
 import { isTrueWithin, type Setup, setupFailed } from "../context.ts"
 import { awaitSilence, probeService } from "../health.ts"
 import { listenersOn, requirePortFree } from "../ports.ts"
@@ -33,7 +33,7 @@ const awaitEarlierRunner = Effect.fnUntraced(function* (log: Log) {
 })
 
 /** Launches the runner. When it has ended, gives the reason and how long it served. */
-const runOnce = Effect.fnUntraced(function* (config: RunnerConfig, log: Log, note: Note, onceServing: Partial<Job>) {
+const runOnce = Effect.fnUntraced(function* (launch: Launch, log: Log, note: Note, onceServing: Partial<Job>) {
   const alone = yield* awaitEarlierRunner(log)
   const listening = yield* Effect.makeLatch()
   let started = false
@@ -54,9 +54,8 @@ const runOnce = Effect.fnUntraced(function* (config: RunnerConfig, log: Log, not
     yield* note({ ...onceServing, service_started_at: yield* timestamp })
   })
   for (const noting of [noteListening, noteServing]) yield* Effect.forkScoped(logged("record the runner's start")(noting))
-  const launch = (yield* RunnerBackend.runnerFor(config)).invocation(yield* Store, config, "launch")
   const exited = setupFailed("The runner has exited.", ["Start it again."])
-  const failure = yield* Effect.merge(Effect.as(runLogged(launch, log, watch), exited))
+  const failure = yield* Effect.merge(Effect.as(launch(watch), exited))
   return { failure, servedMillis: servingSince === undefined ? 0 : (yield* Clock.currentTimeMillis) - servingSince }
 }, Effect.scoped)
 
@@ -73,9 +72,13 @@ export const serve = Effect.fnUntraced(function* (config: RunnerConfig, log: Log
   yield* requirePortFree(config.local_port)
   const runner = yield* RunnerBackend.runnerFor(config)
   yield* Effect.mapError(runner.forward(config, log), ({ message }) => setupFailed(message, []))
+  const launch: Launch =
+    runner.prebuilt === undefined
+      ? (watch) => Effect.flatMap(Store, (files) => runLogged(runner.invocation(files, config, "launch"), log, watch))
+      : yield* runner.prebuilt.launcher(config, log)
   let relaunches: ReadonlyArray<number> = []
   while (true) {
-    const { failure, servedMillis } = yield* runOnce(config, log, note, onceServing)
+    const { failure, servedMillis } = yield* runOnce(launch, log, note, onceServing)
     if (servedMillis < SERVED_WELL_MILLIS) return yield* failure
     const now = yield* Clock.currentTimeMillis
     relaunches = [...relaunches.filter((at) => now - at < RELAUNCH_WINDOW_MILLIS), now]

@@ -10,7 +10,7 @@ import { attempt } from "../../store/disk.ts"
 import { PATHS } from "../../store/files.ts"
 import { Store } from "../../store/store.ts"
 import { runSetup, type Setup, setupFailed } from "../context.ts"
-import type { RunnerConfig } from "../runner-config.ts"
+import { LOOPBACK, type RunnerConfig } from "../runner-config.ts"
 import { type Log, runLogged } from "./log.ts"
 
 export const WDA_VERSION = "16.14.0"
@@ -64,7 +64,6 @@ export const fetchSource = Effect.fnUntraced(function* (directory: string, log: 
 export const WAY_OUT =
   "To do without the binding, the owner can run `iphone-use setup --open-to-network` in a terminal. Anyone on the phone's network could then watch and drive it."
 
-export const LOOPBACK = "127.0.0.1"
 export const WEB_SERVER_FILE = join("WebDriverAgentLib", "Routing", "FBWebServer.m")
 
 /**

@@ -9,6 +9,8 @@ import { Store } from "../../store/store.ts"
 import { adviceOn } from "../causes.ts"
 import { probeService } from "../health.ts"
 import { HIDDEN, type JobView, type Waited } from "../results.ts"
+import { configIfAny } from "../runner-config.ts"
+import { isBuiltHere } from "./build.ts"
 import { logTail } from "./log.ts"
 import { verified } from "./ownership.ts"
 import { isActive, isRunner, isStarting, logFile, millisOf, readRecord } from "./record.ts"
@@ -27,10 +29,12 @@ export const isOutOfReach = (job: Pick<Job, "listening_at" | "service_started_at
 export const viewOf = Effect.fnUntraced(function* (job: Job) {
   const path = (yield* Store).path(logFile(job.id))
   const tail = yield* logTail(path)
+  // Only xcodebuild's log is searched for causes. Other failures come with their own advice.
+  const byXcode = job.action === "fetch" || (yield* isBuiltHere(yield* configIfAny))
   const steps = [
     ...(job.advice ?? []),
     // A good build's log mentions profiles and certificates too, which would be taken for signing problems.
-    ...(job.state === "succeeded" ? [] : adviceOn(`${job.error ?? ""}\n${tail}`)),
+    ...(job.state === "succeeded" || !byXcode ? [] : adviceOn(`${job.error ?? ""}\n${tail}`)),
     ...(isActive(job) && isOutOfReach(job, yield* Clock.currentTimeMillis) ? OUT_OF_REACH : []),
     ...(job.state === "interrupted" ? ["Its worker has gone without a word. Run the same action again."] : [])
   ]

@@ -41,10 +41,11 @@ const Result = Schema.Struct({ MessageType: Schema.Literal("Result"), Number: Sc
 
 const protocolError = (problem: string): UsbmuxError => new UsbmuxError({ reason: "protocol", message: `usbmuxd ${problem}.` })
 
-/** Reads `USBMUXD_SOCKET_ADDRESS` in libusbmuxd's forms: `UNIX:/path`, `host:port` or `[ipv6]:port`. */
+/** Reads `USBMUXD_SOCKET_ADDRESS` in libusbmuxd's forms: `UNIX:/path`, `host:port` or `[ipv6]:port`, and as go-ios's `unix:///path`. */
 const daemonAddress = Effect.suspend((): Effect.Effect<Net.NetConnectOpts, UsbmuxError> => {
   const address = process.env["USBMUXD_SOCKET_ADDRESS"] || `UNIX:${SYSTEM_SOCKET}`
-  if (/^UNIX:./.test(address)) return Effect.succeed({ path: address.slice("UNIX:".length) })
+  const path = /^(?:UNIX:|unix:\/\/)(.+)/.exec(address)?.[1]
+  if (path !== undefined) return Effect.succeed({ path })
   const [, bracketed, plain, digits] = /^(?:\[(.+)\]|(.+)):(\d+)$/.exec(address) ?? []
   const [host, port] = [bracketed ?? plain, Number(digits)]
   if (host !== undefined && port >= 1 && port <= 65_535) return Effect.succeed({ host, port, noDelay: true })

@@ -5,7 +5,7 @@ import { defineTool } from "../tool.ts"
 
 const loadActions = Effect.promise(() => import("../../setup/doctor.ts"))
 
-/** Says what set-up lacks on this Mac. */
+/** Says what set-up lacks on this computer. */
 export const doctor = defineTool({
   name: "pua_doctor",
   description: "Say what set-up lacks.",
