@@ -192,7 +192,7 @@ describe("pua_collect_list", () => {
 
   it("goes on with its second pass in a later call, and sees there a row that has come behind it", async () => {
     const { call, phone } = await rig({ app: APPS.ledger, ledgerRows: entries(40), env: { WDA_CALL_BUDGET_SECONDS: "5" } })
-    const isGoingBack = () => phone.touches.slice(2).some(({ from, to }: any) => to.y > from.y)
+    const isGoingBack = () => phone.touches.slice(2).some(({ y, to }) => to!.y > y)
     const stop = phone.onRequest(() => isGoingBack() && (stop(), phone.fault("GET /source", "late", { ms: 4100 })))
     let result = await call("pua_collect_list")
     while (!isGoingBack()) result = await call("pua_collect_list", { continue_token: result.continue_token })
