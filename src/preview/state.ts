@@ -77,7 +77,7 @@ export const pageState = Effect.fnUntraced(function* ({ after_seq, last_event_id
   // The pause is read once, so that the frame is judged by the one under which it was taken.
   const [pause, by_person] = [yield* currentPause, yield* isPerson(key)]
   if (!by_person) yield* requireOwnPhone
-  const reservation = yield* currentReservation(yield* Conversation.id)
+  const reservation = yield* currentReservation
   const maySee = pause === undefined || (pause.by === "person" && by_person)
   const showing: Showing = maySee && !hidden ? yield* Effect.zipRight(watch(pause), LiveView.showing) : {}
   const [state, running] = [yield* stateUnder(pause, showing, last_event_id), yield* runningCall]

@@ -16,6 +16,8 @@ import type { Rack } from "./rack.ts"
 export interface Choice {
   /** It stays chosen when its reservation lapses, since no call may stray to another phone. */
   readonly phone: () => Phone | undefined
+  /** What this client is called in a phone's reservation, if it can have one there. */
+  readonly holderAt: (phone: Phone) => Effect.Effect<string | undefined>
   /** Reserves a phone, and then lets go of the one before. */
   readonly take: (phone: Phone) => Effect.Effect<Reservation, Exclude<ReserveError, { _tag: "InvalidArgument" }>>
   /** Run when a call finds that its reservation has lapsed. */
@@ -48,6 +50,10 @@ export const choiceInMemory = (rack: Rack, seatAt: (phone: Phone) => Seat): Choi
   }, Effect.uninterruptible)
   return {
     phone: () => chosen,
+    holderAt: (phone) =>
+      phone === chosen
+        ? Effect.orElseSucceed(seatAt(phone).provide(Conversation.id), () => undefined)
+        : Effect.succeed(undefined),
     take,
     retake: Effect.suspend(() => (chosen === undefined ? Effect.void : take(chosen))),
     release: Effect.map(leave, () => (chosen = undefined)),
@@ -64,6 +70,7 @@ export const choiceOnDisk = (rack: Rack, seatAt: (phone: Phone) => Seat): Effect
     const letGo = (phone: Phone): Effect.Effect<void> => Effect.provide(release(SHELL), phone.services)
     return {
       phone: () => chosen,
+      holderAt: () => Effect.succeed(SHELL),
       take: Effect.fnUntraced(function* (phone) {
         const [reservation, { device }] = [yield* seatAt(phone).provide(reserveForCaller), phone.settings]
         if (phone !== (chosen ?? rack.home)) yield* letGo(chosen ?? rack.home)

@@ -25,7 +25,7 @@ export const makeClient = (rack: Rack, atShell: boolean): Effect.Effect<IPhoneSe
       return seat
     }
     const choice = atShell ? yield* choiceOnDisk(rack, seatAt) : choiceInMemory(rack, seatAt)
-    const desk: DeskService = makeDesk(rack, choice, seatAt)
+    const desk: DeskService = makeDesk(rack, choice)
     const current = (): Seat => seatAt(choice.phone() ?? rack.home)
     /** Keeps a call from overtaking the reservation that was asked for before it. */
     const inOrder = makeQueue()

@@ -1,9 +1,10 @@
 // Implements `Desk`. A phone's state is found without taking its lock.
 import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
 import { DeviceBusy, InvalidArgument } from "../core/errors.ts"
 import { runningCall } from "../owner/activity.ts"
 import { currentPause } from "../owner/pause.ts"
-import { Conversation } from "../phone/conversation.ts"
+
 import type { DeskService, ListedPhone } from "../phone/desk.ts"
 import { RunnerBackend } from "../setup/backends/backend.ts"
 import { isSameName } from "../store/config-file.ts"
@@ -11,7 +12,7 @@ import { currentReservation, untilOf } from "../store/reservation.ts"
 import { routes } from "../wda/routes.ts"
 import { peek } from "../wda/wda.ts"
 import type { Choice } from "./choice.ts"
-import type { Phone, Seat } from "./phone.ts"
+import type { Phone } from "./phone.ts"
 import { nameOf, type Rack } from "./rack.ts"
 
 type State = Omit<ListedPhone, "name"> & { readonly isOwn: boolean }
@@ -19,10 +20,10 @@ type State = Omit<ListedPhone, "name"> & { readonly isOwn: boolean }
 const PROBE_SECONDS = 2
 const PROBES_AT_ONCE = 32
 
-const phoneState = Effect.gen(function* () {
-  const own = yield* Conversation.id
-  const [held, pause] = [yield* currentReservation(own), yield* currentPause]
-  const isOwn = held?.conversation === own
+/** `own` is the caller's conversation with this phone, if it can have reserved it. */
+const phoneState = Effect.fnUntraced(function* (own: string | undefined) {
+  const [held, pause] = [yield* currentReservation, yield* currentPause]
+  const isOwn = held !== undefined && held.conversation === own
   const as = (state: State["state"]): State => ({
     state,
     isOwn,
@@ -57,19 +58,30 @@ const phoneCalled = Effect.fnUntraced(function* (name: string, all: ReadonlyArra
   })
 })
 
-export const makeDesk = (rack: Rack, choice: Choice, seatAt: (phone: Phone) => Seat): DeskService => {
+export const makeDesk = (rack: Rack, choice: Choice): DeskService => {
   const stateOf = (phone: Phone): Effect.Effect<State> =>
-    Effect.orElseSucceed(seatAt(phone).provide(phoneState), (): State => ({ state: "offline", isOwn: false }))
+    Effect.flatMap(choice.holderAt(phone), (own) => Effect.provide(phoneState(own), phone.services))
   const tryTaking = (phone: Phone) => Effect.catchTag(choice.take(phone), "DeviceBusy", () => Effect.succeed(undefined))
+
+  const takeIfFree = Effect.fnUntraced(function* (phone: Phone) {
+    const found = yield* stateOf(phone)
+    if (!found.isOwn && found.state !== "free") return found
+    return (yield* tryTaking(phone)) ?? (yield* stateOf(phone))
+  })
 
   /** Asking twice gives the same phone. */
   const takeAny = Effect.fnUntraced(function* (all: ReadonlyArray<Phone>) {
     const [states, current] = [new Map<Phone, State>(), choice.phone()]
-    for (const phone of new Set(current === undefined ? all : [current, ...all])) {
-      const found = yield* stateOf(phone)
-      const taken = found.isOwn || found.state === "free" ? yield* tryTaking(phone) : undefined
-      if (taken !== undefined) return taken
-      states.set(phone, found.state === "free" ? yield* stateOf(phone) : found)
+    const toTry = [...new Set(current === undefined ? all : [current, ...all])]
+    // A crowd of clients spreads over the phones, and comes back to any that another was trying for.
+    for (const [nth, phone] of toTry.entries()) {
+      const found =
+        phone === current || nth >= all.length
+          ? Option.some(yield* phone.asking.withPermits(1)(takeIfFree(phone)))
+          : yield* phone.asking.withPermitsIfAvailable(1)(takeIfFree(phone))
+      if (Option.isNone(found)) toTry.push(phone)
+      else if ("until" in found.value) return found.value
+      else states.set(phone, found.value)
     }
     // `pua_ready` may yet start a phone that does not answer. While another one works, waiting for that gets further.
     const [first] = [...states.values()].every(({ state }) => state === "offline") ? all : []

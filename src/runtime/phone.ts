@@ -87,6 +87,8 @@ export type Seat = Pick<IPhoneService, "config" | "provide" | "run">
 export interface Phone {
   readonly settings: SettingsValues
   readonly services: Context.Context<Exclude<PhoneServices, Conversation | Desk>>
+  /** Held by a client that is trying to reserve it. */
+  readonly asking: Effect.Semaphore
   readonly seatFor: (conversation: ConversationService, desk: DeskService) => Seat
 }
 
@@ -110,5 +112,5 @@ export const makePhone = Effect.fnUntraced(function* (
     }
     return { config: settings, provide, run }
   }
-  return { settings, services: shared, seatFor } satisfies Phone
+  return { settings, services: shared, asking: Effect.unsafeMakeSemaphore(1), seatFor } satisfies Phone
 })

@@ -58,7 +58,12 @@ export const makeRack = Effect.fnUntraced(function* (options: RackOptions, advan
     built.set(settings.stateDir, phone)
     return phone
   }, oneAtATime)
-  const get: Rack["get"] = (device) => Effect.flatMap(settingsFor({ ...options, device }), build)
+  const byName = new Map<string | undefined, Phone>()
+  const get: Rack["get"] = Effect.fnUntraced(function* (device) {
+    const phone = byName.get(device) ?? (yield* Effect.flatMap(settingsFor({ ...options, device }), build))
+    byName.set(device, phone)
+    return phone
+  })
   const isPinned = options.virtual === true || (options.device ?? options.url) !== undefined
   const offered = options.offered ?? (isPinned ? [options.device] : undefined)
   // A name that cannot be one is refused now, and not left out of the list.

@@ -9,17 +9,20 @@ import { holderLock, RESERVATION, RESERVATION_LOCK, type Reservation } from "./f
 import { Lock } from "./lock.ts"
 import { load, save, Store, update, withLock } from "./store.ts"
 
+/** The conversations that this process vouches for, about which it need not ask the kernel. */
+const alive = new Set<string>()
+
 /** No process lasts from one command at a shell to the next, so only time ends their reservation. */
 const holderLives = ({ conversation }: Reservation): Effect.Effect<boolean, never, Store> =>
-  conversation === SHELL
+  conversation === SHELL || alive.has(conversation)
     ? Effect.succeed(true)
     : Effect.flatMap(Store, (store) => Effect.isFailure(Effect.scoped(store.tryLock(holderLock(conversation)))))
 
-/** The reservation that is in force. `own` is a conversation that is known to be alive. */
-export const currentReservation = Effect.fnUntraced(function* (own?: string) {
+/** The reservation that is in force. */
+export const currentReservation = Effect.gen(function* () {
   const stored = yield* load(RESERVATION)
   if (stored === undefined || stored.until <= (yield* Clock.currentTimeMillis)) return undefined
-  return stored.conversation === own || (yield* holderLives(stored)) ? stored : undefined
+  return (yield* holderLives(stored)) ? stored : undefined
 })
 
 export const untilOf = ({ until }: Reservation): string => new Date(until).toISOString()
@@ -39,7 +42,7 @@ const refusalBy = (reservation: Reservation): DeviceBusy => {
 
 /** Fails if another conversation has the phone. Gives this one's own reservation, if it has one. */
 export const requireNotReserved = (conversation: string): Effect.Effect<Reservation | undefined, DeviceBusy, Store> =>
-  Effect.flatMap(currentReservation(conversation), (held) =>
+  Effect.flatMap(currentReservation, (held) =>
     held === undefined || held.conversation === conversation ? Effect.succeed(held) : refusalBy(held)
   )
 
@@ -66,7 +69,8 @@ export const unlessReserved =
 export const stayAlive = Effect.fnUntraced(function* (conversation: string) {
   const store = yield* Store
   yield* store.tryLock(holderLock(conversation))
-  yield* Effect.addFinalizer(() => release(conversation))
+  alive.add(conversation)
+  yield* Effect.addFinalizer(() => Effect.map(release(conversation), () => alive.delete(conversation)))
 })
 
 const LONGEST_NAME = 60

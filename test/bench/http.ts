@@ -16,6 +16,7 @@ const PHONES = 20
 
 export const serve = async (args: Array<string>) => {
   const child = spawn(process.execPath, [LAUNCHER, "serve", "--json", ...args], { env: ENV, stdio: ["ignore", "pipe", "ignore"] })
+  process.once("exit", () => child.kill())
   const { url, token } = JSON.parse(String((await once(child.stdout, "data"))[0]))
   const connect = async (era: (typeof ERAS)[number] = ERAS[1], name = "bench"): Promise<Caller> => {
     const [info, init] = [{ name, version: "0" }, { requestInit: { headers: { authorization: `Bearer ${token}` } } }]
@@ -45,10 +46,10 @@ const addedTime = async (): Promise<Array<Row>> => {
   const medians: Array<Array<number>> = []
   for (const [tool, input] of TIMED) {
     const samples = callers.map((): Array<number> => [])
-    for (let round = 0; round < 300; round++)
+    for (let round = 0; round < 150; round++)
       for (const [at, caller] of callers.entries())
         samples[at]!.push((await phones[at]!.measure(() => succeed(caller, tool, input))).ownMs)
-    medians.push(samples.map((each) => median(each.slice(100))))
+    medians.push(samples.map((each) => median(each.slice(50))))
   }
   await Promise.all(callers.map((caller) => caller.close()))
   await Promise.all([...servers, ...phones].map(async (each) => each.close()))
@@ -66,7 +67,7 @@ const addedTime = async (): Promise<Array<Row>> => {
   })
 }
 
-/** Each client has a job of three writes that carry its name. A phone was shared if its log has a job in pieces. */
+/** Each client has a job of three writes that carry its number. A phone was shared if its log has a job in pieces. */
 const competition = async (): Promise<Row> => {
   const CLIENTS = 200
   const rack = await virtualRack(PHONES, { app: SETTINGS })
@@ -74,15 +75,15 @@ const competition = async (): Promise<Row> => {
   const compete = async (nth: number) => {
     const caller = await servers[nth % 2]!.connect(ERAS[(nth >> 1) % 2], `client ${nth}`)
     while (JSON.parse(await caller.text("pua_phones", { action: "reserve" })).error?.code === "device_busy")
-      await sleep(500 + nth * 5)
-    for (let step = 0; step < 3; step++) await succeed(caller, "pua_device", { action: "set_clipboard", text: `client ${nth}` })
+      await sleep(1000 + nth * 5)
+    for (let step = 0; step < 3; step++) await succeed(caller, "pua_device", { action: "set_location", latitude: 0, longitude: nth / 2 })
     await succeed(caller, "pua_phones", { action: "release" })
     await caller.close()
   }
   const { ms } = await timed(() => Promise.all(Array.from({ length: CLIENTS }, (_, nth) => compete(nth))))
   const stretches = rack.phones.flatMap(({ requests }) =>
     requests
-      .filter(({ route }) => route.endsWith("setPasteboard"))
+      .filter(({ route }) => route.endsWith("simulatedLocation"))
       .map(({ body }) => JSON.stringify(body))
       .filter((writer, at, all) => writer !== all[at - 1])
   )

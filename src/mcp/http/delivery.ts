@@ -92,8 +92,11 @@ const refusal = (): Reply => {
 
 export type Deliver = (exchange: Exchange, identity: string, call: Effect.Effect<Reply>) => Effect.Effect<Reply>
 
-/** Follows one conversation's replies. `fork` runs work that outlasts its request. */
-export const makeDelivery = (fork: (work: Effect.Effect<void>) => void): Deliver => {
+/**
+ * Follows one conversation's replies. `fork` runs work that outlasts its request. A connection that `isPooled` is never closed to
+ * confirm a reply, since another client may be sending on it, and the pool would answer for itself alone.
+ */
+export const makeDelivery = (fork: (work: Effect.Effect<void>) => void, isPooled: () => boolean): Deliver => {
   /** The calls that may yet be sent again. */
   const recent = new Set<Sent>()
 
@@ -101,8 +104,9 @@ export const makeDelivery = (fork: (work: Effect.Effect<void>) => void): Deliver
   const settle = Effect.fnUntraced(function* (sent: Sent, isRepeated: boolean) {
     const outcome = yield* Effect.zipRight(sent.exchange.ended, Deferred.await(sent.outcome))
     if (outcome === undefined) return "interrupted"
-    const fate = isRepeated && outcome.wrote ? yield* sent.exchange.confirm : sent.exchange.fate()
-    const isLost = fate === "lost" || (isRepeated && (fate === "closed" || (fate === "open" && outcome.wrote)))
+    const needsProof = isRepeated && outcome.wrote && !isPooled()
+    const fate = needsProof ? yield* sent.exchange.confirm : sent.exchange.fate()
+    const isLost = fate === "lost" || (isRepeated && fate === "closed") || (needsProof && fate === "open")
     if (isLost) yield* outcome.lost
     return isLost && outcome.wrote ? "in_doubt" : "over"
   })

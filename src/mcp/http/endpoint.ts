@@ -57,13 +57,6 @@ export const makeEndpoint = Effect.fnUntraced(function* (rack: Rack) {
   yield* Effect.forkScoped(Effect.schedule(visits.endIdle, Schedule.spaced("1 minute")))
   const sessions = new WeakMap<Visit, WebStandardStreamableHTTPServerTransport>()
 
-  const attend = (visit: Visit, { socket, exchange }: Arrival): void => {
-    for (const old of visit.connections) if (old.destroyed) visit.connections.delete(old)
-    visit.connections.add(socket)
-    visit.open++
-    fork(Effect.map(exchange.ended, () => Object.assign(visit, { open: visit.open - 1, quietSince: Date.now() })))
-  }
-
   const beginSession = Effect.gen(function* () {
     const id = randomHex(32)
     const visit = yield* visits.begin(`session ${id}`, false)
@@ -94,7 +87,7 @@ export const makeEndpoint = Effect.fnUntraced(function* (rack: Rack) {
     const transport = visit && sessions.get(visit)
     if (visit === undefined || transport === undefined)
       return begins ? refusal(503, FULL) : refusal(404, "That session has ended. Connect again.")
-    attend(visit, arrival)
+    visits.attend(visit, arrival.socket, arrival.exchange)
     const response = await transport.handleRequest(request, { parsedBody })
     if (begins && !response.ok) await run(visits.end(visit))
     if (request.method === "GET" && response.ok) fork(leaveAfter(visit, arrival.exchange))
@@ -123,7 +116,7 @@ export const makeEndpoint = Effect.fnUntraced(function* (rack: Rack) {
     const visit = sender === "new" ? yield* visits.begin(key.slice(0, 500), isResumed) : sender.visit
     if (visit === undefined) return refusal(503, FULL, id)
     visit.counter = counted(visit.counter, id)
-    attend(visit, arrival)
+    visits.attend(visit, arrival.socket, arrival.exchange)
     return visit
   }, oneAtATime)
 

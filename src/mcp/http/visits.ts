@@ -13,6 +13,7 @@ export const MAX_CONVERSATIONS = 1000
 const IDLE_MILLIS = 24 * 3_600_000
 /** When room is short, a conversation with no phone of its own gives way after this long. */
 const MAKES_ROOM_MILLIS = 10_000
+const POOLED_MILLIS = 600_000
 
 export interface Visit {
   /** A session's id, or what a client without sessions calls itself. Twins share one. */
@@ -38,6 +39,8 @@ export interface Visits {
    * reserved a phone, so among several it has to choose again.
    */
   readonly begin: (key: string, isResumed: boolean) => Effect.Effect<Visit | undefined>
+  /** Counts a request as a conversation's, until its response has ended. */
+  readonly attend: (visit: Visit, socket: Socket, exchange: Exchange) => void
   readonly end: (visit: Visit) => Effect.Effect<void>
   readonly endIdle: Effect.Effect<void>
 }
@@ -45,6 +48,9 @@ export interface Visits {
 export const makeVisits = (rack: Rack, fork: (work: Effect.Effect<void>) => void): Visits => {
   const all = new Set<Visit>()
   const { settings } = rack.home
+  const lastUser = new WeakMap<Socket, Visit>()
+  /** The addresses at which several conversations have lately used one connection. */
+  const pooledUntil = new Map<string | undefined, number>()
   const quietFor = ({ open, quietSince }: Visit): number => (open > 0 ? 0 : Date.now() - quietSince)
   const end = (visit: Visit): Effect.Effect<void> =>
     Effect.suspend(() =>
@@ -77,7 +83,9 @@ export const makeVisits = (rack: Rack, fork: (work: Effect.Effect<void>) => void
           ({ result }) => (visit.hasReserved ||= name === phones.name && "reserved_until" in result)
         )
     }
-    const deliver = makeDelivery(fork)
+    const deliver = makeDelivery(fork, () =>
+      [...visit.connections].some(({ remoteAddress }) => (pooledUntil.get(remoteAddress) ?? 0) > Date.now())
+    )
     const guest = makeGuest({
       line,
       settings,
@@ -100,9 +108,20 @@ export const makeVisits = (rack: Rack, fork: (work: Effect.Effect<void>) => void
     return visit
   })
 
+  const attend: Visits["attend"] = (visit, socket, exchange) => {
+    const before = lastUser.get(socket)
+    if (before !== undefined && before !== visit) pooledUntil.set(socket.remoteAddress, Date.now() + POOLED_MILLIS)
+    lastUser.set(socket, visit)
+    for (const old of visit.connections) if (old.destroyed) visit.connections.delete(old)
+    visit.connections.add(socket)
+    visit.open++
+    fork(Effect.map(exchange.ended, () => Object.assign(visit, { open: visit.open - 1, quietSince: Date.now() })))
+  }
+
   return {
     withKey: (key) => [...all].filter((visit) => visit.key === key),
     begin,
+    attend,
     end,
     endIdle: Effect.suspend(() =>
       Effect.forEach(
