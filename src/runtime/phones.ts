@@ -7,7 +7,7 @@ import { Settings } from "../core/settings.ts"
 import { namedDevices } from "../store/config-file.ts"
 import { settingsFor } from "../store/phones.ts"
 import { IPhone } from "../tools/iphone.ts"
-import { layer } from "./iphone.ts"
+import { layerWith } from "./iphone.ts"
 import type { PhoneOptions } from "./phone.ts"
 
 /** The phones of this computer by name. Each is built at its first use, and shares nothing with the others. */
@@ -26,7 +26,7 @@ export const layerPhones = (options: Omit<PhoneOptions, "device" | "url"> = {}):
     Phones,
     Effect.gen(function* () {
       const root = yield* settingsFor(options)
-      const built = yield* LayerMap.make((device: string | undefined) => layer({ ...options, device }), {
+      const built = yield* LayerMap.make((device: string | undefined) => layerWith({ ...options, device, offered: [device] }), {
         idleTimeToLive: Duration.infinity
       })
       return Phones.of({

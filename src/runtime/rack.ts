@@ -9,7 +9,7 @@ import { makePageKey } from "../owner/live-view.ts"
 import { namedDevices } from "../store/config-file.ts"
 import { folderAt } from "../store/disk.ts"
 import { PATHS } from "../store/files.ts"
-import { settingsFor } from "../store/phones.ts"
+import { settingsFor, UNNAMED } from "../store/phones.ts"
 import { makePhone, type Phone, type PhoneOptions } from "./phone.ts"
 
 export interface RackOptions extends PhoneOptions {
@@ -38,7 +38,7 @@ export interface Rack {
 /** What a phone is called in `pua_phones`. No name from `--device` can begin with a bracket. */
 export const nameOf = ({ settings: { device, virtual } }: Phone, all: ReadonlyArray<Phone>): string => {
   if (device !== undefined) return device
-  const name = virtual ? "virtual" : "default"
+  const name = virtual ? "virtual" : UNNAMED
   return all.some(({ settings }) => settings.device === name) ? `(${name})` : name
 }
 

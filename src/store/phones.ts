@@ -4,6 +4,9 @@ import { resolveSettings, Settings, type SettingsValues, stateDirOf } from "../c
 import { type ConfigFields, isSameName, namedDevices, readConfigFile } from "./config-file.ts"
 import { folderAt } from "./disk.ts"
 
+/** What the phone that was set up without `--device` is called. */
+export const UNNAMED = "default"
+
 export interface KnownPhone {
   /** `undefined` for the phone that was set up without `--device`. */
   readonly name: string | undefined
@@ -28,7 +31,7 @@ const settleName: Effect.Effect<SettingsValues, never, Settings> = Effect.gen(fu
   const { root, device: given } = config
   if (given === undefined || config.virtual || (yield* namedDevices).includes(given)) return config
   const [phone, ...others] = (yield* knownPhones).filter(
-    ({ name, settings }) => isSameName(name, given) || isSameName(settings.udid, given)
+    ({ name, settings }) => isSameName(name ?? UNNAMED, given) || isSameName(settings.udid, given)
   )
   if (phone === undefined || others.length > 0) return config
   const udid = isSameName(phone.settings.udid, given) ? given : undefined

@@ -45,6 +45,7 @@ describe("a reservation", () => {
       ]
     })
     expect((await other.call("pua_phones", { ...RESERVE, name: "Work" })).error.code).toBe("device_busy")
+    expect((await program(stateDir, { device: "default" }).call("pua_phones")).phones).toMatchObject([{ name: "default" }])
 
     process.kill(holder.transport.pid, "SIGKILL")
     await expect.poll(async () => (await other.call("pua_phones", { ...RESERVE, name: "Work" })).phone).toBe("Work")
