@@ -150,6 +150,8 @@ export const JOURNAL = json("writes.json", Journal, {
 const AppLessons = struct(() => ({
   /** `exact` where a glide overshot or did nothing, and `short` where the exact drag overshot too. */
   drag: maybe(OneOf("exact", "short")),
+  /** A fling lost track of a list, or went nothing like as far as it was aimed. */
+  flings_fail: maybe(Flag),
   /** Some page of it takes seconds to read. */
   heavy: maybe(Flag),
   /** How many reads have run out of time since the last whole one, and when the latest did. */

@@ -111,6 +111,7 @@ export const makeWda = Effect.gen(function* () {
     adoptSession: Effect.provide(Effect.flatMap(endpoint.url, session.adopt), below),
     sessionId: Effect.sync(() => session.id),
     dropSession: Effect.provide(session.drop, below),
+    tune: (tuning) => own(clearToSend(session, routes.settings, { tuning })),
     restoreSettings: Effect.provide(restoreSettings, below),
     distrustSettings: Effect.sync(() => session.distrust()),
     keepLimits: Effect.suspend(() => Effect.map(wda.read(routes.settings, { tuning: {} }), (limits) => session.restAt(limits))),

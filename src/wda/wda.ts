@@ -37,6 +37,8 @@ export interface WdaService {
   readonly adoptSession: Effect.Effect<void, InvalidConfiguration>
   readonly sessionId: Effect.Effect<string | undefined>
   readonly dropSession: Effect.Effect<void>
+  /** Puts settings in force ahead of the request that needs them. */
+  readonly tune: (tuning: Tuning) => InCall<void>
   /** Puts back any setting that this call has changed for a request. */
   readonly restoreSettings: InCall<void>
   /** Another client may have changed the settings, so the next request applies ours again. */
@@ -63,5 +65,8 @@ export const peek = <Reply>(
   route: Route<"read", Reply>,
   seconds: number
 ): Effect.Effect<Reply, ChannelError | InvalidConfiguration, Wda> => Effect.flatMap(Wda, (wda) => wda.peek(route, seconds))
+
+export const tune = (tuning: Tuning): Effect.Effect<void, ReadError, Wda | Call | Policy> =>
+  Effect.flatMap(Wda, (wda) => wda.tune(tuning))
 
 export const { sessionId, dropSession, restoreSettings, distrustSettings, keepLimits, isBlocked } = Effect.serviceConstants(Wda)

@@ -183,3 +183,13 @@ export const scrollTouch = (path: Stroke, exact = false): Drag => {
   const millis = path.flick ? FLICK_MILLIS : length <= SHORT ? Math.ceil(length / SLOW) : 480
   return { kind: "drag", at: path.from, to: path.to, pace: path.flick ? "flick" : exact ? "exact" : "glide", millis }
 }
+
+/** A list coasts this many points for each point a millisecond by which the finger lifts faster than `from`, as measured on a phone. */
+const COAST = { from: 0.3, millis: 480 }
+
+/** A stroke that lifts at the speed which carries a list about `distance` in all, or as far as a flick can. */
+export const flingTouch = (path: Stroke, distance: number): Drag => {
+  const length = lengthOfStroke(path)
+  const speed = COAST.from + (distance - length) / COAST.millis
+  return { kind: "drag", at: path.from, to: path.to, pace: "flick", millis: Math.max(FLICK_MILLIS, Math.round(length / speed)) }
+}

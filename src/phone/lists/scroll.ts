@@ -72,11 +72,13 @@ const overshot = (travel: Travel, distance: number): boolean => travel._tag === 
 const isLost = (travel: Travel, distance: number): boolean =>
   travel._tag === "Moved" && (travel.shared === 0 || (travel.shared < 2 && overshot(travel, distance)))
 
+const followsOn = (travel: Travel): boolean => travel._tag === "Still" || (travel._tag === "Moved" && travel.by !== undefined)
+
 const hasLeftStart = (screen: Screen, list: List, direction: Direction): boolean =>
   goesOn(screen, { ...list, frame: list.open }, OPPOSITE[direction])
 
 /** Drags a list that has overshot until it shows some of the rows of `start` again, and some new ones. */
-const goBack = Effect.fnUntraced(function* (start: Screen, list: List, direction: Direction, flung: Screen) {
+export const goBack = Effect.fnUntraced(function* (start: Screen, list: List, direction: Direction, flung: Screen) {
   const longest = longestDrag(list, direction)
   let screen = flung
   let travel = travelOf(start, list, screen, direction, 0)
@@ -91,7 +93,7 @@ const goBack = Effect.fnUntraced(function* (start: Screen, list: List, direction
     screen = yield* dragOnce(screen, here, way, Math.min(longest, Math.max(SHORTEST_STROKE, distance)), "exact")
     travel = travelOf(start, list, screen, direction, 0)
   }
-  return { screen, travel }
+  return { screen, travel, follows: followsOn(travel) }
 })
 
 export interface Scrolled {
@@ -150,10 +152,9 @@ export const scrollList = Effect.fnUntraced(function* (
   }
   if (flung || (used === "exact" && lesson === undefined))
     yield* noteApp(start.app, { drag: flung && used === "exact" ? "short" : (lesson ?? "exact") })
-  const follows = travel._tag === "Still" || (travel._tag === "Moved" && travel.by !== undefined)
   return {
     screen,
-    progress: follows ? "advanced" : "other",
+    progress: followsOn(travel) ? "advanced" : "other",
     loose: loose || flung,
     direct: !loose,
     measured: measured(travel)

@@ -8,7 +8,7 @@ import { linesIn, sameLane } from "../../screen/lists/list.ts"
 import { blindDrags, isPartlyHidden, outFromUnder, runsOffThePages, type SearchDrag, towards } from "../../screen/lists/search.ts"
 import { canDrag, strokeIn } from "../../screen/lists/stroke.ts"
 import { hasContentBehind } from "../../screen/lists/travel.ts"
-import type { Selector } from "../../screen/match/match.ts"
+import { matchNodes, type Selector } from "../../screen/match/match.ts"
 import { contextChanges, type Direction, isStill } from "../../screen/motion.ts"
 import { isSparse } from "../../screen/picture/sparse.ts"
 import { asRecognised, isOcr } from "../../screen/picture/text.ts"
@@ -17,6 +17,7 @@ import { withSystemAlert } from "../read/alerts.ts"
 import { ScreenReader, stillScreenFor } from "../read/reader.ts"
 import type { Miss } from "../target/miss.ts"
 import { seekOn, type Target } from "../target/target.ts"
+import { flingList } from "./fling.ts"
 import { afterMoreRows } from "./loading.ts"
 import { modalOverList } from "./modal.ts"
 import { type Scrolled, scrollList } from "./scroll.ts"
@@ -157,6 +158,14 @@ const endingOf = (
   return Either.fromNullable(next, () => ({ _tag: "GaveUp", miss: seen, stop, ...course, direction }))
 }
 
+/** A target that is in the tree cannot be flown past, for as long as it stays there. */
+const flingTowards = ({ _tag, screen }: Target | Miss, selector: Selector, { list, direction, wholeWay = 0 }: SearchDrag) => {
+  const keepsTrack = (now: Screen): boolean => matchNodes(now, selector).length > 0
+  return _tag === "OutOfSight" && selector.predicate === undefined && keepsTrack(screen)
+    ? flingList(screen, { list, direction, distance: wholeWay, keepsTrack })
+    : Effect.succeed(undefined)
+}
+
 const textsOn = ({ lines }: Screen): ReadonlyArray<string> => lines.map(({ node }) => asRecognised(node.label))
 
 /** Rows of one height can come to rest where the last ones stood, so most of the texts have to be the same as well. */
@@ -208,7 +217,8 @@ export const searchList = Effect.fnUntraced(function* (search: Search) {
     if (Either.isLeft(move)) return move.left
     const drag = move.right
     if (isOnScreen) nudges++
-    const scrolled: Scrolled = yield* scrollList(seen.screen, drag.list, drag.direction, drag.distance, true)
+    const scrolled: Scrolled =
+      (yield* flingTowards(seen, selector, drag)) ?? (yield* scrollList(seen.screen, drag.list, drag.direction, drag.distance, true))
     onSwipe((screen = scrolled.screen))
     if (scrolled.progress === "other") return listLeft(seen.screen, screen)
     if (scrolled.progress === "advanced") continue

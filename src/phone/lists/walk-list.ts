@@ -3,6 +3,7 @@ import * as Schema from "effect/Schema"
 import { hasTimeFor, reportProgress } from "../../core/call.ts"
 import { phoneTime, restUntil } from "../../core/pace.ts"
 import { OneOf } from "../../core/shapes.ts"
+import { foretoldRows } from "../../screen/lists/far-rows.ts"
 import { type Findings, noteSlip, noteView } from "../../screen/lists/findings.ts"
 import * as Join from "../../screen/lists/join.ts"
 import { dragToEnd, longestDrag } from "../../screen/lists/list.ts"
@@ -12,6 +13,7 @@ import { OPPOSITE } from "../../screen/motion.ts"
 import type { Screen } from "../../screen/screen.ts"
 import { ScreenReader } from "../read/reader.ts"
 import { seekOn } from "../target/target.ts"
+import { type Leapt, leapToEnd } from "./leap.ts"
 import { afterLoading, LATE_MILLIS, LOADING_MILLIS } from "./loading.ts"
 import { type Scrolled, scrollList } from "./scroll.ts"
 
@@ -61,6 +63,7 @@ export const walkList = Effect.fnUntraced(function* (
   let shift: number | undefined
   // When the rows on screen were first seen, and how long they have to stay the last ones.
   let [shownAt, patience] = [yield* phoneTime, LATE_MILLIS]
+  let trustsFarRows = false
   const rowsSeen: Array<number> = []
   const stop = (reason: StopReason, screen = view.screen): Walk => ({ joining, findings, stop: reason, view, screen, rowsSeen })
   for (let drags = 0; ; drags++) {
@@ -83,7 +86,9 @@ export const walkList = Effect.fnUntraced(function* (
     const { list, pattern } = view
     const toEnd = shift === undefined || !forwards ? Infinity : Math.max(Join.SHORTEST_DRAG, dragToEnd(list, pattern.direction))
     const drag = Join.nextDrag(joining, view.open.y, Math.min(toEnd, longestDrag(list, pattern.direction)))
-    const { view: shown, screen, loose, direct, measured } = yield* viewAfter(view, drag, wanted)
+    const mayLeap = trustsFarRows && forwards && marker === undefined && joining.doubt === undefined
+    const leapt: Leapt | undefined = mayLeap ? yield* leapToEnd(view, wanted, morePages - rowsSeen.length) : undefined
+    const { view: shown, screen, loose, direct, measured } = leapt ?? (yield* viewAfter(view, drag, wanted))
     if (shown === undefined) {
       joining = Join.stopJoining(joining)
       return stop("scroll_context_changed", screen)
@@ -91,10 +96,15 @@ export const walkList = Effect.fnUntraced(function* (
     // Rows that have stayed blank once make the list incomplete, so there is no use in waiting for others.
     const next = shown.loading.within && !findings.hasHoles ? yield* afterLoading(shown, wanted, "within") : shown
     shift = shiftOfWholeList(view, next)
-    const before = joining
-    joining = Join.absorb(joining, next.page, { ...drag, loose, measured }, shift)
+    const [before, passed] = [joining, leapt?.passed]
+    joining =
+      passed === undefined
+        ? Join.absorb(joining, next.page, { ...drag, loose, measured }, shift)
+        : Join.leap(joining, passed.rows, shown.page, passed.shift)
+    trustsFarRows = shift !== undefined && foretoldRows(view, next)
     if (forwards && direct) findings = noteSlip(findings, drag.distance, [before, joining], [view, next])
-    if (forwards && !joining.ended && joining.measuring === undefined) rowsSeen.push(next.page.length)
+    if (passed !== undefined) rowsSeen.push(...passed.pages)
+    else if (forwards && !joining.ended && joining.measuring === undefined) rowsSeen.push(next.page.length)
     const stood = forwards && (joining.ended || joining.measuring !== undefined)
     let latest = stood && !findings.hasHoles ? yield* afterLoading(next, wanted, "foot") : next
     const due = shownAt + patience

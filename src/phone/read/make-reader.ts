@@ -17,7 +17,7 @@ import { readWithoutTree, textsAround } from "./ocr.ts"
 import { type Known, known, ReaderState, remember } from "./reader-state.ts"
 import { ScreenReader } from "./reader.ts"
 import { readSettled } from "./settle.ts"
-import { DEEPEST, readScreen } from "./source.ts"
+import { knownDepth, readScreen } from "./source.ts"
 import { readViewport, viewportOfPicture, viewportWhere } from "./viewport.ts"
 
 const readTreeNow = Effect.gen(function* () {
@@ -52,7 +52,7 @@ export const makeScreenReader = Effect.gen(function* () {
     viewportOf: (picture, spareQueue) => own(viewportOfPicture(picture, spareQueue)),
     knownViewport: recall(({ viewport }) => viewport?.size),
     forgetViewport: own(remember({ viewport: undefined })),
-    depth: recall(({ deep }) => (deep ? { snapshotMaxDepth: DEEPEST } : {})),
+    depth: own(knownDepth),
     noteDeep: own(remember({ deep: true })),
     forget: own(Effect.flatMap(ReaderState, Ref.set<Known>({})))
   })

@@ -6,8 +6,10 @@ import { readJournal } from "../../wda/journal.ts"
 
 /** How long the screen must stay unchanged to count as still. A half-loaded page can stand still for 450 ms. */
 export const QUIET_MILLIS = 500
-/** A flung list coasts for two seconds, and nothing else that a write sets off lasts as long. */
+/** A list that is dragged fast coasts for two seconds, and nothing else that a write sets off lasts as long. */
 export const SETTLE_MILLIS = 2500
+/** iOS slows a list by 0.2% a millisecond, so our fastest fling creeps on for about 3.5 s. */
+export const COAST_MILLIS = 5000
 
 /** When the last write ended, if the screen may still be moving from it. An unanswered write counts as just ended. */
 export const lastWriteEndedAt = Effect.gen(function* () {
@@ -20,6 +22,8 @@ export interface Watch<A, E, R> {
   readonly look: Effect.Effect<A, E, R>
   readonly agree: (earlier: A, later: A) => boolean
   readonly quietMillis: number
+  /** When to give up on a screen that keeps moving. */
+  readonly mostMillis?: number
   /** Whether one look shows movement by itself, so that the next need not wait for the quiet period. */
   readonly moving?: (seen: A) => boolean
   /** Whether to stop at this look, because it is proof enough or because the caller will check again itself. */
@@ -39,7 +43,7 @@ export const untilQuiet = Effect.fnUntraced(function* <A, E, R>(watch: Watch<A, 
   for (let looks = 1; ; looks++) {
     const now = yield* phoneTime
     if (watch.suffices?.(seen, looks)) return { seen, quietAt }
-    if ((looks > 1 && now - startedAt >= SETTLE_MILLIS) || !(yield* hasTimeFor(0))) return { seen, quietAt: undefined }
+    if ((looks > 1 && now - startedAt >= (watch.mostMillis ?? SETTLE_MILLIS)) || !(yield* hasTimeFor(0))) return { seen, quietAt: undefined }
     yield* restUntil(Math.max(now + BETWEEN_LOOKS, watch.moving?.(seen) ? 0 : quietAt))
     const [at, next] = [yield* phoneTime, yield* watch.look]
     if (!watch.agree(seen, next)) quietAt = at + watch.quietMillis

@@ -17,6 +17,8 @@ export interface ReadOptions {
 export interface SettleOptions extends ReadOptions {
   /** The last write was a drag of this length, so content that has moved just that far is at rest. */
   readonly dragged?: number | undefined
+  /** The last write was a fling, so the list is at rest only once two reads agree. */
+  readonly flung?: boolean
   /** The caller will look its target up after `untilQuiet`, so no second read is needed to prove the screen still. */
   readonly confirms?: boolean
   /** Whether to add the picture's texts to a tree that has enough of its own. By default, only on a page where a caller has asked. */

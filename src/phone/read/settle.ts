@@ -10,14 +10,15 @@ import { LAST_SCREEN } from "../../store/files.ts"
 import { load } from "../../store/store.ts"
 import { noteInJournal, readJournal } from "../../wda/journal.ts"
 import { lessonsOf, noteApp, noteAssumption } from "../../wda/lessons.ts"
+import { tune } from "../../wda/wda.ts"
 import { capture, lookAlike, stillPicture } from "./capture.ts"
 import { askWhatIsInFront } from "./front.ts"
 import { isAskedFor } from "./last-screen.ts"
 import { readPicture } from "./ocr.ts"
-import { QUIET_MILLIS, lastWriteEndedAt, untilQuiet } from "./quiet.ts"
+import { COAST_MILLIS, QUIET_MILLIS, lastWriteEndedAt, untilQuiet } from "./quiet.ts"
 import { known, remember } from "./reader-state.ts"
 import type { SettledScreen, SettleOptions } from "./reader.ts"
-import { readScreen } from "./source.ts"
+import { knownDepth, readScreen } from "./source.ts"
 
 /** Some apps take 20 s to fail a screenshot. */
 const CLOCK_SECONDS = 3
@@ -40,7 +41,8 @@ const waitByPictures = Effect.fnUntraced(function* (quietMillis: number) {
  * never used: after a drag it runs its full two seconds.
  */
 const readStillTree = Effect.fnUntraced(function* (options: SettleOptions) {
-  const { dragged, confirms = false, limits } = options
+  const { dragged, flung = false, confirms = false, limits } = options
+  const scrolled = flung || dragged !== undefined
   const { last } = yield* known
   const journal = yield* readJournal
   const before =
@@ -48,10 +50,13 @@ const readStillTree = Effect.fnUntraced(function* (options: SettleOptions) {
       ? (last.screen.asRead ?? last.screen)
       : undefined
   const writeEnded = yield* lastWriteEndedAt
-  const quietMillis = writeEnded === undefined || dragged !== undefined ? BETWEEN_LOOKS : QUIET_MILLIS
+  const quietMillis = writeEnded === undefined || scrolled ? BETWEEN_LOOKS : QUIET_MILLIS
   // Reading sooner would mostly catch a transition. If the page is unchanged after this wait, one read is enough.
-  if (writeEnded !== undefined)
+  if (writeEnded !== undefined) {
+    // A gesture's settings are put back while there is nothing else to do.
+    yield* tune(limits ?? (yield* knownDepth))
     yield* restUntil(writeEnded + (dragged === undefined ? QUIET_MILLIS : 0) + (yield* Settings).pauseSeconds * 1000)
+  }
   const picture = writeEnded === undefined ? undefined : yield* waitByPictures(quietMillis)
   const look = Effect.gen(function* () {
     const screen = yield* readScreen(options)
@@ -62,7 +67,7 @@ const readStillTree = Effect.fnUntraced(function* (options: SettleOptions) {
     if (pictured || screen.unread) return true
     if (nth > 1 || looksMidTransition(screen)) return false
     if (writeEnded === undefined || before === undefined) return writeEnded === undefined
-    return dragged === undefined && before.title === screen.title && isStill(before, screen)
+    return !scrolled && before.title === screen.title && isStill(before, screen)
   }
   const wentAsDragged = (screen: Screen): boolean =>
     before !== undefined &&
@@ -72,6 +77,7 @@ const readStillTree = Effect.fnUntraced(function* (options: SettleOptions) {
   const { seen, quietAt } = yield* untilQuiet({
     look,
     quietMillis,
+    ...(flung && { mostMillis: COAST_MILLIS }),
     agree: (earlier, later) => isStill(earlier.screen, later.screen),
     moving: ({ screen }) => looksMidTransition(screen),
     suffices: (each, nth) => {

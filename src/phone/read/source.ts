@@ -40,6 +40,9 @@ export const provesAbsence = (screen: Screen): boolean =>
 export const depthFor = (screen: Screen): Tuning =>
   reachesDepth(screen.tree, DEFAULT_DEPTH) ? { snapshotMaxDepth: DEEPEST } : {}
 
+/** The same for the last read. */
+export const knownDepth = Effect.map(known, ({ deep }): Tuning => (deep ? { snapshotMaxDepth: DEEPEST } : {}))
+
 export const failAsLocked = Effect.zipRight(
   logged("blank the preview")(beginPause("device_locked", "tool")),
   Effect.suspend(() => new PhoneLocked("The phone is locked."))

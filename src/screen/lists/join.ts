@@ -234,6 +234,13 @@ export const absorb = (joining: Joining, page: Page, drag: Drag, knownShift?: nu
   return still ? stoodStill(joining, distance, knownShift) : forward(joining, page, drag, knownShift)
 }
 
+/** Adds rows that the tree holds up to `page`, which was read after the list had moved by `shift`. */
+export const leap = (joining: Joining, rows: Page, page: Page, shift: number): Joining => ({
+  ...place(joining, rows, joining.offset + shift, false),
+  page,
+  fellShort: false
+})
+
 /** Resumes a list that seemed to have ended and then loaded more rows. `page` is what it shows, with no further drag. */
 export const reopen = (joining: Joining, page: Page): Joining => {
   const stood = stopJoining(joining)

@@ -14,6 +14,8 @@ export interface SearchDrag {
   readonly list: List
   readonly direction: Direction
   readonly distance: number
+  /** How far the list has to go in all, which can be more than a finger can drag it. */
+  readonly wholeWay?: number
 }
 
 /** Off screen, iOS reports a wrong position for a row's texts, but the right one for the row. */
@@ -28,7 +30,8 @@ const laneAt = (screen: Screen, scroller: ScreenNode, rect: Rect): List | undefi
 const dragOf = (list: List, direction: Direction, wanted: number): SearchDrag => ({
   list,
   direction,
-  distance: Math.min(Math.max(SHORTEST_STROKE, wanted), longestDrag(list, direction))
+  distance: Math.min(Math.max(SHORTEST_STROKE, wanted), longestDrag(list, direction)),
+  ...(wanted < Infinity && { wholeWay: wanted })
 })
 
 /** A turn of the page, where dots show that there are pages and no scroller holds them, as on the Home Screen. */

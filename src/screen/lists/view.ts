@@ -34,6 +34,8 @@ export interface ListView {
   /** Its rows in the tree, on screen or not. */
   readonly rows: ReadonlyArray<Block>
   readonly page: Page
+  /** Its rows as the tree has them, on screen or not. `undefined` if anything among them is not plainly a row or a title. */
+  readonly everyRow: () => Page | undefined
   readonly loading: Loading
   /** The words of a control that would bring more rows. */
   readonly offer: string | undefined
@@ -93,13 +95,10 @@ const placesOf = (
 const titleOf = ({ words }: Block): string =>
   [...new Map(words.flatMap(({ node, text }) => (isControl(node) ? [] : [[caseless(text), text] as const]))).values()].join(" ")
 
-/** The rows that are drawn. Those off screen are left out, since iOS only estimates their sizes and texts. */
 const pageOf = (view: Pick<ListView, "frame" | "pattern" | "rows">, notes: ReadonlyArray<Judged>): Page => {
   const middle = ({ rect }: Block): number => centre(rect).y
   const sorted = notes.toSorted((a, b) => middle(a) - middle(b))
-  return view.rows
-    .filter(({ rect }) => intersect(rect, view.frame) !== undefined)
-    .map((row) => {
+  return view.rows.map((row) => {
       const data = dataOf(row)
       const note = sorted[countLeading(sorted, (each) => middle(each) < middle(row)) - 1]
       // A footnote ends the section above it, which the empty title says.
@@ -113,6 +112,14 @@ const pageOf = (view: Pick<ListView, "frame" | "pattern" | "rows">, notes: Reado
         places: placesOf(row, view)
       }
     })
+}
+
+/** Whether all from the first row to the last is a row of the usual build, a header or a footnote. */
+const hasOnlyRows = (blocks: ReadonlyArray<Judged>): boolean => {
+  const isRow = ({ role }: Judged): boolean => role === "row"
+  return blocks
+    .slice(blocks.findIndex(isRow), blocks.findLastIndex(isRow) + 1)
+    .every(({ role, regular, words }) => (role === "row" ? regular && words.length > 0 : role === "header" || role === "footnote"))
 }
 
 /** A "Load more" that stays put below or over a list, and so is not one of its blocks. */
@@ -154,7 +161,9 @@ export const viewOf = (screen: Screen, list: List, { row_type }: RowsWanted, kno
     frame,
     open,
     rows: inTree,
-    page: pageOf({ frame, pattern, rows }, notes),
+    // Rows off screen are left out, since iOS may only estimate their sizes and texts.
+    page: pageOf({ frame, pattern, rows: rows.filter(isDrawn) }, notes),
+    everyRow: () => (row_type === undefined && hasOnlyRows(blocks) ? pageOf({ frame, pattern, rows }, notes) : undefined),
     loading: loadingOf(screen, list, pattern.direction, blocks),
     offer: blocks.find((block) => block.role === "offer" && isDrawn(block))?.offer ?? pinnedOffer(screen, list),
     ends: endsOf(blocks, frame),
