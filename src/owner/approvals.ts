@@ -84,7 +84,7 @@ export const REFUSED = {
   replay_action: false
 } as const
 
-const isRefusal = ({ ended }: Hold): boolean => ended === "refused" || ended === "withdrawn"
+const wasTurnedDown = ({ ended }: Hold): boolean => ended === "refused" || ended === "withdrawn"
 
 const nameOf = ({ label, app, details }: Hold): string =>
   details === undefined ? `touch on ${JSON.stringify(label)}` : `request to ${label} ${app}`
@@ -132,7 +132,7 @@ export const spendApproval = Effect.fnUntraced(function* <R = never>(
   const [{ mask }, store] = [yield* Redaction, yield* Store]
   const held: HeldControl = { ...mask(given), app: given.app, control: given.control, page: given.page }
   const isSame = (hold: Hold): boolean => hold.app === held.app && hold.label === held.label && hold.control === held.control
-  const answers = (hold: Hold): boolean => isSame(hold) && hold.page === held.page && (hold.approved || isRefusal(hold))
+  const answers = (hold: Hold): boolean => isSame(hold) && hold.page === held.page && (hold.approved || wasTurnedDown(hold))
   // Taken before the holds are locked, since it can take seconds.
   const picture = (yield* keptHolds).some(answers) ? undefined : yield* takePicture
   const command = approveCommand(yield* Settings)

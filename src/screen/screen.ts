@@ -35,13 +35,20 @@ export interface PictureReading {
   readonly failure?: string
 }
 
+export const withLines = (lines: ReadonlyArray<Line>): Pick<Screen, "lines" | "lineOf"> => {
+  const owners = new Map<ScreenNode, Line>()
+  for (const line of lines) for (const member of line.members) owners.set(member, line)
+  return { lines, lineOf: (node) => owners.get(node) }
+}
+
 export const toScreen = (tree: Tree, viewport: Size, app: string, front?: Front): Screen => {
   const layout = layOut(tree, viewport, front)
   const lines = identify(itemsOf(tree, layout), layout, app)
-  const owners = new Map<ScreenNode, Line>()
-  for (const line of lines) for (const member of line.members) owners.set(member, line)
-  return { app, title: pageTitle(layout), tree, layout, lines, lineOf: (node) => owners.get(node) }
+  return { app, title: pageTitle(layout), tree, layout, ...withLines(lines) }
 }
+
+/** Tells one page from another, without keeping its title. */
+export const pageKey = ({ app, title }: Screen): string => digest(app, title)
 
 /** A read, once it is known what is in front. */
 export const withFront = (screen: Screen, front: Front): Screen =>

@@ -16,10 +16,10 @@ const HINT_OF_SPACE = 0.02
 const SURE = { phrase: 0.7, letter: 0.85, notIcon: 0.5 }
 
 /** Chinese has no spaces, and its punctuation has a gap built in. */
-const isWide = (character: string): boolean => /[\u2e80-\uffef]/.test(character)
+const isFullWidth = (character: string): boolean => /[\u2e80-\uffef]/.test(character)
 
 const isSpaced = (before: Letter, letter: Letter, gap: number): boolean => {
-  if (isWide(before.character) && isWide(letter.character)) return false
+  if (isFullWidth(before.character) && isFullWidth(letter.character)) return false
   if (letter.spaceBefore > 0.5) return true
   // A 1 or a full stop stands in a cell that is wider than it is, and a space there would change an amount.
   const isInNumber =
@@ -56,7 +56,7 @@ const withDigits = (text: string): string =>
 /** A line with no tall letters, or one that an edge cuts, has low strokes. The distance between its letters then tells its size. */
 const sizeOf = (letters: ReadonlyArray<Letter>, { box }: Ink): number => {
   const steps = letters.slice(1).map(({ x }, at) => x - (letters[at]?.x ?? x))
-  const isLatin = !letters.some(({ character }) => isWide(character))
+  const isLatin = !letters.some(({ character }) => isFullWidth(character))
   const step = isLatin ? (steps.toSorted((a, b) => a - b)[(steps.length - 1) >> 1] ?? 0) : 0
   return Math.max(box.height, Math.min(step * 1.2, box.height * 1.5))
 }

@@ -7,7 +7,7 @@ import type { ScreenNode } from "../../screen/tree/node.ts"
 import { hasFailed } from "../../wda/lessons.ts"
 import { isRefusal } from "../../wda/refusals.ts"
 import { findByName, findElements, isVisible } from "../target/lookup.ts"
-import { known, remember } from "./reader-state.ts"
+import { amendLast } from "./reader-state.ts"
 import { depthFor } from "./source.ts"
 
 /** One lookup, which gives those that are invisible. A node that has moved meanwhile is not given, and so is not hidden. */
@@ -52,7 +52,6 @@ export const askWhatIsInFront = Effect.fnUntraced(function* (screen: Screen) {
     `Asked about ${inquiry.nodes.length} nodes that compete for a place: ${invisible?.length ?? "no answer on which are"} invisible`
   )
   const judged = withFront(screen, inquiry.front(invisible && new Set(invisible)))
-  const { last } = yield* known
-  if (last?.screen === screen) yield* remember({ last: { ...last, screen: judged } })
+  yield* amendLast(screen, judged)
   return judged
 })

@@ -5,8 +5,8 @@ import { noteProgress } from "../../core/call.ts"
 import { phoneTime } from "../../core/pace.ts"
 import { Count, List, Text } from "../../core/shapes.ts"
 import { type Sighting, sightingsOf } from "../../screen/match/sightings.ts"
-import { digest, type Line } from "../../screen/outline/refs.ts"
-import { isLockScreen, isUnreadable, type Screen } from "../../screen/screen.ts"
+import type { Line } from "../../screen/outline/refs.ts"
+import { isLockScreen, isUnreadable, pageKey, type Screen } from "../../screen/screen.ts"
 import { LAST_SCREEN, SIGHTINGS } from "../../store/files.ts"
 import { load, note, Store } from "../../store/store.ts"
 import { historyWith } from "./history.ts"
@@ -24,14 +24,12 @@ export const saveLastScreen = Effect.fnUntraced(function* (screen: Screen, write
   )
 })
 
-const pageOf = ({ app, title }: Screen): string => digest(app, title)
-
 const pageIfSame = (page: string | undefined, screen: Screen): string | undefined =>
-  page !== undefined && page === pageOf(screen) ? page : undefined
+  page !== undefined && page === pageKey(screen) ? page : undefined
 
 /** Notes whether a caller wants a page's picture read. Later reads of that page follow this, so that its refs go on working. */
 export const noteAskedFor = Effect.fnUntraced(function* (screen: Screen, asked: boolean) {
-  const ocr_page = asked ? pageOf(screen) : undefined
+  const ocr_page = asked ? pageKey(screen) : undefined
   if ((yield* load(LAST_SCREEN))?.ocr_page !== ocr_page) yield* note(LAST_SCREEN, (last) => last && { ...last, ocr_page })
 })
 

@@ -15,7 +15,7 @@ import { isRefusal } from "../../wda/refusals.ts"
 import { capture, openImage, type Picture } from "./capture.ts"
 import { hasShapeOf, windowIn } from "./picture.ts"
 import { lastWriteEndedAt, QUIET_MILLIS, untilQuiet } from "./quiet.ts"
-import { known, remember } from "./reader-state.ts"
+import { amendLast } from "./reader-state.ts"
 import { NO_TREE } from "./source.ts"
 import { viewportOfPicture } from "./viewport.ts"
 
@@ -113,8 +113,7 @@ export const readPicture = Effect.fnUntraced(function* (tree: Screen, { asked, w
   yield* Effect.logDebug(`Read ${seen.picture?.texts.size} texts from the picture in ${(yield* phoneTime) - startedAt} ms`)
   // A small page that shows no more than its tree is an ordinary one.
   const screen = asked || isUnreadable(tree) || hasPictureTexts(seen) || seen.picture?.failure !== undefined ? seen : tree
-  const { last } = yield* known
-  if (last?.screen === tree) yield* remember({ last: { ...last, screen } })
+  yield* amendLast(tree, screen)
   return { screen, settled: quietAt !== undefined }
 })
 

@@ -9,6 +9,8 @@ export interface Known {
   readonly last?: { readonly screen: Screen; readonly writes: number }
   /** The `phoneTime` at which the last read's quiet period ends, if the screen has not yet been proved still. */
   readonly quietAt?: number
+  /** The `phoneTime` at which the first of the last reads that agreed began. */
+  readonly stillSince?: number | undefined
   readonly viewport?: { readonly size: Size; readonly at: number } | undefined
   /** The journal's write count when screenshots last showed a still screen. */
   readonly pictureSettledAt?: number
@@ -28,3 +30,7 @@ export const remember = (more: Known): Effect.Effect<void, never, ReaderState> =
     ReaderState,
     Ref.update((before) => ({ ...before, ...more }))
   )
+
+/** Puts what has been learnt of a read in its place, if it is still the last one. */
+export const amendLast = (read: Screen, screen: Screen): Effect.Effect<void, never, ReaderState> =>
+  Effect.flatMap(known, ({ last }) => (last?.screen === read ? remember({ last: { ...last, screen } }) : Effect.void))

@@ -1,3 +1,4 @@
+import { groupBy } from "effect/Array"
 import type { Size } from "../geometry.ts"
 import { type ScreenNode, type Tree } from "../tree/node.ts"
 
@@ -8,17 +9,12 @@ const isRow = (node: ScreenNode): boolean => node.type === "Cell" || (node.label
 
 /** The rows that a list has not drawn yet, and reports all at the same place. */
 export const collapsedRows = ({ nodes }: Tree, viewport: Size): ReadonlySet<ScreenNode> => {
-  const collapsed = new Set<ScreenNode>()
-  for (const { children } of nodes) {
-    if (children.length < PILE) continue
-    const piles = new Map<string, Array<ScreenNode>>()
-    for (const child of children) {
-      const { x, y, width, height } = child.rect
-      if (width < viewport.width / 2 || height > viewport.height / 3 || !isRow(child)) continue
-      const place = `${child.type} ${x} ${y} ${width} ${height}`
-      if (!piles.get(place)?.push(child)) piles.set(place, [child])
-    }
-    for (const pile of piles.values()) if (pile.length >= PILE) for (const row of pile) collapsed.add(row)
-  }
-  return collapsed
+  const couldPile = (node: ScreenNode): boolean =>
+    node.rect.width >= viewport.width / 2 && node.rect.height <= viewport.height / 3 && isRow(node)
+  const pilesIn = ({ children }: ScreenNode): ReadonlyArray<ReadonlyArray<ScreenNode>> =>
+    Object.values(
+      groupBy(children.filter(couldPile), ({ type, rect }) => `${type} ${rect.x} ${rect.y} ${rect.width} ${rect.height}`)
+    )
+  const piles = nodes.filter(({ children }) => children.length >= PILE).flatMap(pilesIn)
+  return new Set(piles.filter((pile) => pile.length >= PILE).flat())
 }

@@ -41,7 +41,7 @@ const plainWords = ({ words, nodes }: Block): ReadonlyArray<Text> => {
   })
 }
 
-const isWide = ({ block, frame }: Setting): boolean => block.rect.width >= frame.width * 0.6
+const spansList = ({ block, frame }: Setting): boolean => block.rect.width >= frame.width * 0.6
 
 const isSameBuild = (a: Block | undefined, b: Block): boolean =>
   a?.nodes[0]?.type === b.nodes[0]?.type && a?.words.length === b.words.length && Math.abs(a.rect.height - b.rect.height) <= 1
@@ -66,7 +66,7 @@ const blankRole = (setting: Setting): Role => {
   const parts = block.nodes.flatMap((node) => [node, ...descendants(node)])
   const isUsual = Math.abs(height - pattern.height) <= 2
   if (!block.regular) {
-    const isDrawnAsRow = isUsual && pattern.rowsAre === "nodes" && isWide(setting) && !parts.some(isControl)
+    const isDrawnAsRow = isUsual && pattern.rowsAre === "nodes" && spansList(setting) && !parts.some(isControl)
     return isDrawnAsRow && (parts.length > 2 || hasTwinBeside(setting)) ? "hole" : "furniture"
   }
   // A picture is a row of its own kind, unless it stands where the other rows have texts, as a skeleton's does.
@@ -115,7 +115,7 @@ const oddRole = (setting: Setting): Role => {
   const isTall = rect.height >= Math.min(pattern.height * 0.85, GROUPED_HEADER)
   if (plain.length === 0) {
     const isOneControl = nodes.length === 1 && (isControl(node) || words.length === 1)
-    return isOneControl && isWide(setting) && rect.height >= Math.min(LOWEST_ROW, pattern.height) ? "row" : "furniture"
+    return isOneControl && spansList(setting) && rect.height >= Math.min(LOWEST_ROW, pattern.height) ? "row" : "furniture"
   }
   if (plain.length > 1 && (isTall || sameFont)) return "row"
   const isAsHigh = rect.height === pattern.height || (pattern.height >= GROUPED_HEADER && rect.height >= pattern.height * 0.85)

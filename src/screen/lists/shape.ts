@@ -116,6 +116,6 @@ export const repeatedShape = (screen: Screen, list: List, root: ScreenNode, dire
   const [top] = ranked
   if (top === undefined || top.words <= inCells) return undefined
   // Each row can have a header of its own, but a picture beside loose texts must not pass for a tile.
-  const isWide = top.nodes.length > 2 && top.nodes.every((node) => size(node).width >= along(list.frame, direction).width / 2)
-  return top.words > (wordCount(screen, root) - inCells) / (isWide ? 3 : 2) ? best?.shape : undefined
+  const areBroad = top.nodes.length > 2 && top.nodes.every((node) => size(node).width >= along(list.frame, direction).width / 2)
+  return top.words > (wordCount(screen, root) - inCells) / (areBroad ? 3 : 2) ? best?.shape : undefined
 }

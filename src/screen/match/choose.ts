@@ -1,3 +1,4 @@
+import { groupBy } from "effect/Array"
 import { area, encloses } from "../geometry.ts"
 import { isHidden, isOnScreen } from "../cover/layout.ts"
 import { anchorsOf, isRelative, type Selector } from "./match.ts"
@@ -28,13 +29,13 @@ const withoutWrappers = (matches: ReadonlyArray<ScreenNode>): ReadonlyArray<Scre
 const areNested = (bySize: ReadonlyArray<ScreenNode>): boolean =>
   bySize.every((node, at) => encloses(bySize[at + 1]?.rect ?? node.rect, node.rect, 1))
 
-/** The controls of a screen by their captions. */
-const captionedOn = remembering(({ lines }: Screen) => {
-  const controls = new Map<ScreenNode, Array<ScreenNode>>()
-  for (const { caption, node } of lines)
-    if (caption && !controls.get(caption.node)?.push(node)) controls.set(caption.node, [node])
-  return controls
-})
+/** The lines of a screen's controls, by the `order` of their captions. */
+const captionedOn = remembering(({ lines }: Screen) =>
+  groupBy(
+    lines.filter(({ caption }) => caption !== undefined),
+    ({ caption }) => `${caption?.node.order}`
+  )
+)
 
 /** Whether a text labels a transparent button that lies over it. */
 const isDrawnUnder = ({ node }: Line, text: ScreenNode): boolean => isControl(node) && !isWithin(text, node)
@@ -53,7 +54,7 @@ export const chooseAmong = (
   // A caller that wants a field means the one beside a caption that matches.
   const meant = (node: ScreenNode): ReadonlyArray<ScreenNode> => [
     node,
-    ...(captionedOn(screen).get(node) ?? []).filter(preferred)
+    ...(captionedOn(screen)[node.order] ?? []).map((line) => line.node).filter(preferred)
   ]
   const all = indexed === undefined ? [...new Set(withoutWrappers(matches).flatMap(meant))] : [indexed]
   const drawn = all.filter((node) => !isHidden(layout, node))

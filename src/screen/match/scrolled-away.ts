@@ -4,7 +4,8 @@ import { bottom, encloses, frameOf, intersect, moved, padded, type Point, type R
 import { type Direction, HEADINGS } from "../motion.ts"
 import { roleOf, wordsOn } from "../outline/items.ts"
 import { digest, type Line } from "../outline/refs.ts"
-import type { Screen } from "../screen.ts"
+import { remembering } from "../remembering.ts"
+import { pageKey, type Screen } from "../screen.ts"
 import { caseless } from "../text.ts"
 import { TYPE_PREFIX } from "../tree/node.ts"
 import type { Selector } from "./match.ts"
@@ -24,20 +25,21 @@ export interface Traces {
 const MOST = { near: 120, away: 600, texts: 16 }
 
 const markOf = (text: string): string => digest(caseless(text.slice(0, 1000))).slice(1, 5)
-const pageOf = ({ app, title }: Screen): string => digest(app, title).slice(0, 6)
+/** Each row that is away is saved with its page, so only this much of the page's key is kept. */
+const PAGE_DIGITS = 6
 
-const textsOf = (line: Line): ReadonlyArray<string> => {
+const textsOf = remembering((line: Line): ReadonlyArray<string> => {
   const own = line.members.slice(0, MOST.texts).flatMap(({ label, name }) => [label, name])
   const shown = [...line.texts, ...(line.row?.texts ?? [])].slice(0, MOST.texts).map(({ text }) => text)
   return [...new Set([...own, ...shown, wordsOn(line, true).join(" | ")])].filter((text) => text !== "")
-}
+})
 
 const marksOf = (line: Line): string =>
   [...new Set([...textsOf(line), roleOf(line.node), ...line.members.slice(0, MOST.texts).map(({ type }) => type)])]
     .map(markOf)
     .join(" ")
 
-const linesNear = ({ lines, layout }: Screen): ReadonlyArray<Line> => {
+const linesNear = remembering(({ lines, layout }: Screen): ReadonlyArray<Line> => {
   const reach = padded(frameOf(layout.viewport), layout.viewport.height / 4)
   const isNear = ({ node, row }: Line): boolean => {
     const { scroller, layer } = layout.place(node)
@@ -46,7 +48,7 @@ const linesNear = ({ lines, layout }: Screen): ReadonlyArray<Line> => {
     )
   }
   return lines.filter(isNear).slice(0, MOST.near)
-}
+})
 
 /** The room under the last row of a list that has no more. */
 const SPARE = 150
@@ -106,7 +108,7 @@ const isRetitled = (before: Traces, shown: ReadonlySet<string>, cause: Cause): b
 
 /** The traces after one more read. */
 export const tracesAfter = (before: Traces | undefined, screen: Screen, cause: Cause): Traces => {
-  const [page, lines] = [pageOf(screen), linesNear(screen)]
+  const [page, lines] = [pageKey(screen).slice(0, PAGE_DIGITS), linesNear(screen)]
   const near = lines.map((line): Trace => {
     const { node } = line
     return [line.key, marksOf(line), node.rect.x, node.rect.y, screen.layout.place(node).scroller?.order ?? 0]
@@ -150,7 +152,7 @@ export const mayHaveScrolledAway = (
   screen: Screen,
   { ref, label, label_contains: part, name, type, row }: Selector
 ): boolean => {
-  const page = pageOf(screen)
+  const page = pageKey(screen).slice(0, PAGE_DIGITS)
   const wanted = [label, name, type?.replace(TYPE_PREFIX, ""), row?.split(" | ")[0]].flatMap((text) => text ?? []).map(markOf)
   return away.some(([on, key, marks]) => {
     if (on !== page || ref !== undefined) return on === page && key.startsWith(ref ?? "")

@@ -1,4 +1,5 @@
 // Chooses the lines that stay when there are more than the caller asked for.
+import { groupBy } from "effect/Array"
 import { type Layout, modalOver } from "../cover/layout.ts"
 import { isControl, type ScreenNode } from "../tree/node.ts"
 import type { Line } from "./refs.ts"
@@ -14,18 +15,14 @@ const SWARM = 12
 
 /** A map's pins: many small siblings that lie in no grid. */
 const pinsAmong = (lines: ReadonlyArray<Sighted>): ReadonlySet<ScreenNode> => {
-  const families = new Map<string, Array<ScreenNode>>()
-  for (const { node } of lines.map(({ line }) => line)) {
-    if (Math.max(node.rect.width, node.rect.height) > PIN_SIZE) continue
-    const family = `${node.parent?.order} ${node.type}`
-    if (!families.get(family)?.push(node)) families.set(family, [node])
-  }
+  const small = lines.map(({ line }) => line.node).filter(({ rect }) => Math.max(rect.width, rect.height) <= PIN_SIZE)
+  const families = groupBy(small, ({ parent, type }) => `${parent?.order} ${type}`)
   const isSwarm = (nodes: ReadonlyArray<ScreenNode>): boolean =>
     nodes.length >= SWARM &&
     (nodes[0]?.parent?.type === "Map" ||
       nodes[0]?.type === "Other" ||
       new Set(nodes.map(({ rect }) => `${rect.y}`)).size > nodes.length / 2)
-  return new Set([...families.values()].filter(isSwarm).flat())
+  return new Set(Object.values(families).filter(isSwarm).flat())
 }
 
 /** At most `most` lines, in their order. Alerts and bars are the last to go, and pins go before anything else in sight. */

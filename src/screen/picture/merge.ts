@@ -3,7 +3,7 @@ import type { Layout, Placement } from "../cover/layout.ts"
 import { bottom, centre, contains, frameOf, intersect, outwards, padded, type Rect, shareIn } from "../geometry.ts"
 import type { Item } from "../outline/items.ts"
 import { identify } from "../outline/refs.ts"
-import { drawnLines, type Screen } from "../screen.ts"
+import { drawnLines, type Screen, withLines } from "../screen.ts"
 import { isConcealed } from "../secrets/conceal.ts"
 import { concealedTexts } from "../secrets/in-picture.ts"
 import { isField, type ScreenNode } from "../tree/node.ts"
@@ -103,14 +103,12 @@ export const withPictureTexts = (screen: Screen, all: ReadonlyArray<PictureText>
     members: [node]
   }))
   const lines = identify([...screen.lines, ...items], layout, screen.app)
-  const owners = new Map(lines.flatMap((line) => line.members.map((member) => [member, line] as const)))
   const sources = new Map(group.children.flatMap((node, at) => (texts[at] === undefined ? [] : [[node, texts[at]] as const])))
   return {
     ...screen,
     tree: { ...screen.tree, nodes: [...screen.tree.nodes, group, ...group.children] },
     layout,
-    lines,
-    lineOf: (node) => owners.get(node),
+    ...withLines(lines),
     asRead: screen.asRead ?? screen,
     picture: { without: screen, texts: sources }
   }
