@@ -152,6 +152,8 @@ const AppLessons = struct(() => ({
   drag: maybe(OneOf("exact", "short")),
   /** A fling lost track of a list, or went nothing like as far as it was aimed. */
   flings_fail: maybe(Flag),
+  /** True while iOS has called each text in its rows hittable, and false once only the row around one was. */
+  texts_hittable: maybe(Flag),
   /** Some page of it takes seconds to read. */
   heavy: maybe(Flag),
   /** How many reads have run out of time since the last whole one, and when the latest did. */

@@ -111,3 +111,18 @@ it("aims at the text of a wide row whose middle is blank", () => {
   const source = app(el("Button", "Account", [0, 200, 393, 50], el("StaticText", "Account", [16, 214, 80, 22])))
   expect(aim(source, "Account").point).toEqual({ x: 56, y: 225 })
 })
+
+it("a text is looked up without its row once the app's texts have been hittable, until one is not", async () => {
+  const { call, phone } = await rig({ quirks: [] })
+  phone.show({ title: "Shelf", rows: [row("Maps"), row("Atlases")] })
+  const tap = async () => {
+    phone.clearLogs()
+    await call("pua_tap", { selector: { label: "Maps", type: "StaticText" } })
+    expect(phone.touches).toMatchObject([{ rowTexts: ["Maps"] }])
+    const lookups = phone.requests.filter(({ route }) => route === "POST /elements")
+    return lookups.map(({ body }) => JSON.stringify(body).includes("type == 'XCUIElementTypeCell'"))
+  }
+  expect([await tap(), await tap()]).toEqual([[true], [false]])
+  phone.state.quirks.push("textNotHittable")
+  expect([await tap(), await tap()]).toEqual([[false, true], [true]])
+})

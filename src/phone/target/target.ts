@@ -3,25 +3,19 @@ import * as Either from "effect/Either"
 import { noteProgress } from "../../core/call.ts"
 import { aimAt, touchedNode } from "../../screen/cover/aim.ts"
 import { isHidden, isOnScreen } from "../../screen/cover/layout.ts"
-import { proxyOf } from "../../screen/cover/proxy.ts"
 import { centre, moved, type Point } from "../../screen/geometry.ts"
 import { type Choice, chooseAmong } from "../../screen/match/choose.ts"
 import type { Selector } from "../../screen/match/match.ts"
 import { isOcr } from "../../screen/picture/text.ts"
-import { type Screen, SPRINGBOARD, treeOf } from "../../screen/screen.ts"
+import { type Screen, treeOf } from "../../screen/screen.ts"
 import { closest, isTouchable, type ScreenNode, slackOf } from "../../screen/tree/node.ts"
-import { addressedApp, appsBeside, isRealApp } from "../../wda/active-apps.ts"
-import { isRefusal } from "../../wda/refusals.ts"
-import { sessionId } from "../../wda/wda.ts"
-import { withSystemAlert } from "../read/alerts.ts"
-import { ScreenReader } from "../read/reader.ts"
-import { type Claim, claimOn, confirm, type Matched } from "./claim.ts"
+import { type Claim, claimOn, type Matched } from "./claim.ts"
 import { isGoodToJudge } from "./current-page.ts"
-import { isStillPictured } from "./in-picture.ts"
-import { isHittable, isVisible, type LiveElement, matchesOn } from "./lookup.ts"
+import { type LiveElement, matchesOn } from "./lookup.ts"
 import { noteMeaning } from "./meaning.ts"
 import type { Miss } from "./miss.ts"
-import { BANNER, VIEW_IN_FRONT } from "./way-on.ts"
+import { objectionToText, probe, type Probed, staysPictured } from "./probe.ts"
+import { VIEW_IN_FRONT } from "./way-on.ts"
 
 /** Something that WebDriverAgent has just confirmed to be where the tree has it, and hittable, or that a fresh picture shows. */
 export interface Target {
@@ -59,70 +53,6 @@ export interface Seeking {
 /** Whether the read is reused from an earlier call, or is a retry. */
 type Circumstances = Partial<Pick<Matched, "reused" | "isRetry">>
 
-/** Why the phone would not let a touch through. Without `coveredBy`, `Covered` is a failed hit test. */
-type Objection = Pick<Miss, "_tag" | "coveredBy" | "reason"> & Partial<Pick<Miss, "screen">>
-
-type Probed = Either.Either<LiveElement, Objection>
-
-const objection = (why: Objection): Probed => Either.left(why)
-const CHANGED = objection({ _tag: "Changed" })
-
-/** WebDriverAgent calls an element hittable under anything that another process draws: an alert, a banner or a system sheet. */
-const foreignCover = Effect.fnUntraced(function* (screen: Screen, point: Point) {
-  const { x, y } = moved(point, screen.tree.origin ?? { x: 0, y: 0 })
-  const others = yield* appsBeside(screen)
-  if (others === undefined) return CHANGED
-  if (others.length === 0) return undefined
-  const now = others.includes(SPRINGBOARD) ? yield* withSystemAlert(screen, true) : screen
-  if (now.systemAlert !== undefined) return objection({ _tag: "Covered", screen: now, coveredBy: "Alert" })
-  const owner = yield* addressedApp({ activeAppDetectionPoint: `${x},${y}` })
-  if (owner === screen.app || !isRealApp(owner)) return undefined
-  return objection({ _tag: "Covered", coveredBy: owner === SPRINGBOARD ? BANNER : owner })
-})
-
-/** The hit test. If iOS calls a visible node unhittable and it has a proxy (see `proxyOf`), that is tested instead. */
-const canBeHit = Effect.fnUntraced(function* (element: LiveElement, proxy: LiveElement | undefined) {
-  const hittable = yield* isHittable(element)
-  return hittable === false && proxy !== undefined ? (yield* isVisible(element)) && (yield* isHittable(proxy)) : hittable
-})
-
-/** Asks the phone whether a touch at a point of a claim's node would reach it now, and whether an `earlier` claim still holds. */
-const probe = Effect.fnUntraced(
-  function* (claim: Claim, point: Point, earlier: Claim | undefined) {
-    yield* ScreenReader.untilQuiet
-    const proxy = proxyOf(claim.screen, claim.node, point)
-    const around = proxy && { ...claim, node: proxy, landmarks: [], signs: [], stateMatters: false }
-    const found = yield* confirm([claim, around, earlier].filter((each) => each !== undefined))
-    const element = found.get(claim)
-    if (element === undefined || (earlier !== undefined && !found.has(earlier))) return CHANGED
-    const foundIn = yield* sessionId
-    const hittable = yield* canBeHit(element, around && found.get(around))
-    if (!hittable) return hittable === undefined ? CHANGED : objection({ _tag: "Covered" })
-    const other = earlier && found.get(earlier)
-    if (other !== undefined && !(yield* other.type === "StaticText" ? isVisible(other) : isHittable(other))) return CHANGED
-    // An element's id means nothing in the session that has replaced its own.
-    return (yield* foreignCover(claim.screen, point)) ?? ((yield* sessionId) === foundIn ? Either.right(element) : CHANGED)
-  },
-  Effect.catchIf(isRefusal, ({ message }) => Effect.succeed(objection({ _tag: "Unconfirmed", reason: message })))
-)
-
-/** Whether an earlier target that was read from the picture is still there. */
-const staysPictured = (earlier: Target | undefined) =>
-  earlier === undefined || earlier.claim !== undefined ? Effect.succeed(true) : isStillPictured(earlier.screen, earlier.node)
-
-/** The same for a text in a picture. The screenshot comes last, so that it is as fresh as can be. */
-const objectionToText = Effect.fnUntraced(function* (
-  screen: Screen,
-  node: ScreenNode,
-  point: Point,
-  earlier: Target | undefined
-) {
-  const holds = earlier?.claim === undefined ? yield* staysPictured(earlier) : (yield* confirm([earlier.claim])).size > 0
-  const objected = holds ? yield* foreignCover(screen, point) : CHANGED
-  const verdict = objected ?? ((yield* isStillPictured(screen, node, point)) ? undefined : CHANGED)
-  return verdict !== undefined && Either.isLeft(verdict) ? verdict.left : undefined
-})
-
 /** XCTest drags these itself, across their whole frame. */
 const isSetByDragging = ({ type }: ScreenNode): boolean => type === "Slider" || type === "PickerWheel"
 
@@ -132,6 +62,39 @@ const TALLEST_BUTTON = 120
 const isDisabled = (node: ScreenNode): boolean =>
   !node.enabled ||
   closest(node, (each) => isTouchable(each) || (!each.enabled && each.rect.height <= TALLEST_BUTTON))?.enabled === false
+
+/** A match that geometry allows to be touched, and where. */
+type Aimed = Omit<Target, "element" | "claim">
+
+/** Why the phone would not let the touch through, with what a miss says of it. */
+type Refused = Pick<Miss, "_tag"> & Partial<Miss>
+
+const CHANGED: Refused = { _tag: "Changed" }
+
+const confirmText = Effect.fnUntraced(function* (aimed: Aimed, { alongWith }: Seeking, reused: boolean) {
+  // Only its own place is confirmed, so the rest of an earlier call's picture proves nothing.
+  const why = reused ? CHANGED : yield* objectionToText(aimed.screen, aimed.node, aimed.point, alongWith)
+  if (why === undefined) yield* noteProgress(({ pictured = 0 }) => ({ pictured: pictured + 1 }))
+  return why ?? aimed
+})
+
+const confirmElement = Effect.fnUntraced(function* (
+  aimed: Aimed,
+  matched: Matched,
+  { alongWith }: Seeking,
+  staysEnabled: boolean
+) {
+  const { screen, node, point } = aimed
+  const claim = (yield* staysPictured(alongWith)) ? claimOn(matched, node) : undefined
+  if (claim === undefined || !(matched.isRetry || (yield* isGoodToJudge(screen, node, point, matched.reused)))) return CHANGED
+  const live: Probed = yield* probe(claim, point, alongWith?.claim)
+  if (Either.isLeft(live)) return live.left._tag === "Unconfirmed" ? { ...live.left, among: [node], point } : live.left
+  const element = live.right
+  if (staysEnabled && element.enabled !== node.enabled) return CHANGED
+  // The page source can misplace a keyboard, so a key is touched where the lookup has it.
+  const offset = { x: node.rect.x - node.reported.x, y: node.rect.y - node.reported.y }
+  return { ...aimed, element, claim, point: slackOf(node) === Infinity ? moved(centre(element.rect), offset) : point }
+})
 
 /** Looks for a target on one read. */
 export const seekOn = Effect.fnUntraced(function* (
@@ -148,6 +111,8 @@ export const seekOn = Effect.fnUntraced(function* (
   const { among } = choice
   if (among.every((node) => isHidden(screen.layout, node))) return miss("Covered", { coveredBy: VIEW_IN_FRONT })
   if (choice.outcome !== "chosen") return miss(choice.outcome === "ambiguous" ? "Ambiguous" : "OutOfSight", { among })
+  const needsEnabled = seeking.enabled === true && selector.enabled === undefined
+  const matched = { screen: treeOf(screen), selector, matches: matches.filter((each) => !isOcr(each)), reused, isRetry }
   let coveredBy: string | undefined
   for (const match of among) {
     const meant = seeking.refine?.(screen, match) ?? match
@@ -159,42 +124,16 @@ export const seekOn = Effect.fnUntraced(function* (
       coveredBy ??= aim.coveredBy
       continue
     }
-    if (seeking.enabled === true && selector.enabled === undefined && isDisabled(node)) return miss("Disabled", { among: [node] })
-    const met = { _tag: "Met", screen, matches, node, index: Math.max(0, matches.indexOf(match)), chosen: choice.reason } as const
-    if (isOcr(node)) {
-      // Only its own place is confirmed, so the rest of an earlier call's picture proves nothing.
-      const why = reused ? { _tag: "Changed" as const } : yield* objectionToText(screen, node, aim.point, seeking.alongWith)
-      if (why !== undefined) return miss(why._tag, { ...why, among })
-      yield* noteMeaning({ selector, screen, node })
-      yield* noteProgress(({ pictured = 0 }) => ({ pictured: pictured + 1 }))
-      const pictured: Target = { ...met, point: aim.point }
-      return pictured
-    }
-    if (!(yield* staysPictured(seeking.alongWith))) return miss("Changed")
-    const claim = claimOn(
-      { screen: treeOf(screen), selector, matches: matches.filter((each) => !isOcr(each)), reused, isRetry },
-      node
-    )
-    if (claim === undefined || !(isRetry || (yield* isGoodToJudge(screen, node, aim.point, reused)))) return miss("Changed")
-    const live: Probed = yield* probe(claim, aim.point, seeking.alongWith?.claim)
-    if (Either.isLeft(live)) {
-      const { _tag } = live.left
-      if (_tag === "Covered" && live.left.coveredBy === undefined) continue
-      return miss(_tag, {
-        ...live.left,
-        ...(_tag === "Covered" && { among }),
-        ...(_tag === "Unconfirmed" && { among: [node], point: aim.point })
-      })
-    }
-    if (seeking.enabled === true && selector.enabled === undefined && live.right.enabled !== node.enabled) return miss("Changed")
-    yield* noteMeaning({ selector, screen, node: meant })
-    // The page source can misplace a keyboard, so a key is touched where the lookup has it.
-    const point =
-      slackOf(node) === Infinity
-        ? moved(centre(live.right.rect), { x: node.rect.x - node.reported.x, y: node.rect.y - node.reported.y })
-        : aim.point
-    const target: Target = { ...met, element: live.right, point, claim }
-    return target
+    if (needsEnabled && isDisabled(node)) return miss("Disabled", { among: [node] })
+    const index = Math.max(0, matches.indexOf(match))
+    const aimed: Aimed = { _tag: "Met", screen, matches, node, index, chosen: choice.reason, point: aim.point }
+    const seen: Target | Refused = isOcr(node)
+      ? yield* confirmText(aimed, seeking, reused)
+      : yield* confirmElement(aimed, matched, seeking, needsEnabled)
+    if (seen._tag === "Met") return yield* Effect.as(noteMeaning({ selector, screen, node: meant }), seen)
+    // After a failed hit test, the control around this match may still take the touch.
+    if (seen._tag !== "Covered" || seen.coveredBy !== undefined)
+      return miss(seen._tag, { ...((seen._tag === "Covered" || isOcr(node)) && { among }), ...seen })
   }
   return miss("Covered", { among, coveredBy })
 })
