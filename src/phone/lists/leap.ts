@@ -7,8 +7,12 @@ import type { Screen } from "../../screen/screen.ts"
 import { flingList } from "./fling.ts"
 import type { Scrolled } from "./scroll.ts"
 
-export interface Leapt extends Scrolled {
+/** A screen after a stroke, and the list on it unless it no longer shows that list. */
+export interface Moved extends Scrolled {
   readonly view: ListView | undefined
+}
+
+export interface Leapt extends Moved {
   /** `undefined` if the list changed on the way, and has been taken back. */
   readonly passed: Passed | undefined
 }

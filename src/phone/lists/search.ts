@@ -218,7 +218,8 @@ export const searchList = Effect.fnUntraced(function* (search: Search) {
     const drag = move.right
     if (isOnScreen) nudges++
     const scrolled: Scrolled =
-      (yield* flingTowards(seen, selector, drag)) ?? (yield* scrollList(seen.screen, drag.list, drag.direction, drag.distance, true))
+      (yield* flingTowards(seen, selector, drag)) ??
+      (yield* scrollList(seen.screen, drag.list, drag.direction, drag.distance, true))
     onSwipe((screen = scrolled.screen))
     if (scrolled.progress === "other") return listLeft(seen.screen, screen)
     if (scrolled.progress === "advanced") continue

@@ -13,7 +13,7 @@ import { OPPOSITE } from "../../screen/motion.ts"
 import type { Screen } from "../../screen/screen.ts"
 import { ScreenReader } from "../read/reader.ts"
 import { seekOn } from "../target/target.ts"
-import { type Leapt, leapToEnd } from "./leap.ts"
+import { type Leapt, leapToEnd, type Moved } from "./leap.ts"
 import { afterLoading, LATE_MILLIS, LOADING_MILLIS } from "./loading.ts"
 import { type Scrolled, scrollList } from "./scroll.ts"
 
@@ -86,9 +86,10 @@ export const walkList = Effect.fnUntraced(function* (
     const { list, pattern } = view
     const toEnd = shift === undefined || !forwards ? Infinity : Math.max(Join.SHORTEST_DRAG, dragToEnd(list, pattern.direction))
     const drag = Join.nextDrag(joining, view.open.y, Math.min(toEnd, longestDrag(list, pattern.direction)))
-    const mayLeap = trustsFarRows && forwards && marker === undefined && joining.doubt === undefined
+    const mayLeap: boolean = trustsFarRows && forwards && marker === undefined && joining.doubt === undefined
     const leapt: Leapt | undefined = mayLeap ? yield* leapToEnd(view, wanted, morePages - rowsSeen.length) : undefined
-    const { view: shown, screen, loose, direct, measured } = leapt ?? (yield* viewAfter(view, drag, wanted))
+    const moved: Moved = leapt ?? (yield* viewAfter(view, drag, wanted))
+    const { view: shown, screen, loose, direct, measured } = moved
     if (shown === undefined) {
       joining = Join.stopJoining(joining)
       return stop("scroll_context_changed", screen)
@@ -122,7 +123,7 @@ export const walkList = Effect.fnUntraced(function* (
     }
     const grew = stood && hasGrown(view, next, latest)
     if (grew) joining = Join.reopen(joining, latest.page)
-    if (grew || !stood) shownAt = yield* phoneTime
+    if (grew || !stood) shownAt = yield* latest === shown ? ScreenReader.stillSince : phoneTime
     // A list that has once grown with no sign gets as long as one that shows a spinner.
     const passedEnd = grew || (atEnd && joining.rows.length > before.rows.length + 1)
     if (forwards && passedEnd && !view.loading.foot && !next.loading.foot) patience = LOADING_MILLIS

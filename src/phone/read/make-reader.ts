@@ -2,7 +2,7 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Ref from "effect/Ref"
 import { noteProgress } from "../../core/call.ts"
-import { restUntil } from "../../core/pace.ts"
+import { phoneTime, restUntil } from "../../core/pace.ts"
 import { Settings } from "../../core/settings.ts"
 import { TextReader } from "../../ocr/text-reader.ts"
 import { isSparse } from "../../screen/picture/sparse.ts"
@@ -47,6 +47,7 @@ export const makeScreenReader = Effect.gen(function* () {
       ),
     scrolledAway: (screen, selector) => own(scrolledAway(screen, selector)),
     untilQuiet: own(Effect.flatMap(known, ({ quietAt = 0 }) => restUntil(quietAt))),
+    stillSince: own(Effect.zipWith(known, phoneTime, ({ stillSince }, now) => stillSince ?? now)),
     viewport: (suits) => own(viewportWhere(suits)),
     freshViewport: own(readViewport),
     viewportOf: (picture, spareQueue) => own(viewportOfPicture(picture, spareQueue)),

@@ -43,7 +43,8 @@ export const untilQuiet = Effect.fnUntraced(function* <A, E, R>(watch: Watch<A, 
   for (let looks = 1; ; looks++) {
     const now = yield* phoneTime
     if (watch.suffices?.(seen, looks)) return { seen, quietAt }
-    if ((looks > 1 && now - startedAt >= (watch.mostMillis ?? SETTLE_MILLIS)) || !(yield* hasTimeFor(0))) return { seen, quietAt: undefined }
+    if ((looks > 1 && now - startedAt >= (watch.mostMillis ?? SETTLE_MILLIS)) || !(yield* hasTimeFor(0)))
+      return { seen, quietAt: undefined }
     yield* restUntil(Math.max(now + BETWEEN_LOOKS, watch.moving?.(seen) ? 0 : quietAt))
     const [at, next] = [yield* phoneTime, yield* watch.look]
     if (!watch.agree(seen, next)) quietAt = at + watch.quietMillis

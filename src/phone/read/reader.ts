@@ -51,6 +51,8 @@ export interface ScreenReaderService {
   readonly scrolledAway: (screen: Screen, selector: Selector) => Effect.Effect<boolean>
   /** Waits out the last read's quiet period. An element that is then found in the same place is known to be still. */
   readonly untilQuiet: InCall<void, never>
+  /** The `phoneTime` since which `settled` has seen the screen as it last gave it. */
+  readonly stillSince: InCall<number, never>
   /** The size of the app's window, in points. A remembered size that `suits` rejects is read again: the phone may have turned. */
   readonly viewport: (suits: (size: Size) => boolean) => InCall<Size>
   readonly freshViewport: InCall<Size>

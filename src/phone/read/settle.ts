@@ -23,12 +23,15 @@ import { knownDepth, readScreen } from "./source.ts"
 /** Some apps take 20 s to fail a screenshot. */
 const CLOCK_SECONDS = 3
 
+/** On phones, pictures that agreed for this long were never premature. The read and one more picture follow. */
+const STILL_FRAMES_MILLIS = 300
+
 /** In an app that is slow to read, waits for stillness by screenshots. The picture can later prove that nothing moved. */
 const waitByPictures = Effect.fnUntraced(function* (quietMillis: number) {
   const app = (yield* readJournal).opens || (yield* load(LAST_SCREEN))?.app
   const { heavy, screenshots_fail } = yield* lessonsOf(app)
   if (app === undefined || !heavy || screenshots_fail) return undefined
-  return yield* stillPicture(quietMillis, CLOCK_SECONDS).pipe(
+  return yield* stillPicture(Math.min(quietMillis, STILL_FRAMES_MILLIS), CLOCK_SECONDS).pipe(
     Effect.map(({ picture, settled }) => (settled ? picture : undefined)),
     Effect.catchAll((error) =>
       Effect.as(error._tag === "PuaTimeout" ? noteApp(app, { screenshots_fail: true }) : Effect.void, undefined)
@@ -92,7 +95,7 @@ const readStillTree = Effect.fnUntraced(function* (options: SettleOptions) {
   const { screen } = seen
   if (journal.shallow && before !== undefined && !isUnreadable(screen))
     yield* noteAssumption("shallow_gestures", isUnchanged(before, screen) ? "doubted" : "confirmed")
-  yield* remember({ quietAt: proven ? 0 : (quietAt ?? (yield* phoneTime)) })
+  yield* remember({ quietAt: proven ? 0 : (quietAt ?? (yield* phoneTime)), stillSince: quietAt && quietAt - quietMillis })
   const settled = quietAt !== undefined && (proven || dragged !== undefined)
   if (settled && journal.unsettled && limits === undefined) yield* noteInJournal({ unsettled: undefined })
   yield* Effect.logDebug(

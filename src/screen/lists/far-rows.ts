@@ -13,7 +13,8 @@ export interface Passed {
 }
 
 /** How many pages a distance counts as. */
-export const pagesIn = ({ list, pattern }: ListView, distance: number): number => Math.ceil(distance / longestDrag(list, pattern.direction))
+export const pagesIn = ({ list, pattern }: ListView, distance: number): number =>
+  Math.ceil(distance / longestDrag(list, pattern.direction))
 
 const allOf = ({ key, data, places }: PageRow): string => JSON.stringify([key, data, places])
 

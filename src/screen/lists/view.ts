@@ -99,19 +99,19 @@ const pageOf = (view: Pick<ListView, "frame" | "pattern" | "rows">, notes: Reado
   const middle = ({ rect }: Block): number => centre(rect).y
   const sorted = notes.toSorted((a, b) => middle(a) - middle(b))
   return view.rows.map((row) => {
-      const data = dataOf(row)
-      const note = sorted[countLeading(sorted, (each) => middle(each) < middle(row)) - 1]
-      // A footnote ends the section above it, which the empty title says.
-      const title = note?.role === "header" ? titleOf(note) : ""
-      const { x, y, height } = row.rect
-      return {
-        key: digest(data.label, data.texts.toSorted(), x, height),
-        y,
-        height,
-        data: note === undefined ? data : { ...data, section: title },
-        places: placesOf(row, view)
-      }
-    })
+    const data = dataOf(row)
+    const note = sorted[countLeading(sorted, (each) => middle(each) < middle(row)) - 1]
+    // A footnote ends the section above it, which the empty title says.
+    const title = note?.role === "header" ? titleOf(note) : ""
+    const { x, y, height } = row.rect
+    return {
+      key: digest(data.label, data.texts.toSorted(), x, height),
+      y,
+      height,
+      data: note === undefined ? data : { ...data, section: title },
+      places: placesOf(row, view)
+    }
+  })
 }
 
 /** Whether all from the first row to the last is a row of the usual build, a header or a footnote. */
@@ -119,7 +119,9 @@ const hasOnlyRows = (blocks: ReadonlyArray<Judged>): boolean => {
   const isRow = ({ role }: Judged): boolean => role === "row"
   return blocks
     .slice(blocks.findIndex(isRow), blocks.findLastIndex(isRow) + 1)
-    .every(({ role, regular, words }) => (role === "row" ? regular && words.length > 0 : role === "header" || role === "footnote"))
+    .every(({ role, regular, words }) =>
+      role === "row" ? regular && words.length > 0 : role === "header" || role === "footnote"
+    )
 }
 
 /** A "Load more" that stays put below or over a list, and so is not one of its blocks. */
