@@ -18,10 +18,11 @@ import { everyTool, longWork } from "./tools.ts"
 const USAGE = `Usage: npm run bench -- [options]
 
   --only PARTS      Any of jobs, bytes, listing, start, growth, check, memory, http (the default is all of those), tools, long, phones, shapes, ocr, reading; or all
-  --shared DIR      The stand-in and the screenshots for ocr and reading. Default: ../shared
+  --shared DIR      The stand-in, which judges job time, and the captured screens. Default: ../shared
   --url URL         Run the jobs on this WebDriverAgent, by the wall clock. They quit and launch apps, tap and type
   --scene FILE      The labels that the jobs use there, as JSON. Default: the virtual phone's
-  --standin DIR     Run the jobs on the WebDriverAgent stand-in in this folder, by the wall clock
+  --standin DIR     Run the jobs on the WebDriverAgent stand-in in this folder. Default: standin in --shared
+  --virtual         Run the jobs on the virtual phone, as is done where there is no stand-in
   --screens DIR     Page sources to measure bytes on. Default: ../shared/data/screens
   --mobile-mcp DIR  Where mobile-mcp is installed (npm install --prefix DIR @mobilenext/mobile-mcp@1.0.4)`
 
@@ -42,6 +43,7 @@ const readOptions = () => {
         shared: text,
         screens: text,
         "mobile-mcp": text,
+        virtual: { type: "boolean" },
         help: { type: "boolean" }
       }
     }).values
@@ -50,7 +52,7 @@ const readOptions = () => {
   }
 }
 
-const { only, url, scene, standin, shared, screens, "mobile-mcp": prefix, help } = readOptions()
+const { only, url, scene, standin, shared, screens, "mobile-mcp": prefix, virtual, help } = readOptions()
 if (help) {
   console.log(USAGE)
   process.exit(0)
@@ -71,9 +73,12 @@ const onScreenshots = async (measure: (folder: string) => Promise<Findings>): Pr
 
 const PARTS: Record<string, () => Promise<Findings>> = {
   jobs: () => {
-    if (standin !== undefined) return race(() => standinStage(standin), true)
-    if (url === undefined) return race(virtualStage, true)
-    return race(() => stageAt(url.replace(/\/$/, ""), scene ? JSON.parse(readFileSync(scene, "utf8")) : VIRTUAL_SCENE), false)
+    if (url !== undefined)
+      return race(() => stageAt(url.replace(/\/$/, ""), scene ? JSON.parse(readFileSync(scene, "utf8")) : VIRTUAL_SCENE), false)
+    const folder = standin ?? join(shared ?? join(ROOT, "../shared"), "standin")
+    if (!virtual && existsSync(folder)) return race(() => standinStage(folder), true)
+    console.error("The jobs run on the virtual phone. The target for their time is set for the stand-in.")
+    return race(virtualStage, true)
   },
   bytes: async () => {
     const folder = screens ?? join(ROOT, "../shared/data/screens")

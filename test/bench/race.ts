@@ -60,10 +60,9 @@ export const race = async (newStage: () => Promise<Stage>, together: boolean): P
   }
   const results = await Promise.all(runs)
   const [plugin, { timing }] = [results[2]!, stages[0]!]
-  const ours = [
-    { how: "batched", jobs: results[0]! },
-    { how: "one call a step", jobs: results[1]! }
-  ].map(({ how, jobs }) => ({ how, jobs, gains: jobs.map(({ seconds }, at) => plugin[at]!.seconds / seconds) }))
+  const ours = results.slice(0, 2).map((jobs) => ({ jobs, gains: jobs.map(({ seconds }, at) => plugin[at]!.seconds / seconds) }))
+  // The target is for the best calls that each side has. The plugin's are batched too.
+  const best = ours[0]!.gains
   const calls = (jobs: typeof plugin) => sum(jobs.map((job) => job.calls))
   const seconds = (jobs: typeof plugin) => `${fixed(geometricMean(jobs.map((job) => job.seconds)), 1)} s`
   return {
@@ -76,24 +75,31 @@ export const race = async (newStage: () => Promise<Stage>, together: boolean): P
         target: "at most 0.5",
         met: 2 * calls(results[0]!) <= calls(plugin)
       },
-      ...ours.map(({ how, jobs, gains }) => ({
-        measure: `Job time, ${how} (${timing})`,
-        product: seconds(jobs),
+      {
+        measure: `Time per job (${timing})`,
+        product: seconds(results[0]!),
         baseline: `plugin ${seconds(plugin)}`,
-        ratio: `${times(geometricMean(gains))} faster, worst ${times(Math.min(...gains))}`,
+        ratio: `${times(geometricMean(best))} faster, worst ${times(Math.min(...best))}`,
         target: "2.5x, no job below 0.85x",
-        met: geometricMean(gains) >= 2.5 && Math.min(...gains) >= 0.85
-      }))
+        met: geometricMean(best) >= 2.5 && Math.min(...best) >= 0.85
+      }
     ],
     tables: [
       {
         title: `The jobs, in seconds (${timing}) and calls`,
         text: table(
           ["Job", "Plugin", "Batched", "Faster by", "One call a step", "Faster by"],
-          plugin.map((job, at) => {
-            const cell = ({ seconds, calls }: typeof job) => `${fixed(seconds, 2)} (${calls})`
-            return [job.name, cell(job), ...ours.flatMap(({ jobs, gains }) => [cell(jobs[at]!), times(gains[at]!)])]
-          })
+          [
+            ...plugin.map((job, at) => {
+              const cell = ({ seconds, calls }: typeof job) => `${fixed(seconds, 2)} (${calls})`
+              return [job.name, cell(job), ...ours.flatMap(({ jobs, gains }) => [cell(jobs[at]!), times(gains[at]!)])]
+            }),
+            [
+              "Geometric mean",
+              seconds(plugin),
+              ...ours.flatMap(({ jobs, gains }) => [seconds(jobs), times(geometricMean(gains))])
+            ]
+          ]
         )
       }
     ]

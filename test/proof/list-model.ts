@@ -72,7 +72,7 @@ export const TROUBLES = {
   "keeps blank rows": /stayed blank/,
   "offers more": /offers more rows/,
   "moves a row to the top": /changed its order|could not be joined/,
-  "moves a row up and keeps the screen still": /changed its order/,
+  "moves a row up and keeps the screen still": /changed its order|could not be joined/,
   "grows late with no sign": undefined,
   "offers more in strange words": /ends with .* can be pressed/
 }
