@@ -278,6 +278,15 @@ describe("a second pass", () => {
     ])
   })
 
+  it("is not for a list in alphabetical order, unless that looks live", () => {
+    const earns = (initials: string, note: string) =>
+      earnsSecondPass(
+        viewOf("Table", cells(4)),
+        listOf(initials.length, note).map((row, at) => ({ ...row, data: { type: "Cell", texts: [`${initials[at]}nna`, note] } }))
+      )
+    expect([earns("AbÉFGZ", "Work"), earns("AbÉGFZ", "Work"), earns("AbÉFGZ", "Yesterday")]).toEqual([false, true, true])
+  })
+
   it("knows a row whose age has changed, and not one that has come between others", () => {
     const [placeOf, later] = [placingAmong(listOf(20, "2 min ago")), listOf(20, "3 min ago")]
     expect([placeOf(later.slice(5, 9)), placeOf([later[5]!, later[19]!, later[6]!])]).toEqual([5, -1])

@@ -95,8 +95,8 @@ export const collectList = defineTool({
   arguments: Arguments,
   result: CollectResult,
   inFlow: () => ({ onlyScrolls: true }),
-  review: ({ complete, row_count, rows, path, limitations, stop_reason: reason, continue_token }, args) => ({
-    output: { complete, row_count, ...(rows === undefined ? { path } : { rows }), limitations },
+  review: ({ complete, basis, row_count, rows, path, limitations, stop_reason: reason, continue_token }, args) => ({
+    output: { complete, ...(basis && { basis }), row_count, ...(rows === undefined ? { path } : { rows }), limitations },
     stop: reason === "time_budget" || reason === "scroll_context_changed" ? { reason, continue_token } : undefined,
     // The caller asked for more pages. A replay cannot pass a token, so the step is recorded with the most pages allowed.
     recorded: args.continue_token === undefined ? {} : { max_pages: MAX_PAGES }

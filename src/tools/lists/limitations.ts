@@ -67,5 +67,5 @@ export const basisOf = ({ findings, joining, view }: Walk): string => {
   const ends = `Both ends were seen, and no more rows came in ${LATE_MILLIS / 1000} s.`
   return findings.secondPass === "same" || holdsAll(view, joining.rows)
     ? ends
-    : `${ends} The list is long and was read once, so a row that moved meanwhile could be missing.`
+    : `${ends} The list was read once, so a row that moved meanwhile could be missing.`
 }
