@@ -1,12 +1,14 @@
 // Installs the package outside the checkout, as a user would, and tries it there.
-// Usage: npm run smoke [-- tarball global git]. The git install takes the last commit, not the working tree.
+// Usage: npm run smoke [-- tarball global git plugins]. The git install takes the last commit, not the working tree.
 import assert from "node:assert/strict"
 import { execFileSync } from "node:child_process"
-import { copyFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs"
+import { copyFileSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { dirname, join } from "node:path"
 import { pathToFileURL } from "node:url"
 import manifest from "../package.json" with { type: "json" }
+import { pathOf } from "../test/support/programs.ts"
+import { openHost } from "../test/support/real-hosts.ts"
 
 const CHECKOUT = dirname(import.meta.dirname)
 const OLDEST_TYPESCRIPT = "5.9"
@@ -84,20 +86,44 @@ let packed: string | undefined
 const tarball = (): string =>
   (packed ??= join(scratch, JSON.parse(run(CHECKOUT, "npm", ["pack", "--json", "--pack-destination", scratch]))[0].filename))
 
-const WAYS: Readonly<Record<string, () => void>> = {
+/** Has the real Codex and Claude Code install the package as a plugin, and start its server. */
+const tryPlugins = async (): Promise<void> => {
+  assert.ok(existsSync(pathOf("codex")), "first run: npm run programs")
+  npmInstall(scratch, "--global", "--prefix", folder("plugins"), tarball())
+  const root = join(scratch, "plugins/lib/node_modules/iphone-use")
+  for (const [name, verb] of [
+    ["codex", "add"],
+    ["claude", "install"]
+  ] as const) {
+    const host = await openHost(name, pathOf(name), folder(name))
+    if (name === "claude") await host.run("plugin", "validate", root)
+    await host.run("plugin", "marketplace", "add", root)
+    await host.run("plugin", verb, "iphone-use@iphone-use")
+    assert.ok((await host.tools()).includes("pua_ready"), `${name} has the tools`)
+  }
+  // Codex runs a copy, which has to find the native modules too.
+  const copy = join(scratch, "codex/.codex/plugins/cache/iphone-use/iphone-use", manifest.version, manifest.bin["iphone-use"])
+  run(scratch, "node", [copy, "pua_observe", '{"mode":"screenshot"}', "--virtual"], {
+    PATH: inherited.PATH,
+    HOME: folder("codex")
+  })
+}
+
+const WAYS: Readonly<Record<string, () => void | Promise<void>>> = {
   tarball: () => tryProject("tarball", tarball()),
   global: () => {
     npmInstall(scratch, "--global", "--prefix", folder("prefix"), tarball())
     tryCommand(join(scratch, "prefix/bin/iphone-use"), folder("home"))
   },
-  git: () => tryProject("git", `git+${pathToFileURL(CHECKOUT).href}#${run(CHECKOUT, "git", ["rev-parse", "HEAD"]).trim()}`)
+  git: () => tryProject("git", `git+${pathToFileURL(CHECKOUT).href}#${run(CHECKOUT, "git", ["rev-parse", "HEAD"]).trim()}`),
+  plugins: tryPlugins
 }
 
 try {
   for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(WAYS)) {
     const [way, startedAt] = [WAYS[name], performance.now()]
     assert.ok(way, `${name} is not one of: ${Object.keys(WAYS).join(", ")}`)
-    way()
+    await way()
     const node = run(scratch, "node", ["--version"]).trim()
     console.log(`✓ ${name} install works on Node ${node} (${Math.round((performance.now() - startedAt) / 1000)} s)`)
   }

@@ -35,10 +35,15 @@ it("packs everything that the program reads, and no source, test or cache", () =
     ...captures(JSON.stringify(manifest.exports), /:"\.\/([^"]+)"/g),
     ...filesIn("skills", ".md"),
     "dist/cli.cjs",
+    ...[".claude-plugin", ".codex-plugin"].flatMap((folder) => filesIn(folder, ".json")),
     "LICENSE"
   ]
   expect(needed.filter((path) => !packed.some((file) => file === path || file.startsWith(`${path}/`)))).toEqual([])
   expect(packed.filter((file) => /^(src|test|scripts|dist\/cache)\/|\.(map|tgz)$/.test(file))).toEqual([])
+})
+
+it.each([".claude-plugin", ".codex-plugin"])("%s has the package's name and version", (folder) => {
+  expect(JSON.parse(read(`${folder}/plugin.json`))).toMatchObject({ name: manifest.name, version: manifest.version })
 })
 
 it("the library and its types import only what is installed with them", () => {

@@ -20,10 +20,10 @@ export const keepCopy = Effect.fnUntraced(function* (path: string) {
   return copy
 })
 
-/** Writes in one step, through a link if the path is one, and keeps the file's permissions. */
-export const writeThrough = Effect.fnUntraced(function* (path: string, content: string | Uint8Array) {
+/** Writes in one step, through a link if the path is one, and keeps the file's permissions unless it is to hold a secret. */
+export const writeThrough = Effect.fnUntraced(function* (path: string, content: string | Uint8Array, secret = false) {
   const old = yield* attempt(`look at ${path}`, () => Fs.statSync(path, { throwIfNoEntry: false }))
   const real = old === undefined ? path : yield* attempt(`look at ${path}`, () => Fs.realpathSync(path))
   yield* folderAt(dirname(real)).writeBytes(basename(real), content)
-  if (old !== undefined) yield* attempt(`write ${real}`, () => Fs.chmodSync(real, old.mode))
+  if (old !== undefined && !secret) yield* attempt(`write ${real}`, () => Fs.chmodSync(real, old.mode))
 })

@@ -3,23 +3,24 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { applyEdits, modify } from "jsonc-parser"
 import { SetupFailed } from "../core/errors.ts"
+import { Flag, maybe, maybeTexts, Text, Texts } from "../core/shapes.ts"
 import type { SetupError } from "../setup/context.ts"
 import { attempt } from "../store/disk.ts"
 import { parseEditedJson } from "../store/edited-json.ts"
 import { readBytes, writeThrough } from "./files.ts"
 
+const Variables = Schema.Record({ key: Text, value: Text })
+
+/** A server in a host's settings: a command to run, or an address. Each host has its own name for the last few fields. */
 export const Entry = Schema.Struct({
-  command: Schema.optional(Schema.String),
-  args: Schema.optional(Schema.Array(Schema.String)),
-  env: Schema.optional(Schema.NullOr(Schema.Record({ key: Schema.String, value: Schema.String })))
+  ...maybeTexts("type", "command", "url", "headersHelper"),
+  args: maybe(Texts),
+  env: maybe(Schema.NullOr(Variables)),
+  headers: maybe(Variables),
+  http_headers_helper: maybe(Schema.NullOr(Text)),
+  enabled: maybe(Flag)
 })
 export type Entry = typeof Entry.Type
-
-export interface Server {
-  readonly name: string
-  readonly command: string
-  readonly args: ReadonlyArray<string>
-}
 
 const SettingsFile = Schema.Struct({ mcpServers: Schema.optional(Schema.Record({ key: Schema.String, value: Schema.Unknown })) })
 
@@ -37,27 +38,34 @@ const entryIn = Effect.fnUntraced(function* (path: string, text: string, name: s
     return yield* leftAlone(path, "is not an object with an object in mcpServers")
   const entry = new Map(Object.entries(value.mcpServers ?? {})).get(name)
   if (entry === undefined || Schema.is(Entry)(entry)) return entry
-  return yield* leftAlone(path, `has an entry ${name} that is not a command with args and env`)
+  return yield* leftAlone(path, `has an entry ${name} that is not a command or a URL`)
 })
 
 export const readEntry = (path: string, name: string): Effect.Effect<Entry | undefined, SetupError> =>
   Effect.flatMap(readText(path), (text) => entryIn(path, text, name))
 
-export const starts = (entry: Entry | undefined, { command, args }: Server): boolean =>
-  JSON.stringify([entry?.command, entry?.args]) === JSON.stringify([command, args])
+export const includes = (entry: Entry | undefined, wanted: Entry): boolean =>
+  JSON.stringify({ ...entry, ...wanted }) === JSON.stringify({ ...entry })
 
-/** Sets the entry's command and arguments. Comments, other entries and the entry's other fields stay. */
-export const writeEntry = Effect.fnUntraced(function* (path: string, server: Server) {
+/** The fields that make an entry one kind of server. Those of the other kind would leave a host to guess. */
+const FOR_A_COMMAND = ["command", "args", "env"]
+const FOR_AN_ADDRESS = ["url", "headers"]
+
+/** Sets an entry's fields. Comments, other entries and the entry's other fields stay. */
+export const writeEntry = Effect.fnUntraced(function* (path: string, name: string, wanted: Entry) {
   let text = yield* readText(path)
   const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  "
   const formattingOptions = { insertSpaces: !indent.includes("\t"), tabSize: indent.length }
-  for (const field of ["command", "args"] as const) {
+  const old = (yield* entryIn(path, text, name)) ?? {}
+  const stale = (wanted.url === undefined ? FOR_AN_ADDRESS : FOR_A_COMMAND).filter((field) => field in old)
+  const dropped = stale.length > 0 && "type" in old ? [...stale, "type"] : stale
+  for (const [field, value] of [...dropped.map((each) => [each, undefined] as const), ...Object.entries(wanted)]) {
     const before = text
     text = yield* attempt(`edit ${path}`, () =>
-      applyEdits(before, modify(before, ["mcpServers", server.name, field], server[field], { formattingOptions }))
+      applyEdits(before, modify(before, ["mcpServers", name, field], value, { formattingOptions }))
     )
   }
   // Of two equal keys, the first is edited and the last is the one that counts.
-  if (!starts(yield* entryIn(path, text, server.name), server)) return yield* leftAlone(path, "has the same key twice")
-  return yield* writeThrough(path, text)
+  if (!includes(yield* entryIn(path, text, name), wanted)) return yield* leftAlone(path, "has the same key twice")
+  return yield* writeThrough(path, text, wanted.headers !== undefined)
 })

@@ -111,9 +111,13 @@ const checkoutAround = (real: string): string | undefined => {
 
 const nearestReal = (path: string): string => (Fs.existsSync(path) ? Fs.realpathSync(path) : nearestReal(dirname(path)))
 
+/** The Git checkout that a file is in, or would be in. */
+export const checkoutOf = (path: string): Effect.Effect<string | undefined, StateUnavailable> =>
+  attempt(`look at ${path}`, () => checkoutAround(nearestReal(path)))
+
 /** Creates a state directory, and closes it to other users. */
 export const prepareDirectory = Effect.fnUntraced(function* (directory: string) {
-  const checkout = yield* attempt(`look at ${directory}`, () => checkoutAround(nearestReal(directory)))
+  const checkout = yield* checkoutOf(directory)
   if (checkout !== undefined) {
     return yield* new InvalidConfiguration(
       `The state directory ${directory} is inside the Git checkout ${checkout}, where screenshots could be committed. Choose another.`

@@ -88,6 +88,8 @@ export const PATHS = {
   /** On Linux: the developer images that the owner agreed to download, and the keys of go-ios's tunnel. */
   developerImages: "runtime/developer-images",
   tunnelKeys: "runtime/tunnel",
+  /** In the root: the tokens of the servers that `install --server` has registered, for their hosts to read. */
+  hostTokens: "hosts",
   jobs: "jobs",
   jobLogs: "logs",
   /** Held while a job is created or the configuration changes. */

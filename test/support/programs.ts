@@ -12,9 +12,11 @@ const PATHS = {
   claude: `@anthropic-ai/claude-code-${system}-${process.arch}/claude`
 }
 
+export const pathOf = (name: keyof typeof PATHS) => join(FOLDER, PATHS[name])
+
 /** The path of a program. Without it the test is skipped, except in CI, where it fails. */
 export const realProgram = (context: TestContext, name: keyof typeof PATHS) => {
-  const path = join(FOLDER, PATHS[name])
+  const path = pathOf(name)
   if (existsSync(path)) return path
   if (process.env.CI) throw new Error(`CI needs ${name}: run \`npm run programs\`.`)
   console.warn(`Skipped, since \`npm run programs\` has not installed ${name}: ${context.task.name}`)

@@ -3,9 +3,10 @@ import * as Effect from "effect/Effect"
 import { X509Certificate } from "node:crypto"
 import * as Http from "node:http"
 import * as Https from "node:https"
-import { BlockList, isIP } from "node:net"
+import { isIP } from "node:net"
 import { InvalidConfiguration } from "../../core/errors.ts"
 import { messageOf } from "../../core/failure.ts"
+import { isLoopback } from "../../core/loopback.ts"
 import { isLoopbackHost } from "../../preview/origin.ts"
 import { anywhere } from "../../store/disk.ts"
 
@@ -21,13 +22,6 @@ export interface Address {
   readonly server: Http.Server
   readonly isOwnHost: typeof isLoopbackHost
   readonly originAt: (port: number) => string
-}
-
-const isLoopback = (address: string): boolean => {
-  const loopback = new BlockList()
-  loopback.addSubnet("127.0.0.0", 8)
-  loopback.addAddress("::1", "ipv6")
-  return loopback.check(address, isIP(address) === 6 ? "ipv6" : "ipv4")
 }
 
 const inUrl = (host: string): string => (isIP(host) === 6 ? `[${host}]` : host)
