@@ -25,7 +25,7 @@ const usage = (): string => {
     ...CATALOGUE.filter((tool) => !tool.preview?.pageOnly).map(({ name, description }) =>
       line(name, description.split(/[.;:](?: |$)/)[0] ?? "")
     ),
-    "\nTo choose the phone, add --device NAME, --url URL, --state-dir DIR or --virtual.",
+    "\nTo choose the phone, add --device NAME, --url URL, --state-dir DIR, --virtual or --fleet URL.",
     "To see its requests and decisions on stderr, add --log-level debug."
   ].join("\n")
 }

@@ -31,6 +31,12 @@ export const phoneFields = {
 
 export const phoneOptions: Options.Options<PhoneOptions> = Options.all(phoneFields)
 
+export const fleetOption: Options.Options<string | undefined> = textOption(
+  "fleet",
+  "URL",
+  "Uses the phones that hosts serve to this NATS server. --device then takes HOST/PHONE."
+)
+
 export const jsonOption: Options.Options<boolean> = flagOption("json", "Print one JSON document.")
 
 export const portOption: Options.Options<number> = Options.integer("port").pipe(

@@ -2,10 +2,11 @@ import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { parseArgs } from "node:util"
 import { advised } from "../core/advice.ts"
-import { InvalidArgument } from "../core/errors.ts"
+import { InvalidArgument, type ToolError } from "../core/errors.ts"
 import { layerForClient } from "../runtime/iphone.ts"
 import { errorReply } from "../runtime/pipeline.ts"
 import { reply } from "../runtime/reply.ts"
+import type { Finished } from "../steps/plan.ts"
 import type { PhoneOptions } from "./options.ts"
 import { exitWith, print } from "./terminal.ts"
 
@@ -30,11 +31,20 @@ const NOT_JSON = `The arguments are not valid JSON. Write them as in '{"selector
 const parseJson = (text: string): Effect.Effect<unknown, InvalidArgument> =>
   Effect.try({ try: (): unknown => JSON.parse(text), catch: () => new InvalidArgument(NOT_JSON) })
 
+type Printed = Pick<Finished, "result" | "ok"> & { readonly error?: unknown }
+
+const callThrough = Effect.fnUntraced(function* (fleet: string, phone: PhoneOptions, name: string, input: unknown) {
+  const { openLine } = yield* Effect.promise(() => import("../fleet/caller.ts"))
+  return yield* (yield* openLine(fleet, phone, "shell")).line.call(name, input)
+}, Effect.scoped)
+
 /** Makes one call, prints its one JSON document, and sets the exit code. */
-export const callOnce = (name: string, json: string, phone: PhoneOptions): Effect.Effect<void> =>
+export const callOnce = (name: string, json: string, phone: PhoneOptions, fleet?: string): Effect.Effect<void> =>
   (json === "-" ? readStdin : Effect.succeed(json)).pipe(
     Effect.flatMap(parseJson),
-    Effect.flatMap((input) => Effect.provide(reply(name, input), layerForClient(phone))),
+    Effect.flatMap((input): Effect.Effect<Printed, ToolError> =>
+      fleet === undefined ? Effect.provide(reply(name, input), layerForClient(phone)) : callThrough(fleet, phone, name, input)
+    ),
     Effect.catchAll((error) => Effect.succeed(errorReply(advised(error)))),
     Effect.flatMap(({ result, error, ok = true }) =>
       Effect.zipRight(exitWith(ok && error === undefined ? 0 : 1), print(JSON.stringify(result)))
@@ -42,7 +52,7 @@ export const callOnce = (name: string, json: string, phone: PhoneOptions): Effec
   )
 
 const TEXT = { type: "string" } as const
-const OPTIONS = { "state-dir": TEXT, url: TEXT, device: TEXT, virtual: { type: "boolean" } } as const
+const OPTIONS = { "state-dir": TEXT, url: TEXT, device: TEXT, fleet: TEXT, virtual: { type: "boolean" } } as const
 
 /**
  * A tool call in its plain form, read without `@effect/cli`, which would add a seventh to the time that it takes. Any other
@@ -54,7 +64,7 @@ export const plainCall = (name: string, args: ReadonlyArray<string>): Option.Opt
     Option.filter(
       ({ tokens, values, positionals }) => tokens.length === Object.keys(values).length + Math.min(1, positionals.length)
     ),
-    Option.map(({ positionals: [json = "{}"], values: { "state-dir": stateDir, url, device, virtual = false } }) =>
-      callOnce(name, json, { stateDir, url, device, virtual })
+    Option.map(({ positionals: [json = "{}"], values: { "state-dir": stateDir, url, device, fleet, virtual = false } }) =>
+      callOnce(name, json, { stateDir, url, device, virtual }, fleet)
     )
   )

@@ -16,6 +16,9 @@ import type { Rack } from "./rack.ts"
 
 const ownReservation = Effect.tap(Effect.flatMap(Conversation.id, requireNotReserved), (own) => own && renew(own))
 
+export const noneChosen = (): InvalidConfiguration =>
+  new InvalidConfiguration("There are several phones here, and none was chosen.", { recovery: CHOOSE_A_PHONE })
+
 export const makeClient = (rack: Rack, atShell: boolean): Effect.Effect<IPhoneService, InvalidConfiguration> =>
   Effect.gen(function* () {
     const seats = new Map<Phone, Seat>()
@@ -32,10 +35,7 @@ export const makeClient = (rack: Rack, atShell: boolean): Effect.Effect<IPhoneSe
 
     /** Refuses at once, so that nobody queues behind the holder's calls only to be turned away. */
     const admit = Effect.fnUntraced(function* (despiteReservation: boolean) {
-      if (choice.phone() === undefined && rack.needsChoice)
-        return yield* new InvalidConfiguration("There are several phones here, and none was chosen.", {
-          recovery: CHOOSE_A_PHONE
-        })
+      if (choice.phone() === undefined && rack.needsChoice) return yield* noneChosen()
       const seat = current()
       if (!despiteReservation && (yield* seat.provide(ownReservation)) === undefined) yield* choice.retake
       return seat

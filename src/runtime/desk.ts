@@ -21,7 +21,7 @@ const PROBE_SECONDS = 2
 const PROBES_AT_ONCE = 32
 
 /** `own` is the caller's conversation with this phone, if it can have reserved it. */
-const phoneState = Effect.fnUntraced(function* (own: string | undefined) {
+export const phoneState = Effect.fnUntraced(function* (own: string | undefined) {
   const [held, pause] = [yield* currentReservation, yield* currentPause]
   const isOwn = held !== undefined && held.conversation === own
   const as = (state: State["state"]): State => ({
@@ -38,7 +38,7 @@ const phoneState = Effect.fnUntraced(function* (own: string | undefined) {
 
 const phoneModel = Effect.flatMap(RunnerBackend.phoneInUse(), ({ model }) => model)
 
-const noneFree = (states: ReadonlyArray<State>): DeviceBusy => {
+export const noneFree = (states: ReadonlyArray<Omit<ListedPhone, "name">>): DeviceBusy => {
   const reserved_until = states.flatMap((state) => state.reserved_until ?? []).toSorted()[0]
   const reserved_by = reserved_until && states.find((state) => state.reserved_until === reserved_until)?.reserved_by
   const soonest = reserved_until

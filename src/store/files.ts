@@ -92,6 +92,8 @@ export const PATHS = {
   hostTokens: "hosts",
   jobs: "jobs",
   jobLogs: "logs",
+  /** In the root: what belongs to a fleet, and to no phone of this computer. */
+  fleet: "fleet",
   /** Held while a job is created or the configuration changes. */
   setupLock: "setup.lock",
   /** In the root, for all phones: held while one of them claims a port. */
@@ -464,3 +466,35 @@ const Search = struct(() => ({ url: Text, fetched_at: Count, apps: List(StoreApp
 export const APPLE_SEARCHES = json("apps-apple-cache.json", List(Search), { empty: [] })
 
 export const APPLE_REQUEST_TIMES = json("apps-apple-request-times.json", List(Count), { empty: [], lock: ".apps-apple.lock" })
+
+// In the folder `PATHS.fleet`
+
+/** Beside these, it has `artifacts` for the pictures that came from hosts. */
+export const FLEET_PATHS = {
+  /** By host and phone, the exports and other files that results have named. */
+  copies: "hosts",
+  /** On a host, the builds and pictures that runners have sent, for a day after their last use. */
+  parcels: "parcels"
+} as const
+
+/** What a conversation has heard from one phone. */
+export const Standing = struct(() => ({
+  /** How many of the phone's writes it knows of. */
+  known: maybe(Count),
+  /** The write whose outcome it has not seen. */
+  doubt: maybe(Text),
+  /** A reply has been lost since its host last spoke. */
+  missed: maybe(Flag)
+}))
+export type Standing = typeof Standing.Type
+
+const Whereabouts = struct(() => ({
+  /** The last phone that it chose, as HOST/PHONE. Without a `state`, it was the fleet's only one. */
+  chosen: maybe(Text),
+  state: maybe(OneOf("reserved", "released")),
+  standings: maybe(Schema.Record({ key: Text, value: Standing }))
+}))
+export type Whereabouts = typeof Whereabouts.Type
+
+/** The conversation of the commands at a shell with one broker's fleet. */
+export const fleetShellFile = (broker: string): StateFile<Whereabouts> => json(`shell-${broker}.json`, Whereabouts, { empty: {} })

@@ -3,12 +3,13 @@ import { serveOnStdio } from "../../mcp/stdio.ts"
 import { layerForClient } from "../../runtime/iphone.ts"
 import { lineTo } from "../../runtime/line.ts"
 import { IPhone } from "../../tools/iphone.ts"
-import { flagOption, phoneOptions } from "../options.ts"
+import { flagOption, fleetOption, type PhoneOptions, phoneOptions } from "../options.ts"
 import { subcommand } from "../subcommand.ts"
 import { callOnce } from "../tool.ts"
 
 const options = {
   phone: phoneOptions,
+  fleet: fleetOption,
   doctor: flagOption("doctor", "Call pua_doctor once instead of serving."),
   ready: flagOption("ready", "Call pua_ready once instead of serving.")
 }
@@ -18,8 +19,15 @@ const serve = IPhone.pipe(
   Effect.flatMap((phone) => serveOnStdio({ line: lineTo(phone), settings: phone.config, owners: phone }))
 )
 
+/** Its client is not the phones' owner, so nothing that it says can approve. */
+const serveFleet = Effect.fnUntraced(function* (fleet: string, phone: PhoneOptions) {
+  const { openLine } = yield* Effect.promise(() => import("../../fleet/caller.ts"))
+  yield* serveOnStdio(yield* openLine(fleet, phone, "own"))
+}, Effect.scoped)
+
 const ABOUT = "Serves the tools over MCP on stdio. A host starts this: see iphone-use install."
 
-export default subcommand("mcp", ABOUT, options, ({ phone, doctor, ready }) =>
-  doctor || ready ? callOnce(doctor ? "pua_doctor" : "pua_ready", "{}", phone) : Effect.provide(serve, layerForClient(phone))
-)
+export default subcommand("mcp", ABOUT, options, ({ phone, fleet, doctor, ready }) => {
+  if (doctor || ready) return callOnce(doctor ? "pua_doctor" : "pua_ready", "{}", phone, fleet)
+  return fleet === undefined ? Effect.provide(serve, layerForClient(phone)) : serveFleet(fleet, phone)
+})

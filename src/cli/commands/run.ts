@@ -6,22 +6,24 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Layer from "effect/Layer"
+import type * as Scope from "effect/Scope"
 import { parse, resolve } from "node:path"
-import { InvalidArgument, InvalidConfiguration } from "../../core/errors.ts"
+import { InvalidArgument, InvalidConfiguration, type ToolError } from "../../core/errors.ts"
 import { logged } from "../../core/log.ts"
+import type { Flow } from "../../flows/file/load.ts"
 import { toJson } from "../../flows/report/json.ts"
 import { toJunit } from "../../flows/report/junit.ts"
 import { toReport } from "../../flows/report/report.ts"
 import { counted, seconds, tally, VERDICTS } from "../../flows/report/wording.ts"
 import { exitCodeOf, SILENT, type SuiteLog, unstarted } from "../../flows/suite/log.ts"
 import { type Chain, selectFlows } from "../../flows/suite/select.ts"
-import { runSuite } from "../../flows/suite/suite.ts"
+import { runSuite, type SuiteOptions } from "../../flows/suite/suite.ts"
 import { layerForClient } from "../../runtime/iphone.ts"
 import { anywhere } from "../../store/disk.ts"
 import { settingsFor } from "../../store/phones.ts"
 import { IPhone } from "../../tools/iphone.ts"
 import { reportBriefly } from "../advice.ts"
-import { flagOption, integerOption, jsonOption, phoneFields, textOption } from "../options.ts"
+import { flagOption, fleetOption, integerOption, jsonOption, phoneFields, textOption } from "../options.ts"
 import { explain, flowByFlow, stepByStep, warn } from "../progress.ts"
 import { requireWritable } from "../report-file.ts"
 import { type Subcommand, subcommand } from "../subcommand.ts"
@@ -37,6 +39,7 @@ const listOption = (...about: Parameters<typeof repeated>): Options.Options<Arra
 const options = {
   ...phoneFields,
   device: listOption("device", "NAME", "A phone, by the name that it was set up with. Several share the flows between them."),
+  fleet: fleetOption,
   param: repeated("param", "NAME=VALUE", "Gives a parameter or a Maestro variable a value. -e and --env are the same."),
   includeTags: listOption("include-tags", "TAG,...", "Runs only the flows that have one of these tags."),
   excludeTags: listOption("exclude-tags", "TAG,...", "Leaves out the flows that have one of these tags."),
@@ -66,11 +69,12 @@ const problemWith = ({ param, retries = 0, fromStep, device, url, junit, report 
   return isShared ? "--junit and --report need a file each." : undefined
 }
 
+const paramsOf = ({ param }: Given): Record<string, string> =>
+  Object.fromEntries(param.map((pair) => [pair.slice(0, pair.indexOf("=")), pair.slice(pair.indexOf("=") + 1)]))
+
 const select = Effect.fnUntraced(function* (given: Given) {
-  const { stateDir, env } = yield* settingsFor({ ...given, device: given.device[0] })
-  const params = Object.fromEntries(
-    given.param.map((pair) => [pair.slice(0, pair.indexOf("=")), pair.slice(pair.indexOf("=") + 1)])
-  )
+  const { stateDir, env } = yield* settingsFor({ ...given, device: given.fleet === undefined ? given.device[0] : undefined })
+  const params = paramsOf(given)
   const { includeTags, excludeTags, fromStep: from_step, check: inspecting } = given
   const chains = yield* selectFlows(given.flows, stateDir, { params, env, from_step, inspecting, includeTags, excludeTags })
   if (from_step === undefined || chains.flatMap(({ links }) => links).length === 1) return chains
@@ -104,8 +108,25 @@ const openPhones = Effect.fnUntraced(function* ({ device: names, stateDir, url, 
   return yield* new InvalidConfiguration("--device names one phone twice.")
 })
 
+const runThrough = Effect.fnUntraced(function* (
+  fleet: string,
+  given: Given,
+  chains: ReadonlyArray<Chain<Flow>>,
+  suite: SuiteLog,
+  settings: SuiteOptions
+) {
+  const [{ reachFleet }, { runOnFleet }] = yield* Effect.promise(() =>
+    Promise.all([import("../../fleet/caller.ts"), import("../../fleet/flows/run.ts")])
+  )
+  const {
+    settings: { env },
+    services
+  } = yield* reachFleet(fleet, given)
+  yield* Effect.provide(runOnFleet(chains, suite, { ...settings, devices: given.device, params: paramsOf(given), env }), services)
+})
+
 const runFlows = Effect.fnUntraced(function* (given: Given, chains: ReadonlyArray<Chain>, suite: SuiteLog) {
-  const progress = given.json ? SILENT : given.device.length > 1 ? flowByFlow() : stepByStep()
+  const progress = given.json ? SILENT : given.device.length > 1 || given.fleet !== undefined ? flowByFlow() : stepByStep()
   const entries = chains.flatMap(({ links }) => links)
   const refuse = (errorOf: (at: number) => Parameters<typeof unstarted>[1]): Effect.Effect<void> => {
     suite.flows = entries.map(({ path }, at) => unstarted(path, errorOf(at)))
@@ -117,10 +138,11 @@ const runFlows = Effect.fnUntraced(function* (given: Given, chains: ReadonlyArra
   const errors = entries.map(({ flow }) => Either.getOrUndefined(Either.flip(flow)))
   if (Either.isLeft(checked)) return yield* refuse((at) => errors[at])
   const settings = { progress, evidence: given.report !== undefined, retries: given.retries ?? 0, build: given.app }
-  yield* Effect.matchEffect(openPhones(given), {
-    onFailure: (error) => refuse((at) => (at === 0 ? error : undefined)),
-    onSuccess: (phones) => runSuite(checked.right, phones, suite, settings)
-  })
+  const running: Effect.Effect<void, ToolError, Scope.Scope> =
+    given.fleet === undefined
+      ? Effect.flatMap(openPhones(given), (phones) => runSuite(checked.right, phones, suite, settings))
+      : runThrough(given.fleet, given, checked.right, suite, settings)
+  yield* Effect.catchAll(running, (error) => refuse((at) => (at === 0 ? error : undefined)))
 }, Effect.scoped)
 
 /** In a long run, the flows that need attention have scrolled away by the end. */

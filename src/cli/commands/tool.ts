@@ -1,7 +1,7 @@
 import * as Args from "@effect/cli/Args"
 import { describeArguments } from "../../tools/reference.ts"
 import type { Tool } from "../../tools/tool.ts"
-import { phoneOptions } from "../options.ts"
+import { fleetOption, phoneOptions } from "../options.ts"
 import { type Subcommand, subcommand } from "../subcommand.ts"
 import { callOnce } from "../tool.ts"
 
@@ -16,5 +16,7 @@ export const toolCommand = (tool: Tool): Subcommand => {
     Args.withDefault("{}")
   )
   const about = [tool.description, "", ...fields].join("\n")
-  return subcommand(tool.name, about, { phone: phoneOptions, json }, (given) => callOnce(tool.name, given.json, given.phone))
+  return subcommand(tool.name, about, { phone: phoneOptions, fleet: fleetOption, json }, (given) =>
+    callOnce(tool.name, given.json, given.phone, given.fleet)
+  )
 }

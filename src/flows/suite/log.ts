@@ -70,15 +70,21 @@ const silent = (): Effect.Effect<void> => Effect.void
 
 export const SILENT: Progress = { warns: silent, flowBegins: silent, stepBegins: silent, stepEnds: silent, flowEnds: silent }
 
+/** How a log says that an error ended its flow from outside. */
+export const stoppedBy = (error: ToolError): Pick<Attempt, "verdict" | "result"> => ({
+  verdict: "error",
+  result: { stop_reason: error.code, error }
+})
+
 /** The log of a flow that never got to its first step. */
 export const unstarted = (path: string, error?: ToolError): FlowLog => ({
   name: parse(path).name,
   path,
   steps: [],
   earlier: [],
-  verdict: error === undefined ? "not_run" : "error",
+  verdict: "not_run",
   millis: 0,
-  ...(error && { result: { stop_reason: error.code, error } })
+  ...(error && stoppedBy(error))
 })
 
 /** Files the last try among the earlier ones. */
@@ -88,7 +94,8 @@ export const beginRetry = (log: FlowLog): void => {
 }
 
 /** For a flow that sent nothing, and goes to another phone. */
-export const putBack = (log: FlowLog): void => void Object.assign(log, { verdict: "not_run", result: undefined, device: undefined })
+export const putBack = (log: FlowLog): void =>
+  void Object.assign(log, { verdict: "not_run", result: undefined, device: undefined })
 
 export const countOf = ({ flows }: SuiteLog, verdict: FlowVerdict): number =>
   flows.filter((flow) => flow.verdict === verdict).length

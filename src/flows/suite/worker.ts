@@ -10,7 +10,7 @@ import { app } from "../../tools/act/app.ts"
 import { IPhone, type IPhoneService } from "../../tools/iphone.ts"
 import type { Flow } from "../file/load.ts"
 import { attempt, plannedSteps, type Setting } from "./attempt.ts"
-import { beginRetry, type FlowLog, putBack, unstarted } from "./log.ts"
+import { beginRetry, type FlowLog, putBack, stoppedBy, unstarted } from "./log.ts"
 import { needsPassword, remediesFor } from "./remedies.ts"
 import type { Chain } from "./select.ts"
 
@@ -89,7 +89,7 @@ const runJob = Effect.fnUntraced(function* (job: Job, worker: Worker, mayMove: b
   log.device = worker.device
   for (;;) {
     yield* worker.progress.flowBegins(log)
-    if (unready !== undefined) Object.assign(log, { verdict: "error", result: { stop_reason: unready.code, error: unready } })
+    if (unready !== undefined) Object.assign(log, stoppedBy(unready))
     if (unready === undefined) yield* Effect.provideService(attempt(flow, log, worker), IPhone, worker.phone)
     const isLost = unready !== undefined || losesPhone(log)
     const anotherIsLeft = isLost && (yield* worker.retire)

@@ -19,6 +19,9 @@ const PhonesResult = struct(() => ({
 /** The phones, or what became of a reservation. */
 export type PhonesResult = typeof PhonesResult.Type
 
+export const notOwn = (): InvalidArgument =>
+  new InvalidArgument("A conversation can release only its own phone. Leave out name.", { argument_path: "arguments.name" })
+
 /** Lists the phones, or keeps one for this conversation. */
 export const phones = defineTool({
   name: "pua_phones",
@@ -36,10 +39,7 @@ export const phones = defineTool({
       if (action === "reserve") return yield* Desk.reserve(name)
       if (action === "list") return { phones: yield* Desk.list, phone: yield* Desk.chosen }
       const chosen = yield* Desk.chosen
-      if (name !== undefined && !isSameName(chosen, name))
-        return yield* new InvalidArgument("A conversation can release only its own phone. Leave out name.", {
-          argument_path: "arguments.name"
-        })
+      if (name !== undefined && !isSameName(chosen, name)) return yield* notOwn()
       return { released: yield* Desk.release, phone: yield* Desk.chosen }
     })
 })

@@ -1,0 +1,80 @@
+// The host's end of a talk.
+import { headers, type Msg } from "@nats-io/transport-node"
+import * as Deferred from "effect/Deferred"
+import * as Effect from "effect/Effect"
+import * as Exit from "effect/Exit"
+import * as Schema from "effect/Schema"
+import { randomHex } from "../../core/ids.ts"
+import { WritePermit } from "../../wda/once.ts"
+import { BEATS, Broker } from "./broker.ts"
+import { type Asking, closingSubject, HEADERS, inParts, type Label, MayWrite, talkSubject, type Ticket } from "./talk.ts"
+
+/** A request is sent again after this many beats, in case the broker lost it as it restarted. */
+const BEATS_TO_RESEND = 3
+
+/** Leave to write is good for this many beats from when it was asked for. A caller waits five times as long. */
+const BEATS_OF_A_PERMIT = 2
+
+/** One clock stops while a computer sleeps and the other can be set back, so it goes by whichever has moved further. */
+const stopwatch = (): (() => number) => {
+  const [steady, wall] = [performance.now(), Date.now()]
+  return () => Math.max(performance.now() - steady, Date.now() - wall)
+}
+
+/** Does the work that a ticket stands for, and sends no write without its caller's leave. It stops if the caller gives up. */
+export const joinTalk = Effect.fnUntraced(function* <R>(ticket: Ticket, work: (asking: Asking) => Effect.Effect<void, never, R>) {
+  const broker = yield* Broker
+  const [asker, { beatMillis }, over] = [randomHex(24), ticket, yield* Deferred.make<void>()]
+  let [serial, missedBeats] = [0, 0]
+  const giveUp = Effect.zipRight(Deferred.succeed(over, undefined), Effect.interrupt)
+  yield* broker.listen(closingSubject(ticket), () => Deferred.unsafeDone(over, Exit.void))
+
+  /** `undefined` if no answer came in time. */
+  const send = (label: Omit<Label, "peer" | "asker">, beats: number, data?: Buffer): Effect.Effect<Msg | undefined> => {
+    const fields = headers()
+    fields.set(HEADERS.label, JSON.stringify({ peer: broker.id, asker, ...label }))
+    return Effect.matchEffect(broker.request(talkSubject(ticket), beats * beatMillis, data, fields), {
+      onFailure: (why) => (why === "nobody" ? giveUp : Effect.succeed(undefined)),
+      onSuccess: (message) => ((missedBeats = 0), message.headers?.has(HEADERS.refused) ? giveUp : Effect.succeed(message))
+    })
+  }
+  const deliver = Effect.fnUntraced(function* (label: Omit<Label, "peer" | "asker">, data?: Buffer) {
+    for (;;) {
+      const message = (yield* Deferred.isDone(over)) ? yield* giveUp : yield* send(label, BEATS_TO_RESEND, data)
+      if (message !== undefined) return message
+    }
+  })
+  const oneAtATime = Effect.unsafeMakeSemaphore(1).withPermits(1)
+  const unreadable = (name: string) => Effect.zipRight(Effect.logWarning(`A caller's ${name} could not be understood.`), giveUp)
+  const ask: Asking["ask"] = ({ name, asked, answer }, value) =>
+    Effect.gen(function* () {
+      const parts = inParts(broker, yield* Schema.encode(asked)(value))
+      const label = { name, serial: ++serial, parts: parts.length }
+      const first = (yield* Effect.forEach(parts, (data, part) => deliver({ ...label, part }, data))).at(-1)
+      const pieces = first === undefined ? [] : [first.data]
+      while (pieces.length < Number(first?.headers?.get(HEADERS.parts)))
+        pieces.push((yield* deliver({ ...label, part: parts.length + pieces.length - 1 })).data)
+      return yield* Schema.decode(answer)(Buffer.concat(pieces).toString())
+    }).pipe(
+      Effect.catchAll(() => unreadable(name)),
+      oneAtATime
+    )
+
+  const permit: Effect.Effect<Effect.Effect<void>> = Effect.suspend(() => {
+    const age = stopwatch()
+    const isGood = Effect.map(Deferred.isDone(over), (isOver) => !isOver && age() < BEATS_OF_A_PERMIT * beatMillis)
+    const recheck = Effect.asVoid(Effect.unlessEffect(Effect.flatten(permit), isGood))
+    return Effect.zipRight(ask(MayWrite, null), Effect.as(recheck, recheck))
+  })
+  const beat = Effect.gen(function* () {
+    yield* Effect.sleep(beatMillis)
+    while (missedBeats++ < BEATS)
+      yield* Effect.zip(send({ name: "", serial: 0, part: 0, parts: 0 }, 1), Effect.sleep(beatMillis), { concurrent: true })
+  })
+  yield* Effect.forkScoped(Effect.zipRight(beat, giveUp))
+  yield* Effect.provideService(work({ ask }), WritePermit, permit).pipe(
+    Effect.tapDefect((cause) => Effect.logError("Work for a fleet's caller failed.", String(cause))),
+    Effect.exit,
+    Effect.race(Deferred.await(over))
+  )
+}, Effect.scoped)
