@@ -1,4 +1,4 @@
-import { build, type BuildOptions } from "esbuild"
+import { build, type BuildOptions, type Plugin } from "esbuild"
 import { execFileSync } from "node:child_process"
 import { hash } from "node:crypto"
 import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
@@ -6,6 +6,24 @@ import { basename, dirname, join } from "node:path"
 import manifest from "../package.json" with { type: "json" }
 
 const common: BuildOptions = { bundle: true, platform: "node", target: "node20.19", logLevel: "warning", legalComments: "none" }
+
+/** Only `--fleet` loads the NATS clients. The path is the one that the launcher's `require` takes. */
+const NATS_APART: Plugin = {
+  name: "nats",
+  setup: (bundle) => bundle.onResolve({ filter: /^@nats-io\// }, () => ({ path: "../dist/nats.cjs", external: true }))
+}
+
+const buildNats = (): Promise<unknown> =>
+  build({
+    ...common,
+    stdin: {
+      contents: 'module.exports = { ...require("@nats-io/transport-node"), ...require("@nats-io/jetstream") }',
+      resolveDir: "."
+    },
+    format: "cjs",
+    minify: true,
+    outfile: "dist/nats.cjs"
+  })
 
 /** A command runs from one file, and starts faster for it. Only native code and what is seldom loaded stay outside. */
 const buildCli = async (): Promise<void> => {
@@ -15,6 +33,7 @@ const buildCli = async (): Promise<void> => {
     // Of koffi, only the binary for the platform stays outside: its loader takes longer than the lock's first use.
     external: ["@koromix/*", ...Object.keys(manifest.dependencies).filter((name) => !["koffi", "plist", "saxes"].includes(name))],
     alias: { koffi: "./node_modules/koffi/index.cjs" },
+    plugins: [NATS_APART],
     format: "cjs",
     minify: true,
     write: false,
@@ -100,4 +119,4 @@ const buildOcr = async (): Promise<void> => {
 
 rmSync("dist", { recursive: true, force: true })
 mkdirSync("dist")
-await Promise.all([buildCli(), buildLibrary(), buildPage(), buildOcr()])
+await Promise.all([buildCli(), buildNats(), buildLibrary(), buildPage(), buildOcr()])

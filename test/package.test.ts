@@ -35,6 +35,7 @@ it("packs everything that the program reads, and no source, test or cache", () =
     ...captures(JSON.stringify(manifest.exports), /:"\.\/([^"]+)"/g),
     ...filesIn("skills", ".md"),
     "dist/cli.cjs",
+    "dist/nats.cjs",
     ...[".claude-plugin", ".codex-plugin"].flatMap((folder) => filesIn(folder, ".json")),
     "LICENSE"
   ]

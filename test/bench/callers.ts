@@ -33,8 +33,10 @@ export const connect = async (args: Array<string>) => {
   return { client, pid: transport.pid! }
 }
 
-export const mcp = async (url: string, stateDir = newFolder()) => {
-  const { client, pid } = await connect([LAUNCHER, "mcp", ...where(url, stateDir)])
+export const mcp = (url: string, stateDir = newFolder()) => mcpWith(where(url, stateDir))
+
+export const mcpWith = async (options: Array<string>) => {
+  const { client, pid } = await connect([LAUNCHER, "mcp", ...options])
   const text: Caller["text"] = async (name, input = {}) =>
     ((await client.callTool({ name, arguments: { ...input } }, undefined, { timeout: 600_000 })) as any).content[0].text
   return { client, pid, text, close: () => client.close() }

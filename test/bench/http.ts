@@ -38,11 +38,14 @@ const TIMED: Array<[string, object]> = [
   ["pua_observe", { mode: "screenshot" }]
 ]
 
-/** The most that HTTP adds to the median of any of three calls. The ways in take turns, so that they share the machine's moods. */
-const addedTime = async (): Promise<Array<Row>> => {
-  const phones = await Promise.all([0, 1, 2].map(() => virtualPhone({ app: SETTINGS })))
-  const servers = await Promise.all(ERAS.map((_, at) => serve(where(phones[at + 1]!.url, newFolder()))))
-  const callers = [await mcp(phones[0]!.url), ...(await Promise.all(ERAS.map((era, at) => servers[at]!.connect(era))))]
+/**
+ * The most that each way in adds to stdio's median for any of three calls. A way has a phone of its own, and stdio has the first.
+ * They take turns, so that they share the machine's moods.
+ */
+export const addedBy = async (ways: Record<string, (url: string) => Promise<Caller>>): Promise<Array<Row>> => {
+  const openers = [(url: string) => mcp(url), ...Object.values(ways)]
+  const phones = await Promise.all(openers.map(() => virtualPhone({ app: SETTINGS })))
+  const callers = await Promise.all(openers.map((open, at) => open(phones[at]!.url)))
   const medians: Array<Array<number>> = []
   for (const [tool, input] of TIMED) {
     const samples = callers.map((): Array<number> => [])
@@ -52,13 +55,13 @@ const addedTime = async (): Promise<Array<Row>> => {
     medians.push(samples.map((each) => median(each.slice(50))))
   }
   await Promise.all(callers.map((caller) => caller.close()))
-  await Promise.all([...servers, ...phones].map(async (each) => each.close()))
-  return ERAS.map((era, at) => {
-    const [stdio = 0, ...overHttp] = medians.toSorted((a, b) => b[at + 1]! - b[0]! - (a[at + 1]! - a[0]!))[0]!
-    const added = overHttp[at]! - stdio
+  await Promise.all(phones.map((phone) => phone.close()))
+  return Object.keys(ways).map((measure, at) => {
+    const [stdio = 0, ...others] = medians.toSorted((a, b) => b[at + 1]! - b[0]! - (a[at + 1]! - a[0]!))[0]!
+    const added = others[at]! - stdio
     return {
-      measure: `A call over HTTP, revision ${era}`,
-      product: `${fixed(overHttp[at]!, 1)} ms`,
+      measure,
+      product: `${fixed(others[at]!, 1)} ms`,
       baseline: `stdio ${fixed(stdio, 1)} ms`,
       ratio: `${fixed(added, 1)} ms more`,
       target: "at most 5 ms more",
@@ -66,6 +69,14 @@ const addedTime = async (): Promise<Array<Row>> => {
     }
   })
 }
+
+const inEra = (era: (typeof ERAS)[number]) => async (url: string) => {
+  const server = await serve(where(url, newFolder()))
+  const caller = await server.connect(era)
+  return { ...caller, close: async () => (await caller.close(), server.close()) }
+}
+
+const addedTime = () => addedBy(Object.fromEntries(ERAS.map((era) => [`A call over HTTP, revision ${era}`, inEra(era)])))
 
 /** Each client has a job of three writes that carry its number. A phone was shared if its log has a job in pieces. */
 const competition = async (): Promise<Row> => {

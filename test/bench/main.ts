@@ -6,6 +6,7 @@ import { listingSize, observationSizes } from "./bytes.ts"
 import { ROOT } from "./callers.ts"
 import { checking } from "./checking.ts"
 import { type Findings, fixed, table } from "./figures.ts"
+import { fleetCalls, fleetSuite } from "./fleet.ts"
 import { overHttp } from "./http.ts"
 import { readingCost, readingRate } from "./ocr.ts"
 import { stageAt, standinStage, VIRTUAL_SCENE, virtualStage } from "./phones.ts"
@@ -17,7 +18,7 @@ import { everyTool, longWork } from "./tools.ts"
 
 const USAGE = `Usage: npm run bench -- [options]
 
-  --only PARTS      Any of jobs, bytes, listing, start, growth, check, memory, http (the default is all of those), tools, long, phones, shapes, ocr, reading; or all
+  --only PARTS      Any of jobs, bytes, listing, start, growth, check, memory, http, fleet (the default is all of those), tools, long, phones, fleet-suite, shapes, ocr, reading; or all
   --shared DIR      The stand-in, which judges job time, and the captured screens. Default: ../shared
   --url URL         Run the jobs on this WebDriverAgent, by the wall clock. They quit and launch apps, tap and type
   --scene FILE      The labels that the jobs use there, as JSON. Default: the virtual phone's
@@ -92,9 +93,11 @@ const PARTS: Record<string, () => Promise<Findings>> = {
   check: checking,
   memory: () => memory(mobileMcp),
   http: overHttp,
+  fleet: fleetCalls,
   tools: everyTool,
   long: longWork,
   phones: severalPhones,
+  "fleet-suite": fleetSuite,
   shapes,
   ocr: () => onScreenshots(readingCost),
   reading: () => onScreenshots(readingRate)

@@ -19,21 +19,28 @@ steps:
   - assert: { selector: { label: Airplane Mode } }
 `
 
+export const suiteOf = (flows: number) => {
+  const folder = newFolder()
+  for (let at = 0; at < flows; at++) writeFileSync(join(folder, `flow-${at}.yaml`), flowFor(PAGES[at % PAGES.length]!))
+  return folder
+}
+
 /** The whole command by the wall clock, its start included. It throws unless every flow passes. */
+export const secondsToRun = async (args: Array<string>) =>
+  (await timed(() => promisify(execFile)(process.execPath, [LAUNCHER, "run", ...args], { env: ENV }))).ms / 1000
+
 const secondsOn = async (count: number, folder: string) => {
   const { stateDir, names, close } = await virtualRack(count, { latency: 1 })
   const devices = names.flatMap((name) => ["--device", name])
   try {
-    const args = [LAUNCHER, "run", folder, "--state-dir", stateDir, ...devices]
-    return (await timed(() => promisify(execFile)(process.execPath, args, { env: ENV }))).ms / 1000
+    return await secondsToRun([folder, "--state-dir", stateDir, ...devices])
   } finally {
     await close()
   }
 }
 
 export const severalPhones = async (): Promise<Findings> => {
-  const folder = newFolder()
-  for (let at = 0; at < FLOWS; at++) writeFileSync(join(folder, `flow-${at}.yaml`), flowFor(PAGES[at % PAGES.length]!))
+  const folder = suiteOf(FLOWS)
   const [one, several] = [await secondsOn(1, folder), await secondsOn(PHONES, folder)]
   const row = {
     measure: `A suite of ${FLOWS} flows on ${PHONES} phones, modelled s`,
