@@ -135,7 +135,8 @@ const residentWith = async (count: number) => {
     }
   }
   await Promise.all(rack.phones.map(work))
-  await Promise.all([server.close(), rack.close()])
+  server.close()
+  await rack.close()
   return { early: median(samples.slice(25, 50)), late: median(samples.slice(75)) }
 }
 

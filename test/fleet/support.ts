@@ -41,7 +41,7 @@ export const startHost = async (
     phone: rack.phones[0]!,
     serving: await start(),
     signal: (signal: NodeJS.Signals) => host.serving.child.kill(signal),
-    kill: async () => void (host.signal("SIGKILL"), await host.serving.done),
+    kill: async () => (host.signal("SIGKILL"), host.serving.done),
     restart: async () => void (await host.kill(), (host.serving = await start()))
   }
   return host

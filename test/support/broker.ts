@@ -24,7 +24,10 @@ const launch = async (port: number, args: Array<string>) => {
 export const launchBroker = async (args: Array<string>) => {
   let running = await launch(-1, args)
   const { port } = running
-  const kill = async () => void (running.child.kill("SIGKILL"), await running.exited)
+  const kill = async () => {
+    running.child.kill("SIGKILL")
+    await running.exited
+  }
   const restart = async () => void (await kill(), (running = await launch(port, args)))
   return { port, url: `nats://127.0.0.1:${port}`, pid: () => running.child.pid!, kill, restart }
 }

@@ -2,6 +2,7 @@
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Random from "effect/Random"
+import * as Struct from "effect/Struct"
 import { hostname } from "node:os"
 import { CallerName } from "../../core/call.ts"
 import { InvalidArgument, type ToolError } from "../../core/errors.ts"
@@ -118,7 +119,7 @@ export const lineToFleet = Effect.fnUntraced(function* (memory: Memory, device: 
         : yield* new InvalidArgument(`--device keeps this conversation to ${pinned}.`)
     }
     const all = yield* roll(true)
-    return ownReply({ phones: all.map(({ answers: _, ...phone }) => phone), phone: yield* phoneAmong(Effect.succeed(all)) })
+    return ownReply({ phones: all.map(Struct.omit("answers")), phone: yield* phoneAmong(Effect.succeed(all)) })
   })
 
   const call = (name: string, input: unknown): Effect.Effect<Reply, ToolError, Broker | Store> => {

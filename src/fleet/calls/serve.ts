@@ -63,7 +63,7 @@ const deliver = Effect.fnUntraced(function* ({ ask }: Asking, reply: Reply, stat
   yield* ask(Replied, { reply: packed, ok, wrote, picture: path, mimeType, exports, standing })
 })
 
-const isHeld = Effect.flatMap(Conversation.id, (own) => Effect.map(currentReservation(own), (held) => held?.conversation === own))
+const isHeld = Effect.flatMap(Conversation.id, (own) => Effect.map(currentReservation, (held) => held?.conversation === own))
 
 const holds = ({ phone }: Visit): Effect.Effect<boolean> => Effect.orElseSucceed(phone.provide(isHeld), () => false)
 

@@ -40,7 +40,7 @@ export const serveFlows = Effect.fnUntraced(function* (host: Host) {
     function* (run: string, hosted: HostedPhone, station: Station) {
       const phone = yield* Effect.acquireRelease(hosted.newConversation, ({ leave }) => leave)
       // A phone that does not answer takes a ticket too, so that the run is told what is wrong with it.
-      const { state } = yield* phone.provide(phoneState)
+      const { state } = yield* phone.provide(phoneState(undefined))
       const ticket = state === "free" || state === "offline" ? yield* takeTicket(run) : undefined
       if (ticket === undefined) return false
       // If another has been quicker, the runner puts the ticket in again.

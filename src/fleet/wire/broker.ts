@@ -112,7 +112,9 @@ export const connect = Effect.fnUntraced(function* (url: string, env: Environmen
   const listen: BrokerService["listen"] = (to, hear) =>
     Effect.asVoid(
       Effect.acquireRelease(
-        Effect.sync(() => connection.subscribe(to, { callback: (error, message) => void (error ?? hear(message)) })),
+        Effect.sync(() =>
+          connection.subscribe(to, { callback: (error, message) => (error === null ? hear(message) : undefined) })
+        ),
         (subscription) => Effect.sync(() => subscription.unsubscribe())
       )
     )
