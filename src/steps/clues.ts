@@ -47,7 +47,8 @@ export const cluesOf = (
   return {
     page: `${screen.app} ${screen.title}`,
     called,
-    pressed: op === "tap" ? (called ?? node.label) : undefined,
+    // A row that leads to another page does nothing, even if it is called Archive.
+    pressed: op === "tap" && !(onRow && screen.lineOf(node)?.row?.navigates) ? (called ?? node.label) : undefined,
     goesBack: op === "tap" && isBackButton(target),
     isRow: onRow,
     inSearch: isSearch,

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest"
 import { inColumns } from "../../src/screen/lists/columns.ts"
-import { earnsSecondPass, placingAmong } from "../../src/screen/lists/second-pass.ts"
+import { earnsSecondPass, placingAmong } from "../../src/screen/lists/findings.ts"
 import { firstView, holdsMoreThan, type RowsWanted, viewAgain } from "../../src/screen/lists/view.ts"
 import { offersMore, saysLoading } from "../../src/screen/lists/wording.ts"
 import { app, cell, el, FULL, navigationBar, screenOf } from "../support/source.ts"

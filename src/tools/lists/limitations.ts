@@ -2,8 +2,7 @@
 import type { Start } from "../../phone/lists/find-start.ts"
 import { LATE_MILLIS } from "../../phone/lists/loading.ts"
 import type { Walk } from "../../phone/lists/walk-list.ts"
-import { wasJolted } from "../../screen/lists/findings.ts"
-import { holdsAll } from "../../screen/lists/second-pass.ts"
+import { holdsAll, wasJolted } from "../../screen/lists/findings.ts"
 import { holdsMoreThan } from "../../screen/lists/view.ts"
 import { startOf } from "../../screen/text.ts"
 
