@@ -47,12 +47,12 @@ export interface Recording {
   /** A step changed the phone and then failed, so the next one may lack what led to it. */
   readonly gap?: boolean
   /** How many calls have used the phone, and when the last one ended, in epoch milliseconds. */
-  readonly calls?: number
-  readonly idleSince?: number
+  readonly calls?: number | undefined
+  readonly idleSince?: number | undefined
   /** Since the last step, there has been a break in the work; or a call has failed. */
   readonly hadBreak?: boolean
   readonly hadFailure?: boolean
-  readonly seen?: ReadonlyArray<SeenFlow>
+  readonly seen?: ReadonlyArray<SeenFlow> | undefined
 }
 
 interface Shown {

@@ -110,11 +110,10 @@ export const ABOUT_ITS_STEP = new RegExp(
 
 export const GAP = "A step before it changed the phone and then failed, and is left out."
 
-const keep = (
-  { steps, unsaved, gap, hadBreak, hadFailure: _, unfinished: __, ...rest }: Recording,
-  step: RecordedStep
-): Recording => ({
-  ...rest,
+const keep = ({ steps, unsaved, gap, hadBreak, calls, idleSince, seen }: Recording, step: RecordedStep): Recording => ({
+  calls,
+  idleSince,
+  seen,
   steps: [...steps, { ...step, warnings: gap ? [GAP, ...step.warnings] : step.warnings, afterBreak: hadBreak }].slice(
     -MAX_FLOW_STEPS
   ),

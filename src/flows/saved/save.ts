@@ -1,6 +1,7 @@
 // Makes a flow of the steps that a conversation has recorded.
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
+import { omit } from "effect/Struct"
 import { InvalidArgument } from "../../core/errors.ts"
 import { Conversation, type RecordedStep, type Recording } from "../../phone/conversation.ts"
 import { GAP, MAX_FLOW_STEPS } from "../../steps/recording.ts"
@@ -39,7 +40,7 @@ const countOf = ({ steps, unsaved }: Recording, extent: Extent): Either.Either<n
     : Either.right(candidates.length - start)
 }
 
-const stepInWords = ({ op, args: { expect: _, ...args } }: RecordedStep): string => lineFor({ [op]: args })
+const stepInWords = ({ op, args }: RecordedStep): string => lineFor({ [op]: omit(args, "expect") })
 
 const JOBS_NAMED = 3
 
