@@ -164,6 +164,8 @@ export class RecoveryRequired extends failure("RecoveryRequired", "pua_recovery_
 export class SetupFailed extends failure("SetupFailed", "setup_failed", ...JOB) {}
 /** The source of apps that was asked for cannot be reached. */
 export class AppLookupUnavailable extends failure("AppLookupUnavailable", "app_lookup_unavailable", ...SOURCES) {}
+/** No app has just that name, or several have. Nothing was opened. */
+export class UnknownApp extends failure("UnknownApp", "unknown_app", "choices?") {}
 /** A flow cannot be found or read, or has mistakes. */
 export class InvalidFlow extends failure("InvalidFlow", "invalid_flow", "file?", "mistakes?", "flows?", "lines?") {}
 
@@ -206,7 +208,7 @@ export type ManagingError =
 type CallError = UnknownTool | DeviceBusy | FleetUnreachable | InternalError | PolicyInvalid
 type ControlError = StaleViewport | PostconditionFailed | NotSettable | ClipboardUnavailable | SearchExhausted
 type TypingError = NoFocusedField | ReplaceRequiresIntent | NewlineUnsafe | InputMismatch | InputContinuationExpired
-type SetupError = NotReady | MirroringConflict | RecoveryRequired | SetupFailed | AppLookupUnavailable | InvalidFlow
+type SetupError = NotReady | MirroringConflict | RecoveryRequired | SetupFailed | AppLookupUnavailable | UnknownApp | InvalidFlow
 
 /** The closed union of everything that a tool can fail with. */
 export type ToolError =

@@ -32,6 +32,11 @@ export const restUntil = Effect.fnUntraced(function* (moment: number) {
   skipping.advance(millis)
 })
 
+/** Pauses between two looks. */
+export const restFor = Effect.fnUntraced(function* (millis: number) {
+  yield* (yield* FastForward)?.waits ? restUntil((yield* phoneTime) + millis) : Effect.sleep(millis)
+})
+
 export interface Polling<A> {
   readonly until: (seen: A) => boolean
   /** How long to poll, counted from the first look. It can depend on the latest result. */
@@ -56,7 +61,6 @@ export const poll = Effect.fnUntraced(function* <A, E, R>(
     if (until(last)) return { last, polls, met: true, outOfTime: false }
     const left = startedAt + (typeof forMillis === "number" ? forMillis : forMillis(last, polls)) - now
     if (left <= 0 || !(pastBudget || (yield* hasTimeFor(0)))) return { last, polls, met: false, outOfTime: left > 0 }
-    const millis = Math.min(everyMillis, left)
-    yield* (yield* FastForward)?.waits ? restUntil(now + millis) : Effect.sleep(millis)
+    yield* restFor(Math.min(everyMillis, left))
   }
 })

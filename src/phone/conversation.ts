@@ -3,7 +3,8 @@ import * as Ref from "effect/Ref"
 import { SHELL } from "../core/call.ts"
 import { randomHex } from "../core/ids.ts"
 import type { Size } from "../screen/geometry.ts"
-import type { Store } from "../store/store.ts"
+import { LAST_SCREEN } from "../store/files.ts"
+import { load, note, type Store } from "../store/store.ts"
 import { noteInJournal, readJournal } from "../wda/journal.ts"
 
 /** A call that succeeded, with selectors that can be replayed. It is plain data, and keeps no screen in memory. */
@@ -75,6 +76,9 @@ export interface ConversationService {
   readonly setUnheard: (write: string | undefined) => Effect.Effect<string | undefined>
   /** Sets the outline that the client has, which a diff is made against, and gives the one before. */
   readonly show: (outline: Shown | undefined) => Effect.Effect<Shown | undefined>
+  /** The gist of the last screen that the client was shown, in any format, or told of by a wait for a change. */
+  readonly lastSeen: Effect.Effect<string | undefined, never, Store>
+  readonly see: (gist: string) => Effect.Effect<void, never, Store>
   /** Gives an observation its id. */
   readonly noteObservation: (observed: Observed) => Effect.Effect<string>
   readonly observation: (id: string) => Effect.Effect<Observed | undefined>
@@ -94,12 +98,15 @@ export const makeConversation: Effect.Effect<ConversationService> = Effect.gen(f
   const recording = yield* Ref.make<Recording>({ steps: [], unsaved: 0 })
   const knownWrites = yield* Ref.make<number | undefined>(undefined)
   const unheard = yield* Ref.make<string | undefined>(undefined)
+  const lastSeen = yield* Ref.make<string | undefined>(undefined)
   return {
     id: yield* Effect.cached(Effect.sync(() => randomHex(12))),
     knownWrites: Ref.get(knownWrites),
     knowWrites: (count) => Ref.set(knownWrites, count),
     setUnheard: (write) => Ref.getAndSet(unheard, write),
     show: (outline) => Ref.getAndSet(shown, outline),
+    lastSeen: Ref.get(lastSeen),
+    see: (gist) => Ref.set(lastSeen, gist),
     noteObservation: (observed) =>
       Ref.modify(observations, (all) => {
         const id = randomHex(12)
@@ -117,5 +124,7 @@ export const makeShellConversation: Effect.Effect<ConversationService> = Effect.
   ...conversation,
   id: Effect.succeed(SHELL),
   knownWrites: Effect.map(readJournal, ({ known_at_shell }) => known_at_shell),
-  knowWrites: (known_at_shell) => noteInJournal({ known_at_shell })
+  knowWrites: (known_at_shell) => noteInJournal({ known_at_shell }),
+  lastSeen: Effect.map(load(LAST_SCREEN), (last) => last?.seen_at_shell),
+  see: (seen_at_shell) => note(LAST_SCREEN, (last) => last && { ...last, seen_at_shell })
 }))

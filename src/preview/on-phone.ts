@@ -42,9 +42,11 @@ export const requireShowing = (byPerson: boolean): Work<void, Errors.PreviewPaus
     return current === undefined || byPerson ? Effect.void : failAsPaused(current)
   })
 
-const ownersOnly = (message: string, next_tool: string): Work<void, Errors.ApprovalRequired> =>
+const ownersOnly = (message: string, tool: string): Work<void, Errors.ApprovalRequired> =>
   Effect.flatMap(Call, ({ byPerson }) =>
-    byPerson ? Effect.void : new Errors.ApprovalRequired(message, { recovery: { next_tool, replay_action: false } })
+    byPerson
+      ? Effect.void
+      : new Errors.ApprovalRequired(message, { recovery: { next_step: `Use ${tool} instead.`, replay_action: false } })
   )
 
 /** Run just before a write. */

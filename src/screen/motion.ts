@@ -1,13 +1,21 @@
 import { bottom, centre, contains, type Point, type Rect, sameRect, sameSize } from "./geometry.ts"
-import { OCR } from "./picture/text.ts"
+import { asRecognised, OCR } from "./picture/text.ts"
 import { closest, isScroller, type ScreenNode, slackOf } from "./tree/node.ts"
-import type { Line } from "./outline/refs.ts"
+import { digest, type Line } from "./outline/refs.ts"
 import { drawnLines, type Screen } from "./screen.ts"
 
 /** The way that the finger moves. */
 export type Direction = "up" | "down" | "left" | "right"
 
 export const OPPOSITE: Readonly<Record<Direction, Direction>> = { up: "down", down: "up", left: "right", right: "left" }
+
+/** Where the content lies that a finger brings into view. */
+export const LIES: Readonly<Record<Direction, string>> = {
+  up: "below",
+  down: "above",
+  left: "to the right",
+  right: "to the left"
+}
 
 export const HEADINGS: Readonly<Record<Direction, Point>> = {
   up: { x: 0, y: -1 },
@@ -74,6 +82,18 @@ export const isUnchanged = (a: Screen, b: Screen): boolean =>
       node.enabled === other.enabled &&
       node.selected === other.selected
   )
+
+/** In a picture, a caret that blinks is read as a bar after the text. */
+const contentOfLine = ({ kind, node, texts }: Line): string =>
+  node.type === OCR
+    ? asRecognised(node.label.replace(/\|$/, ""))
+    : JSON.stringify([kind, texts.map(({ text }) => text), node.value, node.enabled, node.selected])
+
+/** A digest of what a screen says, without where it says it. The status bar and a caret are no part of it. */
+export const gistOf = (screen: Screen): string => {
+  const parts = [...inPlay(screen).map(contentOfLine), ...picturesOn(screen).split("\n")].filter((part) => part !== "")
+  return digest(screen.app, screen.systemAlert?.text, screen.layout.keyboard !== undefined, parts)
+}
 
 /** How far each line that is unique in both reads has moved. */
 export const shiftsOf = (before: ReadonlyArray<Line>, after: ReadonlyArray<Line>): ReadonlyArray<Point> => {

@@ -54,7 +54,7 @@ export interface Acted<Result> {
   readonly dragged?: number
 }
 
-const observeAfter = Effect.fnUntraced(function* (
+const outlineAfter = Effect.fnUntraced(function* (
   mode: ObserveMode,
   before: Screen | undefined,
   { screen, settled }: SettledScreen
@@ -64,8 +64,14 @@ const observeAfter = Effect.fnUntraced(function* (
   const seen = yield* withSystemAlert(screen, same || isUnreadable(screen))
   const unchanged = same && seen.systemAlert === undefined && !isUnreadable(screen)
   const extra = { ...(unchanged && { unchanged: true as const }), ...(!settled && { settled: false as const }) }
-  const hasChanged = before !== undefined && !samePictures(before, screen)
+  const hasChanged = before === undefined ? undefined : !samePictures(before, screen)
   return yield* present(seen, { asDiff: mode === "diff", hasChanged, withPicture: mode === "both", extra })
+})
+
+/** What an `observe` argument asks for. `before` is the screen before an action, if there was one. */
+export const observeAs = Effect.fnUntraced(function* (mode: ObserveMode, latest: SettledScreen | undefined, before?: Screen) {
+  if (mode === "screenshot") return yield* presentPicture(true)
+  return latest && wantsTree(mode) ? yield* outlineAfter(mode, before, latest) : undefined
 })
 
 /** Runs an action, then its `expect` and its `observe`. They share one read of the screen where they can. */
@@ -79,9 +85,7 @@ export const act = Effect.fnUntraced(function* <Result extends ActionResult, E, 
   const before = writes > 0 && after === undefined ? yield* ScreenReader.remembered(writes) : undefined
   const first = after ?? (expect !== undefined || wantsTree(observe) ? yield* ScreenReader.settled({ dragged }) : undefined)
   const met = expect && (yield* expectThat(expect, "on_screen", { seconds: EXPECT_SECONDS, first }))
-  const latest = met ?? first
-  const tree = latest && wantsTree(observe) ? yield* observeAfter(observe, before, latest) : undefined
-  const observation = observe === "screenshot" ? yield* presentPicture(true) : tree
+  const observation = yield* observeAs(observe, met ?? first, before)
   const byPicture =
     (yield* progress).pictured !== pictured ||
     met?.postcondition.evidence !== undefined ||

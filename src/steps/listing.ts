@@ -51,7 +51,10 @@ export const summaryOf = ({ tool, input }: Pick<Plan, "tool" | "input">, meaning
   const answered = meanings.find((each) => "button" in each)?.button
   return {
     tool: use === undefined ? tool : `pua_${use}`,
-    target: touched === undefined ? (answered ?? given("bundle_id")) : nameOf(touched),
+    target:
+      touched === undefined
+        ? (answered ?? given("bundle_id") ?? (use === undefined ? given("name") : undefined))
+        : nameOf(touched),
     value: tool === "pua_set_value" ? given("value") : tool === "pua_swipe" ? (given("direction") ?? "up") : undefined
   }
 }

@@ -14,7 +14,7 @@ import type { Plan, Review } from "./plan.ts"
 export const MAX_FLOW_STEPS = 200
 
 /** Arguments that mean something only in the call that they were given to. */
-export const PER_CALL_FIELDS: ReadonlyArray<string> = ["observe", "observation_id", "continue_token", "max_attempts"]
+export const PER_CALL_FIELDS: ReadonlyArray<string> = ["observe", "observation_id", "continue_token", "max_attempts", "changed"]
 
 const SELECTOR_FIELDS = ["selector", "to", "expect", "end_selector"]
 

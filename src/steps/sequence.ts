@@ -1,7 +1,7 @@
 // How batches and flows run their steps.
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { hasTimeFor, reportProgress, Step, type StepRules } from "../core/call.ts"
+import { hasTimeFor, reportProgress, Step, type StepRules, writesSoFar } from "../core/call.ts"
 import type { ToolError } from "../core/errors.ts"
 import { Failure } from "../core/failure.ts"
 import { noteStepUnderWay } from "../owner/activity.ts"
@@ -47,12 +47,19 @@ export const runInSequence = Effect.fnUntraced(function* (step: SequenceStep, { 
   return outcome
 })
 
+/** `sent` says that something of the step may have reached the phone. */
+export type Taken = Outcome & { readonly sent: boolean }
+
 /** Runs steps until one is not done, and gives the outcome of each. */
 export const runSequence = Effect.fnUntraced(function* (steps: ReadonlyArray<SequenceStep>) {
-  const outcomes: Array<Outcome> = []
+  const outcomes: Array<Taken> = []
   for (const step of steps) {
+    const earlier = yield* writesSoFar
     const outcome = yield* runInSequence(step, { number: outcomes.length + 1, of: steps.length, isFirst: outcomes.length === 0 })
-    outcomes.push(outcome)
+    outcomes.push({
+      ...outcome,
+      sent: outcome._tag === "Failed" ? outcome.error.step_executed === true : (yield* writesSoFar) > earlier
+    })
     if (outcome._tag !== "Done") break
   }
   return outcomes

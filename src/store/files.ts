@@ -24,6 +24,8 @@ import {
 
 /** The phone's lock. Files with this as their `lock` change only under it, so a call reads each of them once. */
 export const OPERATION_LOCK = "operation.lock"
+/** Held around `OPERATION_LOCK` by a wait for one look at the screen, which is worth waiting for. */
+export const LOOK_LOCK = ".look.lock"
 
 export interface StateFile<A> {
   readonly name: string
@@ -201,7 +203,9 @@ export const LAST_SCREEN = objectFile("last-screen.json", forADay, () => ({
   ...named(maybe(Flag))("locked", "unread"),
   history: maybe(History),
   /** A digest of the page whose picture a caller has asked to have read. */
-  ocr_page: maybe(Text)
+  ocr_page: maybe(Text),
+  /** The gist of the screen that a command at a shell was last shown. */
+  seen_at_shell: maybe(Text)
 }))
 
 /** A line of JSON for each of the last few screens whose refs were given out, the newest first. */

@@ -3,8 +3,8 @@ import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Scope from "effect/Scope"
 import { DeviceBusy, type StateUnavailable } from "../core/errors.ts"
-import { OPERATION_LOCK } from "./files.ts"
-import type { StoreService } from "./store.ts"
+import { LOOK_LOCK, OPERATION_LOCK } from "./files.ts"
+import { type StoreService, whenFree } from "./store.ts"
 
 type Around<Error = never> = <A, E, R>(work: Effect.Effect<A, E, R>) => Effect.Effect<A, E | Error, R>
 
@@ -16,6 +16,8 @@ export interface LockService {
   readonly locked: Around<DeviceBusy | StateUnavailable>
   /** Takes one turn and the lock for several calls, which take turns among themselves. */
   readonly reserved: Around<DeviceBusy | StateUnavailable>
+  /** As `reserved`, for one look at the screen. Other processes wait for it to end, and are not refused. */
+  readonly briefly: Around<DeviceBusy | StateUnavailable>
 }
 
 export class Lock extends Context.Tag("iphone-use/Lock")<Lock, LockService>() {}
@@ -49,6 +51,9 @@ class Stretches extends Context.Reference<Stretches>()("iphone-use/Stretches", {
   defaultValue: (): ReadonlyArray<Stretch> => []
 }) {}
 
+/** As long as WebDriverAgent is given for one reply. */
+const LOOK_SECONDS = 15
+
 export const makeLock = (store: StoreService): LockService => {
   const queue = makeQueue()
   const open = new Set<Stretch>()
@@ -64,10 +69,22 @@ export const makeLock = (store: StoreService): LockService => {
             )
           )
     )
+  const flock = store.tryLock(OPERATION_LOCK)
+  const betweenLooks = whenFree(
+    store,
+    LOOK_LOCK,
+    LOOK_SECONDS,
+    () => new DeviceBusy("Another process is reading this phone. Nothing was sent.")
+  )
+  const holding = <A, E, R>(lock: typeof flock, work: Effect.Effect<A, E, R>) =>
+    Effect.scopedWith((scope) => Effect.zipRight(Scope.extend(lock, scope), work))
   const locked: LockService["locked"] = (work) =>
     Effect.flatMap(own, (stretch) =>
       stretch === undefined
-        ? Effect.scopedWith((scope) => Effect.zipRight(Scope.extend(store.tryLock(OPERATION_LOCK), scope), work))
+        ? holding(
+            Effect.catchTag(flock, "DeviceBusy", () => betweenLooks(flock)),
+            work
+          )
         : Effect.flatMap(
             stretch.inUse.withPermitsIfAvailable(1)(work),
             Option.match({
@@ -85,5 +102,7 @@ export const makeLock = (store: StoreService): LockService => {
       (stretch) => Effect.flatMap(Stretches, (all) => Effect.provideService(work, Stretches, [...all, stretch])),
       (stretch) => stretch.queue(Effect.sync(() => open.delete(stretch)))
     )
-  return { inTurn, locked, reserved: (work) => inTurn(locked(stretched(work))) }
+  const briefly: LockService["briefly"] = (work) =>
+    inTurn(Effect.flatMap(own, (stretch) => (stretch === undefined ? betweenLooks(holding(flock, stretched(work))) : work)))
+  return { inTurn, locked, reserved: (work) => inTurn(locked(stretched(work))), briefly }
 }

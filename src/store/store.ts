@@ -2,6 +2,7 @@ import * as Clock from "effect/Clock"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Schedule from "effect/Schedule"
+import * as Scope from "effect/Scope"
 import { join } from "node:path"
 import { type InvalidConfiguration, StateUnavailable } from "../core/errors.ts"
 import { logged } from "../core/log.ts"
@@ -142,14 +143,26 @@ export const save = <A>(file: StateFile<A>, value: NoInfer<A>): Effect.Effect<vo
 export const note = <A>(file: StateFile<A>, change: (value: A) => NoInfer<A>): Effect.Effect<void, never, Store> =>
   Effect.flatMap(Store, (store) => store.note(file, change))
 
+/** Runs work under a lock file. If another holder keeps it for about `seconds`, it fails with `otherwise`. */
+export const whenFree =
+  <Busy>(store: StoreService, name: string, seconds: number, otherwise: () => Busy) =>
+  <A, E, R>(work: Effect.Effect<A, E, R>): Effect.Effect<A, E | Busy | StateUnavailable, R> =>
+    Effect.scopedWith((scope) => Effect.zipRight(Scope.extend(store.tryLock(name), scope), Effect.exit(work))).pipe(
+      Effect.retry({
+        while: (error) => error._tag === "DeviceBusy",
+        schedule: Schedule.spaced("10 millis"),
+        times: seconds * 100
+      }),
+      Effect.catchTag("DeviceBusy", () => Effect.failSync(otherwise)),
+      Effect.flatten
+    )
+
 /** Runs short work under a lock file, waiting a few seconds for another holder to finish. */
 export const withLock =
   (name: string) =>
   <A, E, R>(work: Effect.Effect<A, E, R>): Effect.Effect<A, E | StateUnavailable, R | Store> =>
-    Effect.scoped(Effect.flatMap(Store, (store) => Effect.zipRight(store.tryLock(name), Effect.exit(work)))).pipe(
-      Effect.retry({ while: (error) => error._tag === "DeviceBusy", schedule: Schedule.spaced("10 millis"), times: 500 }),
-      Effect.catchTag("DeviceBusy", () => new StateUnavailable(`Another process has held ${name} for too long.`)),
-      Effect.flatten
+    Effect.flatMap(Store, (store) =>
+      whenFree(store, name, 5, () => new StateUnavailable(`Another process has held ${name} for too long.`))(work)
     )
 
 /** Changes a file that processes share, under its own lock. `change` gives an answer for the caller, and the new value. */

@@ -2,11 +2,12 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
 import { accepting, rule } from "../core/arguments.ts"
+import { withDetails } from "../core/failure.ts"
 import { Count, Flag, List, maybe, struct, Text } from "../core/shapes.ts"
 import { requireUnlocked } from "../phone/read/lock-screen.ts"
 import type { Finished, Plan, Stop } from "../steps/plan.ts"
 import { opOf } from "../steps/recording.ts"
-import { type Outcome, runSequence, STEP_WAIT_SECONDS, StepFailure } from "../steps/sequence.ts"
+import { runSequence, STEP_WAIT_SECONDS, StepFailure, type Taken } from "../steps/sequence.ts"
 import { admit } from "../steps/step.ts"
 import * as Tools from "./catalogue.ts"
 import { Brief, type JsonSchema, toJsonSchema } from "./json-schema.ts"
@@ -17,6 +18,8 @@ const BatchResult = struct(() => ({
   results: List(Schema.Object),
   complete: Flag,
   stopped_at: maybe(Count),
+  /** In a batch that stopped, the steps that changed the phone or may have. They count from 0. */
+  sent_steps: maybe(List(Count)),
   /** `time_budget`, `input_continues`, `submission_requires_verification`, or an error code. */
   stop_reason: maybe(Text),
   next_step: maybe(Text),
@@ -48,20 +51,44 @@ const NEXT_STEP: Readonly<Record<Stop["reason"], string>> = {
   scroll_context_changed: "Look at the screen before going on."
 }
 
-const summaryOf = (outcomes: ReadonlyArray<Outcome>): Finished<BatchResult> => {
+const wereSent = (steps: ReadonlyArray<number>): string =>
+  steps.length === 1 ? `step ${steps[0]} was sent` : `steps ${steps.slice(0, -1).join(", ")} and ${steps.at(-1)} were sent`
+
+/** Goes before the message of a failed step, which speaks of that step alone, while `action_executed` speaks of the batch. */
+const accountOf = (at: number, sent: ReadonlyArray<number>, uncertain: boolean): string => {
+  const earlier = sent.filter((step) => step < at)
+  const own = uncertain
+    ? "may have been sent"
+    : sent.includes(at)
+      ? "failed after it had acted on the phone"
+      : "failed and sent nothing"
+  return `Step ${at} ${own}.${earlier.length === 0 ? "" : ` Before it, ${wereSent(earlier)}.`}`
+}
+
+const afterFailure = (at: number, sent: boolean, count: number): string => {
+  const done = at === 0 ? "" : "The steps before stopped_at are done; never send them again. "
+  if (!sent) return `${done}Follow error.recovery, then go on from step ${at}.`
+  return `${done}See what step ${at} did before you repeat any of it.${at + 1 < count ? " The steps after it were not begun." : ""}`
+}
+
+const summaryOf = (outcomes: ReadonlyArray<Taken>, count: number): Finished<BatchResult> => {
   const [last, at] = [outcomes.at(-1), outcomes.length - 1]
   const finished = outcomes.flatMap((outcome) => outcome.finished ?? [])
   const results = finished.map(({ result }) => result)
-  const error = last?._tag === "Failed" ? last.error : undefined
+  const sent_steps = outcomes.flatMap(({ sent }, step) => (sent ? [step] : []))
+  const error =
+    last?._tag === "Failed"
+      ? withDetails(last.error, {}, `${accountOf(at, sent_steps, last.error.uncertain)} ${last.error.message}`)
+      : undefined
   const shown = {
     observation: error?.observation ?? finished.findLast((each) => each.observation)?.observation,
     picture: error?.observation?.image ?? finished.at(-1)?.picture
   }
   if (last === undefined || last._tag === "Done")
     return { ...shown, result: { completed_steps: at + 1, results, complete: true } }
-  const stopped = { completed_steps: at, results, complete: false, stopped_at: at }
+  const stopped = { completed_steps: at, results, complete: false, stopped_at: at, sent_steps }
   if (last._tag === "Failed") {
-    const next_step = "The steps before stopped_at are done; never send them again. Follow error.recovery."
+    const next_step = afterFailure(at, last.sent, count)
     return { ...shown, error, result: { ...stopped, stop_reason: last.error.code, next_step, error } }
   }
   const { reason } = last.stop
@@ -72,9 +99,10 @@ const summaryOf = (outcomes: ReadonlyArray<Outcome>): Finished<BatchResult> => {
 const runAll = Effect.fnUntraced(function* (plans: ReadonlyArray<Plan>) {
   // What would stop the first step stops the batch as a whole, as it would a single call.
   const access = plans[0]?.access ?? "reads"
-  yield* access === "reads" ? requireUnlocked(true) : admit(access)
+  yield* access === "reads" || access === "none" ? requireUnlocked(true) : admit(access)
   const rules = { targetWaitSeconds: STEP_WAIT_SECONDS, secret: false }
-  return summaryOf(yield* runSequence(plans.map((plan, at) => ({ plan: at === 0 ? { ...plan, access: "reads" } : plan, rules }))))
+  const outcomes = yield* runSequence(plans.map((plan, at) => ({ plan: at === 0 ? { ...plan, access: "reads" } : plan, rules })))
+  return summaryOf(outcomes, plans.length)
 })
 
 /** Every argument of every step, by name and type alone. Each tool's own schema says the rest. */

@@ -79,6 +79,8 @@ export const followUpFields = {
   observe: defaulted(Schema.Literal("none", "diff", "tree", "screenshot", "both"), "none")
 }
 
+export const AppName = text(100).pipe(rule((name: string) => (/[^\s\p{Cf}]/u.test(name) ? undefined : "must not be blank")))
+
 export const ContinueToken = text(64)
 
 /** The problem, if a place is not given either by a selector or by both coordinates. */

@@ -7,6 +7,7 @@ import type { Selector } from "../../screen/match/match.ts"
 import type { Condition } from "../../steps/condition.ts"
 import { STEP_WAIT_SECONDS } from "../../steps/sequence.ts"
 import { FullSelector } from "../../tools/fields.ts"
+import { WAIT_SECONDS } from "../../tools/read/wait.ts"
 import { saveScreenshot } from "../run/screenshots.ts"
 import type { Reading } from "./blocks.ts"
 import type { Complain } from "./files.ts"
@@ -81,9 +82,6 @@ export const inWords = (value: unknown): string => {
 /** A path in a step of these kinds names a build or a picture, and is relative to the flow's folder. */
 const WITH_PATH = ["app", "device"]
 
-/** The longest wait that `pua_wait` itself takes. */
-const MAX_TOOL_WAIT = 20
-
 /** Checks an entry of `steps` that is one step. Whatever is wrong with it goes to `scope.complain`. */
 export const stepFrom = (kind: string, entry: Args, here: Path, place: Place, { file, scope }: Reading): FlowStep | undefined => {
   const refuse = (problem: string, ...inner: Path): undefined => scope.complain(formatPath([...here, ...inner]), problem)
@@ -99,7 +97,7 @@ export const stepFrom = (kind: string, entry: Args, here: Path, place: Place, { 
   const [args, optional = false, given] = [read(kind), read("optional"), read("timeout")]
   if (noticed.flawed || !Predicate.isRecord(args)) return undefined
   const { timeout_seconds: waited, ...unwaited } = args
-  const isLong = kind === "wait" && Number(waited) > MAX_TOOL_WAIT
+  const isLong = kind === "wait" && Number(waited) > WAIT_SECONDS.forSelector
   const timeout = given ?? (isLong ? waited : undefined)
   if (typeof optional !== "boolean") refuse("must be true or false", ...pathOf("optional"))
   if (timeout !== undefined && !(typeof timeout === "number" && timeout >= 0 && timeout <= MAX_WAIT_SECONDS))

@@ -1,4 +1,5 @@
 import * as Effect from "effect/Effect"
+import { ANSWER_ALERT } from "../../core/advice.ts"
 import { OccludedTarget, PostconditionFailed } from "../../core/errors.ts"
 import { poll } from "../../core/pace.ts"
 import { requireAllowedApp } from "../../owner/policy.ts"
@@ -97,11 +98,7 @@ export const awaitForeground = Effect.fnUntraced(function* (bundleId: string) {
   const alert = met ? last.alert : yield* readAlert
   const details = { requested_app: bundleId, foreground_app: last.app, foreground_verified: false }
   if (alert !== undefined) {
-    const recovery = {
-      next_tool: "pua_alert",
-      next_step: "Answer the alert as the task calls for, then try again.",
-      replay_action: false
-    }
+    const recovery = { next_tool: "pua_alert", next_arguments: {}, next_step: ANSWER_ALERT.next_step, replay_action: false }
     const message = `An alert is showing, and iOS ${home ? "does not go Home" : "opens no app"} under one.`
     return yield* new OccludedTarget(message, { ...details, alert, covered_by: "Alert", recovery })
   }

@@ -1,7 +1,7 @@
 // What to do when scrolling did not get there. None of it is to make the same call on the same screen.
 import type { Recovery } from "../../core/shapes.ts"
 import type { Selector } from "../../screen/match/match.ts"
-import { OPPOSITE } from "../../screen/motion.ts"
+import { LIES, OPPOSITE } from "../../screen/motion.ts"
 import { isUnreadable, type Screen, showsNothing, SPRINGBOARD } from "../../screen/screen.ts"
 import { pastCover } from "../target/way-on.ts"
 import type { GaveUp } from "./search.ts"
@@ -29,13 +29,15 @@ export const adviceAfter = (selector: Selector, { miss, stop, direction, hasMore
   if (screen.systemAlert !== undefined || (stop === "no_list" && modals.length > 0)) return pastModal(screen)
   if (showsNothing(screen) || (isUnreadable(screen) && stop === "end_of_list"))
     return pictured("coordinates", advice("Work from the screenshot, with pua_swipe and pua_tap."))
-  if (stop === "one_swipe" || stop === "max_swipes") return searching("Search the rest of the list.")
+  if (stop === "one_swipe" || stop === "max_swipes")
+    return searching(`Search the rest of the list, which lies ${LIES[direction]}.`)
   if (stop === "time_budget") return searching("Go on from where the list is now.")
-  if (miss._tag === "Absent" && hasMoreBehind) return searching("Search the part of the list before this.", OPPOSITE[direction])
+  if (miss._tag === "Absent" && hasMoreBehind)
+    return searching(`Search the part of the list that lies ${LIES[OPPOSITE[direction]]}.`, OPPOSITE[direction])
   if (keyboard !== undefined && miss._tag !== "Absent") return HIDE_KEYBOARD
-  const query = selector.label ?? selector.name
-  if (screen.app === SPRINGBOARD && query !== undefined)
-    return pictured("coordinates", advice("Look the app up, and open it with pua_launch_app.", "pua_apps", { query }))
+  const name = selector.label ?? selector.name
+  if (screen.app === SPRINGBOARD && name !== undefined)
+    return pictured("coordinates", advice("If it is an app, open it by its name.", "pua_launch_app", { name, observe: "diff" }))
   if (miss._tag === "Absent")
     return pictured(
       "coordinates",

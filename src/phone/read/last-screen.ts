@@ -20,7 +20,16 @@ export const saveLastScreen = Effect.fnUntraced(function* (screen: Screen, write
   yield* note(LAST_SCREEN, (before) =>
     isUnreadable(screen) && !unread && before?.writes === writes
       ? before
-      : { writes, nodes: tree.nodes.length, app, locked, unread, history, ocr_page: pageIfSame(before?.ocr_page, screen) }
+      : {
+          ...before,
+          writes,
+          nodes: tree.nodes.length,
+          app,
+          locked,
+          unread,
+          history,
+          ocr_page: pageIfSame(before?.ocr_page, screen)
+        }
   )
 })
 

@@ -7,6 +7,7 @@ import { withDetails } from "../../core/failure.ts"
 import { Settings } from "../../core/settings.ts"
 import { NodeView, Observation } from "../../core/shapes.ts"
 import { sameSize, type Size } from "../../screen/geometry.ts"
+import { gistOf } from "../../screen/motion.ts"
 import { diffOutlines } from "../../screen/outline/diff.ts"
 import { listedNodes, viewOf } from "../../screen/outline/node-view.ts"
 import { outline } from "../../screen/outline/outline.ts"
@@ -30,7 +31,7 @@ import { appTooSlow, DEEPEST, isCutByDepth } from "./source.ts"
 export const DEFAULT_LINES = 200
 
 export const UNREADABLE =
-  "The screen's tree is empty or unreadable, which proves nothing about what is on it. Take a screenshot and use coordinates."
+  "The screen's tree is empty or unreadable, which proves nothing about what is on it. Go by a screenshot and coordinates."
 
 const TOO_SLOW =
   "Reading this app blocks the phone, so its tree is left unread for ten minutes. Use the screenshot and coordinates, or observe with snapshot_max_depth."
@@ -67,8 +68,8 @@ export interface Presentation {
   readonly maxLines?: number
   readonly includeHidden?: boolean
   readonly asDiff?: boolean
-  /** The screen is known to have changed, in a way that its outline may not show. */
-  readonly hasChanged?: boolean
+  /** Whether the screen has changed in a way that its outline may not show. By default, the gist of the last one tells. */
+  readonly hasChanged?: boolean | undefined
   readonly withPicture?: boolean
   /** Fields that the caller knows and the screen does not. */
   readonly extra?: Partial<Observation>
@@ -114,6 +115,9 @@ export const present = Effect.fnUntraced(function* (screen: Screen, how: Present
       .map((node) => viewOf(screen, node))
   const total = format === "nodes" ? listedNodes(screen, includeHidden).length : 0
   const quit = yield* appThatQuit(screen)
+  const gist = gistOf(screen)
+  const hasChanged = how.hasChanged ?? (how.asDiff && gist !== (yield* Conversation.lastSeen))
+  if (extra?.snapshot_limits === undefined) yield* Conversation.see(gist)
   const warnings = [
     ...caveatsOf(screen),
     ...(isCutByDepth(screen) ? [`The tree reaches the depth limit of ${DEEPEST}, so it may be incomplete.`] : []),
@@ -130,7 +134,7 @@ export const present = Effect.fnUntraced(function* (screen: Screen, how: Present
           total_nodes: total,
           truncated: total > maxLines
         }
-      : yield* outlineFields(screen, how)),
+      : yield* outlineFields(screen, { ...how, hasChanged })),
     ...(isUnreadable(screen) && { unreadable: true }),
     ...(hasPictureTexts(screen) && { evidence: "picture" }),
     ...(isCutByDepth(screen) && { tree_complete: false }),

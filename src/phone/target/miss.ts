@@ -7,6 +7,7 @@ import type { Selector } from "../../screen/match/match.ts"
 import { anyOf, shapeOf } from "../../screen/match/predicate.ts"
 import { describeElement, pointOn } from "../../screen/outline/node-view.ts"
 import { describeNearest } from "../../screen/outline/outline.ts"
+import { sightOf } from "../../screen/outline/sight.ts"
 import { isOcr } from "../../screen/picture/text.ts"
 import { hasPictureTexts, type Screen, showsNothing } from "../../screen/screen.ts"
 import type { ScreenNode } from "../../screen/tree/node.ts"
@@ -119,6 +120,12 @@ const covered = (selector: Selector, found: Miss, screen: Screen): Errors.Occlud
   })
 }
 
+const whereItLies = ({ screen, among: [node] = [] }: Miss): string => {
+  const sight = node && sightOf(screen.layout, screen.lineOf(node) ?? { node, row: undefined })
+  if (sight === "left" || sight === "right") return `, to the ${sight}`
+  return sight === "above" || sight === "below" ? `, ${sight}` : ""
+}
+
 export const keptChanging = (message: string): Errors.StaleObservation =>
   new Errors.StaleObservation(message, { reason: "target_moving", freshness_scope: "page" })
 
@@ -132,7 +139,10 @@ const errorFor = Effect.fnUntraced(function* (selector: Selector, found: Miss) {
   if (found.quit !== undefined) return withDetails(appQuit(found.quit), { observation: yield* present(found.screen) })
   if (found._tag === "OutOfSight") {
     const advice = hasAlert(found.screen) ? ANSWER_ALERT : scrollingTo(selector)
-    return new Errors.OffscreenTarget("The target is off screen.", { ...whereabouts(found), ...advising(advice) })
+    return new Errors.OffscreenTarget(`The target is off screen${whereItLies(found)}.`, {
+      ...whereabouts(found),
+      ...advising(advice)
+    })
   }
   if (found._tag === "Disabled")
     return new Errors.DisabledTarget("The control stayed disabled, so it was not touched.", {

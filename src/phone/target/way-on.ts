@@ -23,6 +23,7 @@ const calling = (next_tool: string, next_arguments: Advice["next_arguments"], ne
 
 export const scrollingTo = (selector: Selector): Advice => ({
   ...ADVICE.offscreen_target,
+  next_tool: "pua_scroll_find",
   next_arguments: { selector, through_list: true }
 })
 
@@ -56,10 +57,16 @@ export const pastCover = (
 ): Advice | undefined => {
   if (hasAlert(screen)) return ANSWER_ALERT
   if (cover === undefined) return undefined
-  if (cover === "Keyboard") return calling("pua_device", { action: "hide_keyboard" }, "Hide the keyboard, then try again.")
+  if (cover === "Keyboard")
+    return calling("pua_device", { action: "hide_keyboard" }, "Hide the keyboard, then try again. One pua_batch can do both.")
   if (cover === BANNER) return { ...looking("The banner goes by itself. Wait, then try again."), retry_after_seconds: 5 }
   const outside = cover === "Popover" ? screen.tree.nodes.find(closesPopover) : undefined
-  if (outside !== undefined) return calling("pua_tap", { selector: { name: outside.name } }, "Close the popover, then try again.")
+  if (outside !== undefined)
+    return calling(
+      "pua_tap",
+      { selector: { name: outside.name } },
+      "Close the popover, then try again. One pua_batch can do both."
+    )
   return node !== undefined && screen.layout.place(node).scroller !== undefined && SCROLLS_CLEAR.includes(cover)
     ? scrollingTo(selector)
     : looking("Deal with what is in front, or close it, then try again. A tap at the target's place would go to that instead.")

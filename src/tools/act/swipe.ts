@@ -11,7 +11,7 @@ import { withSystemAlert } from "../../phone/read/alerts.ts"
 import { failShowing } from "../../phone/read/observation.ts"
 import { ScreenReader } from "../../phone/read/reader.ts"
 import { defaultRegion } from "../../screen/lists/stroke.ts"
-import { contextChanges, scrolledIn } from "../../screen/motion.ts"
+import { contextChanges, LIES, scrolledIn } from "../../screen/motion.ts"
 import type { Screen } from "../../screen/screen.ts"
 import { act, actionResult, type ObserveMode, SENT, VERIFIED, wantsTree } from "../../steps/act.ts"
 import type { Work } from "../../steps/plan.ts"
@@ -59,7 +59,10 @@ const swipeOnce = Effect.fnUntraced(function* (args: typeof Arguments.Type) {
   const failure = (): ScrollError =>
     reasons.length > 0
       ? new ScrollContextChanged("The screen changed under the swipe.", { reasons, ...unverified })
-      : new NoScrollProgress("Nothing in the region was seen to move.", { region, ...unverified })
+      : new NoScrollProgress(`Nothing in the region was seen to move. It may have no more ${LIES[direction]}.`, {
+          region,
+          ...unverified
+        })
   if (reasons.length > 0 || !moved) return yield* stop(failure(), screen, observe)
   const result: SwipeResult = {
     ...sent,

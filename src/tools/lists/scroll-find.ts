@@ -18,6 +18,7 @@ import { saveSightings } from "../../phone/read/last-screen.ts"
 import { evidenceOf, failShowing, NOT_IN_PICTURE } from "../../phone/read/observation.ts"
 import { failForMiss } from "../../phone/target/miss.ts"
 import type { Target } from "../../phone/target/target.ts"
+import { LIES } from "../../screen/motion.ts"
 import { describeElement } from "../../screen/outline/node-view.ts"
 import { describeNearest } from "../../screen/outline/outline.ts"
 import { isOcr } from "../../screen/picture/text.ts"
@@ -37,13 +38,14 @@ const ScrollFindResult = struct(() => ({
 /** A target that is now on screen and uncovered. */
 export type ScrollFindResult = typeof ScrollFindResult.Type
 
-const WHY: Readonly<Record<Stop, string>> = {
+/** `there` is where the content that was searched lies, such as `below`. */
+const whyEnded = (there: string): Readonly<Record<Stop, string>> => ({
   one_swipe: "without through_list one swipe is all that is made",
-  end_of_list: "the list moves no further",
+  end_of_list: `the list shows nothing more ${there}`,
   max_swipes: "max_swipes is used up",
   time_budget: "time ran out",
-  no_list: "nothing on screen scrolls that way"
-}
+  no_list: `nothing on screen scrolls to show more ${there}`
+})
 
 /** The error for a search that ended without its target. */
 const giveUp = Effect.fnUntraced(function* ({ selector }: Search, end: GaveUp) {
@@ -53,7 +55,7 @@ const giveUp = Effect.fnUntraced(function* ({ selector }: Search, end: GaveUp) {
   const isAbsent = miss._tag === "Absent"
   const screen = isAbsent && miss.screen.systemAlert === undefined ? yield* withSystemAlert(miss.screen, true) : miss.screen
   const context = { stop_reason, recovery: adviceAfter(selector, end, screen) }
-  const why = stop === "end_of_list" ? `${WHY[stop]} ${direction}` : WHY[stop]
+  const why = whyEnded(LIES[direction])[stop]
   if (!isAbsent)
     return yield* Effect.catchTag(failForMiss(selector, miss, context), "OffscreenTarget", (error) =>
       withDetails(error, {}, `The target is still off screen, and ${why}.`)

@@ -70,7 +70,7 @@ export const observeScreen = Effect.fnUntraced(function* (how: Presentation, rea
 })
 
 const Fields = struct(() => ({
-  mode: defaulted(Schema.Literal("tree", "screenshot", "both"), "tree"),
+  mode: defaulted(Schema.Literal("tree", "diff", "screenshot", "both"), "tree"),
   format: optional(Schema.Literal("outline", "nodes")),
   include_invisible: flag("Also what is off screen"),
   max_nodes: defaulted(integer(1, 500), DEFAULT_LINES),
@@ -82,16 +82,16 @@ const Fields = struct(() => ({
 
 const problemWith = (args: typeof Fields.Type): string | undefined => {
   const isBounded = (args.snapshot_max_depth ?? args.snapshot_max_children) !== undefined
-  if (args.mode === "screenshot" && isBounded) return "takes no snapshot limits in screenshot mode"
+  if ((args.mode === "screenshot" || args.mode === "diff") && isBounded) return `takes no snapshot limits in ${args.mode} mode`
   return args.ocr && (isBounded || args.mode === "screenshot")
     ? "takes ocr neither with snapshot limits nor in screenshot mode"
     : undefined
 }
 
-/** Reads the screen: an outline with a ref on each line, a screenshot, or both. */
+/** Reads the screen: an outline with a ref on each line, what has changed in it, a screenshot, or outline and screenshot. */
 export const observe = defineTool({
   name: "pua_observe",
-  description: "Read the screen: an outline with a ref on each line, a screenshot, or both.",
+  description: "Read the screen as an outline, its changes since you last saw it, or a screenshot.",
   character: "read_only",
   access: "reads",
   arguments: Fields.pipe(rule(problemWith)),
@@ -109,9 +109,7 @@ export const observe = defineTool({
       (depth ?? children) === undefined
         ? Effect.tap(whole(visibility, args.ocr), ({ screen }) => noteAskedFor(screen, args.ocr))
         : bounded(limits, visibility, "Snapshot limits were in force, so what is missing here may still be on screen.")
-    return observeScreen(
-      { format: args.format, maxLines: args.max_nodes, includeHidden: args.include_invisible, withPicture: args.mode === "both" },
-      reading
-    )
+    const { format, max_nodes: maxLines, include_invisible: includeHidden, mode } = args
+    return observeScreen({ format, maxLines, includeHidden, asDiff: mode === "diff", withPicture: mode === "both" }, reading)
   }
 })
