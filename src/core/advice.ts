@@ -62,7 +62,7 @@ export const ADVICE: Readonly<Record<FixedCode | "action_uncertain", Advice> & P
   policy_invalid: just("Ask the owner to fix policy.json."),
   screen_unreadable: choosing("Work from the screenshot, with pua_tap at x and y."),
   stale_observation: {
-    ...observing("tree", "Choose the target again from the new outline."),
+    ...observing("both", "Choose the target again from the new outline."),
     same_observation_retry: false
   },
   stale_viewport: just("Read the viewport again."),

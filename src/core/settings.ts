@@ -30,6 +30,8 @@ export interface SettingsValues {
   readonly url: string | undefined
   readonly virtual: boolean
   readonly format: "outline" | "nodes"
+  /** Whether MCP's results have every field, as the CLI's and the library's always do. */
+  readonly fullResults: boolean
   readonly originalImages: boolean
   readonly budgetSeconds: number
   readonly typingFrequency: number
@@ -116,6 +118,7 @@ export const resolveSettings = (
       url: url === undefined ? undefined : yield* checkUrl(url),
       virtual,
       format: env.IPHONE_USE_FORMAT === "nodes" ? "nodes" : "outline",
+      fullResults: env.IPHONE_USE_RESULTS === "full",
       originalImages: env.WDA_IMAGE === "original",
       budgetSeconds: tuning(env.WDA_CALL_BUDGET_SECONDS, 5, 240, 50),
       typingFrequency: Math.round(tuning(env.WDA_TYPING_FREQUENCY, 5, 120, 60)),

@@ -39,13 +39,14 @@ export const revocable = Effect.fnUntraced(function* <A, E, R>(work: Effect.Effe
   const [conversation, services] = [yield* Conversation, yield* Effect.context<Store | Lock>()]
   const unheard = yield* conversation.setUnheard(undefined)
   if (unheard !== undefined) yield* doubtUnheard(unheard)
-  const [doubted, known] = [yield* writeInDoubt, yield* conversation.knownWrites]
+  const [doubted, known, seen] = [yield* writeInDoubt, yield* conversation.knownWrites, yield* conversation.lastSeen]
   const tell = Effect.gen(function* () {
     const wrote = (yield* progress).writes > 0 || (doubted === undefined && (yield* writeInDoubt) !== undefined)
     const write = wrote ? `${tool}, whose reply was lost,` : doubted
     const { writes } = yield* readJournal
     const takeBack = Effect.gen(function* () {
       yield* conversation.show(undefined)
+      if (seen !== undefined) yield* conversation.see(seen)
       if (write === undefined) return yield* known === undefined ? Effect.void : conversation.knowWrites(known)
       yield* conversation.setUnheard(write)
       if (wrote) yield* doubtForAll(writes, write)

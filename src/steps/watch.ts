@@ -1,7 +1,7 @@
 // Waiting for any change. It can last a whole call, so the phone is taken for one look at a time.
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import { Call, Step } from "../core/call.ts"
+import { Call, reportProgress, Step } from "../core/call.ts"
 import { DeviceBusy, type PolicyInvalid, type ReadError } from "../core/errors.ts"
 import { phoneTime, restFor } from "../core/pace.ts"
 import { Count, Flag, maybe, Observation, struct, Texts } from "../core/shapes.ts"
@@ -92,6 +92,7 @@ export const watchForChange = Effect.fnUntraced(function* (seconds: number, mode
   for (;;) {
     const watched = yield* looking
     if (watched !== undefined) return watched
+    yield* reportProgress("Nothing has changed yet")
     yield* restFor(Math.min(BETWEEN_LOOKS, endAt - (yield* phoneTime)))
   }
 })

@@ -122,7 +122,7 @@ describe("a sequence", () => {
     Effect.gen(function* () {
       const finished: Finished = { result: { typed: 200 }, stop: { reason: "input_continues" } }
       const [outcomes] = yield* run(runSequence([step(Effect.succeed(finished)), never]))
-      expect(outcomes).toEqual([{ _tag: "Stopped", stop: finished.stop, finished }])
+      expect(outcomes).toEqual([{ _tag: "Stopped", stop: finished.stop, finished, sent: false }])
     })
   )
 

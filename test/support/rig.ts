@@ -32,8 +32,9 @@ export const scratch = () => {
   return directory
 }
 
-/** Only what a program needs to start, so that no variable of the developer's reaches a real phone. */
-export const cleanEnv = (env: Env = {}) => ({ PATH: process.env.PATH!, HOME: scratch(), ...env }) as Record<string, string>
+/** No variable of the developer's may reach a real phone. Results are whole over MCP too, unless a test asks for lean ones. */
+export const cleanEnv = (env: Env = {}) =>
+  ({ PATH: process.env.PATH!, HOME: scratch(), IPHONE_USE_RESULTS: "full", ...env }) as Record<string, string>
 
 /** Starts the built CLI. `done` gives its exit code and output, and `json` where stdout is a JSON document. */
 export const spawnCli = (args: Array<string>, { env = {}, input }: { env?: Env; input?: string | Buffer } = {}) => {

@@ -30,7 +30,7 @@ describe("pua_tap", () => {
   )
 
   it.each([
-    ["no_such_element", twins, { label: "Stop" }, { recovery: { use: "coordinates", next_tool: "pua_tap" } }],
+    ["no_such_element", twins, { label: "Stop" }, { recovery: { use: "coordinates" } }],
     ["no_such_element", twins, { label: "Go", index: 2 }, { matches: 2 }],
     [
       "ambiguous_target",

@@ -32,7 +32,7 @@ export const demoJob = Effect.fnUntraced(function* <E>(ask: Ask<E>, phone: Virtu
   })
   const chat = yield* ask("pua_batch", {
     steps: [
-      { op: "launch_app", args: { bundle_id: "com.example.chat" } },
+      { op: "launch_app", args: { name: "Chat" } },
       { op: "tap", args: { selector: { label: "家庭群" }, observe: "diff" } }
     ]
   })
@@ -42,7 +42,7 @@ export const demoJob = Effect.fnUntraced(function* <E>(ask: Ask<E>, phone: Virtu
       { op: "tap", args: { selector: refOf(chat, "button Send"), observe: "diff" } }
     ]
   })
-  const menu = yield* ask("pua_launch_app", { bundle_id: "com.example.game", observe: "tree" })
+  const menu = yield* ask("pua_launch_app", { name: "GAMENAME", observe: "tree" })
   const dig = { selector: { label: "Dig here" } }
   yield* ask("pua_batch", {
     steps: [
@@ -52,7 +52,7 @@ export const demoJob = Effect.fnUntraced(function* <E>(ask: Ask<E>, phone: Virtu
       { op: "tap", args: { ...dig, expect: { label_contains: "You found" }, observe: "diff" } }
     ]
   })
-  yield* ask("pua_launch_app", { bundle_id: "com.example.ledger" })
+  yield* ask("pua_launch_app", { name: "Ledger" })
   const exported = yield* ask("pua_collect_list", { save_as: "csv" })
   const paying = yield* ask("pua_tap", { selector: { label: "Pay" } })
   const { alarms, game, ledgerRows, messages, payments } = phone.state

@@ -29,9 +29,12 @@ const MAX_TEXT = 2000
 const NEEDS_QUOTES = /[\p{Cc}\u2028\u2029]|^["\s]|\s$|(^|\s)([|=@[]|hint=|id=)/u
 
 /** Screen text comes from strangers. Text that could pass for a new line, a value or a state is put in JSON quotes. */
+export const unmistakable = (text: string): string =>
+  NEEDS_QUOTES.test(text) ? JSON.stringify(text).replace(/[\x7f-\x9f\u2028\u2029]/g, unicodeEscape) : text
+
 const quote = (text: string): string => {
   const kept = startOf(text, MAX_TEXT)
-  const safe = NEEDS_QUOTES.test(kept) ? JSON.stringify(kept).replace(/[\x7f-\x9f\u2028\u2029]/g, unicodeEscape) : kept
+  const safe = unmistakable(kept)
   return kept === text ? safe : `${safe} [${text.length - kept.length} more characters]`
 }
 

@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
 import { channelFault, recoveryFor } from "../../core/advice.ts"
-import { defaulted } from "../../core/arguments.ts"
+import { defaulted, optional } from "../../core/arguments.ts"
 import { MirroringConflict, NotReady, type PhoneLocked, type ReadError, type RecoveryRequired } from "../../core/errors.ts"
 import { withDetails } from "../../core/failure.ts"
 import { Settings } from "../../core/settings.ts"
@@ -53,7 +53,7 @@ export type NotYetReady = typeof NotYetReady.Type
 type AttemptError = ReadError | PhoneLocked | NotReady | MirroringConflict
 
 const Arguments = struct(() => ({
-  screenshot: defaulted(Schema.Boolean, true),
+  screenshot: optional(Schema.Boolean),
   recover: defaulted(Schema.Boolean, true, "May restart our runner")
 }))
 type Arguments = typeof Arguments.Type
@@ -71,7 +71,7 @@ const requireNoMirroring = Effect.gen(function* () {
 const takeBackObservation = Conversation.show(undefined)
 
 const attempt = Effect.fnUntraced(
-  function* (screenshot: boolean) {
+  function* (screenshot: boolean = true) {
     const pauseBefore = yield* currentPause
     const status = yield* read(routes.status)
     if (status.ready !== true) return yield* new NotReady("WebDriverAgent answers, and says that it is not ready.")
