@@ -42,7 +42,7 @@ export const demoJob = Effect.fnUntraced(function* <E>(ask: Ask<E>, phone: Virtu
       { op: "tap", args: { selector: refOf(chat, "button Send"), observe: "diff" } }
     ]
   })
-  const menu = yield* ask("pua_launch_app", { name: "GAMENAME", observe: "tree" })
+  const menu = yield* ask("pua_launch_app", { name: "Gem Cave", observe: "tree" })
   const dig = { selector: { label: "Dig here" } }
   yield* ask("pua_batch", {
     steps: [

@@ -54,7 +54,7 @@ export const IN_IMAGE: Omissions = always("mimeType")
 /** `uncertain` and `action_executed` are always given. */
 export const IN_ERROR: Omissions = {
   ...always("polls", "attempts", "swipes", "max_swipes", "freshness_scope", "viewport", "target_rect", "native_modals"),
-  ...always("unknown_fields", "foreground_verified"),
+  ...always("unknown_fields", "foreground_verified", "region"),
   verified: is(false),
   candidates_truncated: is(false),
   secure_field: is(false),
@@ -89,6 +89,8 @@ export const IN_TOOL: Readonly<Record<string, Omissions>> = {
   pua_flow: { completed_steps: whenComplete, total_steps: whenComplete },
   pua_collect_list: IN_LIST,
   pua_scroll_find: { ...always("swipes"), matches: is(1) },
+  // A row and its own text are one thing to a model, so nothing was chosen for it.
+  pua_tap: { target: (value) => objectIn(value).chosen === "innermost_of_nested_matches" },
   pua_swipe: always("strategy", "attempts"),
   pua_type_text: { characters: (_, { input_complete }) => input_complete !== false, submitted: is(false) },
   pua_wait: { ...always("polls"), matches: (count, { criterion }) => count === (criterion === "gone" ? 0 : 1) }

@@ -42,7 +42,7 @@ const dropsRows = (screen: Screen): boolean => {
 export const towardsMissing = (screen: Screen, selector: Selector): Advice | undefined => {
   if (selector.ref !== undefined) return undefined
   if (hasAlert(screen)) return ANSWER_ALERT
-  const next_step = "Use a ref from the outline if one fits. Otherwise search the list, which has rows that its tree lacks."
+  const next_step = "Use a ref from the outline if one fits. Otherwise search the list and try again, both in one pua_batch."
   return selector.index === undefined && dropsRows(screen) ? { ...scrollingTo(selector), next_step } : undefined
 }
 
