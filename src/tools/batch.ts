@@ -66,7 +66,7 @@ const accountOf = (at: number, sent: ReadonlyArray<number>, uncertain: boolean):
 }
 
 const afterFailure = (at: number, sent: boolean, count: number): string => {
-  const done = at === 0 ? "" : "The steps before stopped_at are done; never send them again. "
+  const done = at === 0 ? "" : "Never send the earlier steps again. "
   if (!sent) return `${done}Follow error.recovery, then go on from step ${at}.`
   return `${done}See what step ${at} did before you repeat any of it.${at + 1 < count ? " The steps after it were not begun." : ""}`
 }

@@ -30,9 +30,17 @@ export const visibleTexts = ({ nodes, application }: Tree) =>
     .flatMap((node) => [node.label, isSwitch(node) ? "" : node.value].flatMap((text) => text.split("\n")))
     .flatMap((text) => text.trim() || [])
 
+/** U+FFFC stands for an attachment, and is no text that a person sees. */
+const legible = (text: string) => text.replace(/[\s\ufffc]/g, "")
+
 const readPage = async (source: string) => {
   const phone = await virtualPhone({ source })
   const server = await mcp(phone.url)
+  const first = await server.text("pua_observe")
+  // As in a job: the conversation began in another app, and so has been told the viewport.
+  phone.open("com.apple.springboard")
+  await server.text("pua_ready", { screenshot: false })
+  phone.showSource(source)
   const result = await server.text("pua_observe")
   // This format is the plugin's observation, key for key.
   const plugin = await server.text("pua_observe", { format: "nodes" })
@@ -40,32 +48,44 @@ const readPage = async (source: string) => {
   await Promise.all([server.close(), phone.close()])
   const { outline } = JSON.parse(result)
   const texts = visibleTexts(tree)
-  return { result, plugin, outline, mobile: mobileMcpLines(tree), texts, lost: texts.filter((text) => !outline.includes(text)) }
+  return {
+    first,
+    result,
+    plugin,
+    outline,
+    mobile: mobileMcpLines(tree),
+    texts,
+    lost: texts.filter((text) => !legible(outline).includes(legible(text)))
+  }
 }
 
-/** Every page source in a folder, except those named `fragment-…`. */
-export const observationSizes = async (folder: string): Promise<Findings> => {
-  const names = readdirSync(folder).filter((name) => /\.(xml|json)$/.test(name) && !name.startsWith("fragment"))
-  if (names.length === 0) throw new Error(`${folder} holds no page source`)
+/** Whole pages as WebDriverAgent gave them, which leaves out parts of pages and those from other tools. */
+const isOwnPage = (name: string) => /\.(xml|json)$/.test(name) && !/^(fragment|converted|untyped)-/.test(name)
+
+export const observationSizes = async (folders: ReadonlyArray<string>): Promise<Findings> => {
+  const paths = folders.flatMap((folder) => readdirSync(folder).flatMap((name) => (isOwnPage(name) ? join(folder, name) : [])))
+  if (paths.length === 0) throw new Error(`There is no page source in ${folders.join(" or ")}`)
   const pages: Array<Awaited<ReturnType<typeof readPage>>> = []
-  for (const name of names) pages.push(await readPage(readFileSync(join(folder, name), "utf8")))
-  const total = (key: "result" | "plugin" | "outline" | "mobile", size: (text: string) => number) =>
+  for (const path of paths) pages.push(await readPage(readFileSync(path, "utf8")))
+  const total = (key: "first" | "result" | "plugin" | "outline" | "mobile", size: (text: string) => number) =>
     sum(pages.map((page) => size(page[key])))
   const row = (measure: string, ours: number, name: string, theirs: number, most: number): Row => ({
     measure,
     product: fixed(ours),
     baseline: `${name} ${fixed(theirs)}`,
     ratio: fixed(ours / theirs, 3),
-    target: `at most ${most}`,
+    target: `at most 1/${Math.round(1 / most)}`,
     met: ours / theirs <= most
   })
   const bytes = (text: string) => Buffer.byteLength(text)
   const [lost, texts] = [pages.flatMap((page) => page.lost), pages.flatMap((page) => page.texts)]
   const headers = pages.length * MOBILE_MCP_HEADER_BYTES
+  const first = `${fixed(total("first", bytes))} bytes, which is ${fixed(total("first", bytes) / total("plugin", bytes), 3)} of the plugin's`
   return {
+    tables: [{ title: "`pua_observe` as a conversation's first call, which also gives the viewport", text: first }],
     rows: [
-      row(`\`pua_observe\` on ${pages.length} pages, bytes`, total("result", bytes), "plugin", total("plugin", bytes), 0.25),
-      row("The same in tokens", total("result", countTokens), "plugin", total("plugin", countTokens), 0.25),
+      row(`\`pua_observe\` on ${pages.length} pages, bytes`, total("result", bytes), "plugin", total("plugin", bytes), 1 / 5),
+      row("The same in tokens", total("result", countTokens), "plugin", total("plugin", countTokens), 1 / 5),
       {
         measure: "Visible texts lost",
         product: [`${lost.length} of ${texts.length}`, ...lost].join("; "),
@@ -74,8 +94,8 @@ export const observationSizes = async (folder: string): Promise<Findings> => {
         target: "none",
         met: lost.length === 0
       },
-      row("The `outline` alone, bytes", total("outline", bytes), "mobile-mcp", total("mobile", bytes) + headers, 0.5),
-      row("The same in tokens, header aside", total("outline", countTokens), "mobile-mcp", total("mobile", countTokens), 0.5)
+      row("The `outline` alone, bytes", total("outline", bytes), "mobile-mcp", total("mobile", bytes) + headers, 1 / 3),
+      row("The same in tokens, header aside", total("outline", countTokens), "mobile-mcp", total("mobile", countTokens), 1 / 3)
     ]
   }
 }

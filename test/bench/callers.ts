@@ -26,9 +26,9 @@ export interface Caller {
 
 export const where = (url: string, stateDir: string) => ["--url", url, "--state-dir", stateDir]
 
-export const connect = async (args: Array<string>) => {
+export const connect = async (args: Array<string>, env: Record<string, string> = ENV) => {
   const client = new Client({ name: "bench", version: "0" })
-  const transport = new StdioClientTransport({ command: process.execPath, args, env: ENV, stderr: "ignore" })
+  const transport = new StdioClientTransport({ command: process.execPath, args, env, stderr: "ignore" })
   await client.connect(transport)
   return { client, pid: transport.pid! }
 }

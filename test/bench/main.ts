@@ -8,6 +8,7 @@ import { checking } from "./checking.ts"
 import { type Findings, fixed, table } from "./figures.ts"
 import { fleetCalls, fleetSuite } from "./fleet.ts"
 import { overHttp } from "./http.ts"
+import { jobSizes } from "./job-bytes.ts"
 import { readingCost, readingRate } from "./ocr.ts"
 import { stageAt, standinStage, VIRTUAL_SCENE, virtualStage } from "./phones.ts"
 import { memory, startUp } from "./processes.ts"
@@ -18,13 +19,13 @@ import { everyTool, longWork } from "./tools.ts"
 
 const USAGE = `Usage: npm run bench -- [options]
 
-  --only PARTS      Any of jobs, bytes, listing, start, growth, check, memory, http, fleet (the default is all of those), tools, long, phones, fleet-suite, shapes, ocr, reading; or all
+  --only PARTS      Any of jobs, bytes, results, listing, start, growth, check, memory, http, fleet (the default is all of those), tools, long, phones, fleet-suite, shapes, ocr, reading; or all
   --shared DIR      The stand-in, which judges job time, and the captured screens. Default: ../shared
   --url URL         Run the jobs on this WebDriverAgent, by the wall clock. They quit and launch apps, tap and type
   --scene FILE      The labels that the jobs use there, as JSON. Default: the virtual phone's
   --standin DIR     Run the jobs on the WebDriverAgent stand-in in this folder. Default: standin in --shared
   --virtual         Run the jobs on the virtual phone, as is done where there is no stand-in
-  --screens DIR     Page sources to measure bytes on. Default: ../shared/data/screens
+  --screens DIR     Page sources to measure bytes on. Default: those in --shared
   --mobile-mcp DIR  Where mobile-mcp is installed (npm install --prefix DIR @mobilenext/mobile-mcp@1.0.4)`
 
 const refuse = (problem: string): never => {
@@ -82,11 +83,10 @@ const PARTS: Record<string, () => Promise<Findings>> = {
     return race(virtualStage, true)
   },
   bytes: async () => {
-    const folder = screens ?? join(ROOT, "../shared/data/screens")
-    if (existsSync(folder)) return observationSizes(folder)
-    console.error(`Skipped: there is no ${folder}. Name a folder of page sources with --screens.`)
-    return {}
+    if (screens !== undefined) return observationSizes([screens])
+    return onScreenshots((folder) => observationSizes(["screens", "more-screens"].map((name) => join(folder, "data", name))))
   },
+  results: jobSizes,
   listing: () => listingSize(mobileMcp),
   start: () => startUp(mobileMcp),
   growth,

@@ -67,10 +67,22 @@ export const SCENARIOS: Record<string, Scenario> = {
   doctor: { tool: "pua_doctor", input: {} },
   apps: { tool: "pua_apps", input: { query: "Clock", source: "installed" } },
   observe: { tool: "pua_observe", input: { mode: "both" } },
+  "observe the changes": {
+    tool: "pua_observe",
+    input: { mode: "diff" },
+    before: async ({ call }) => void (await call("pua_observe"))
+  },
   "observe a picture": { tool: "pua_observe", input: { mode: "screenshot" } },
   "observe within limits": { tool: "pua_observe", input: { snapshot_max_depth: 12, snapshot_max_children: 3 } },
   find: { tool: "pua_find", input: { selector: { predicate: "label == 'Twin'" } } },
   wait: { tool: "pua_wait", input: label("Next") },
+  "wait, and observe": { tool: "pua_wait", input: { ...label("Next"), observe: "both" } },
+  "wait for a change": {
+    tool: "pua_wait",
+    input: { changed: true },
+    before: async ({ call, phone }) => void (await call("pua_observe"), phone.show(list(3)))
+  },
+  "wait in vain": { tool: "pua_wait", input: { changed: true, timeout_seconds: 0 } },
   tap: { tool: "pua_tap", input: { ...label("Next"), expect: { label: "Arrived" }, observe: "diff" } },
   "tap a ref": {
     tool: "pua_tap",
@@ -101,6 +113,7 @@ export const SCENARIOS: Record<string, Scenario> = {
     })
   },
   launch: { tool: "pua_launch_app", input: { bundle_id: APPS.notes, verify: true } },
+  "launch by name": { tool: "pua_launch_app", input: { name: "Notes", verify: true } },
   home: { tool: "pua_press_button", input: { name: "home", verify: true } },
   volume: { tool: "pua_press_button", input: { name: "volumeup" } },
   screenshot: { tool: "pua_screenshot", input: {} },

@@ -55,6 +55,7 @@ export const IN_IMAGE: Omissions = always("mimeType")
 export const IN_ERROR: Omissions = {
   ...always("polls", "attempts", "swipes", "max_swipes", "freshness_scope", "viewport", "target_rect", "native_modals"),
   ...always("unknown_fields", "foreground_verified", "region"),
+  verification_required: (_, { action_complete }) => action_complete === false,
   verified: is(false),
   candidates_truncated: is(false),
   secure_field: is(false),
@@ -76,6 +77,11 @@ export const IN_APP: Omissions = always("aliases", "origin", "verified_at", "tra
 
 const whenComplete = (_: unknown, { complete }: Json): boolean => complete === true
 
+const IN_SEQUENCE: Omissions = {
+  completed_steps: (count, { complete, stopped_at }) => complete === true || count === stopped_at,
+  stop_reason: (reason, { error }) => reason === objectIn(error).code
+}
+
 const IN_LIST: Omissions = {
   ...always("pages", "page_count", "end_marker_seen"),
   stop_reason: whenComplete,
@@ -85,8 +91,9 @@ const IN_LIST: Omissions = {
 export const IN_TOOL: Readonly<Record<string, Omissions>> = {
   pua_ready: { ...always("proof"), state: is("ready"), preview: (value) => objectIn(value).paused === false },
   pua_apps: always("ok", "query", "source"),
-  pua_batch: { completed_steps: whenComplete },
-  pua_flow: { completed_steps: whenComplete, total_steps: whenComplete },
+  pua_batch: IN_SEQUENCE,
+  pua_flow: { ...IN_SEQUENCE, total_steps: whenComplete },
+  pua_launch_app: { bundle_id: (id, { observation }) => id === objectIn(observation).app },
   pua_collect_list: IN_LIST,
   pua_scroll_find: { ...always("swipes"), matches: is(1) },
   // A row and its own text are one thing to a model, so nothing was chosen for it.
