@@ -5,7 +5,7 @@ import { partsOf } from "../../screen/text.ts"
 /** A row as an outline would give it. Its label and its value are added only where they say what its texts do not. */
 const lineOf = ({ type, label = "", name = "", value = "", texts }: RowData): string => {
   const adds = (text: string): boolean => partsOf(text).some((part) => !texts.some((each) => each.includes(part)))
-  const words = adds(label) ? [label, ...texts] : texts
+  const words = label !== "" && adds(label) ? [label, ...texts] : texts
   const parts = [
     words.map(unmistakable).join(" | "),
     words.length === 0 && name !== "" ? `id=${unmistakable(name)}` : "",
