@@ -51,7 +51,7 @@ const toolReference = (): string =>
   [
     NOTICE,
     "# Tool reference",
-    "The arguments and the result of every tool. A field with `?` can be missing. [Using the tools](tools.md) explains outlines, results and limits.",
+    "The arguments and the result of every tool. A field with `?` can be missing. [Using the tools](tools.md) explains outlines, results and limits, and what results leave out over MCP.",
     `## Selectors\n\nEvery field that is given has to match.\n\n${argumentTable(describeArguments(FullSelector.ast))}`,
     ...CATALOGUE.filter((tool) => !tool.preview?.pageOnly).map(toolSection)
   ].join("\n\n") + "\n"
@@ -65,7 +65,7 @@ const errorReference = (withFields: boolean): string =>
       ? ["[Errors and the fallback](errors.md) explains the fields that every error can have. Those listed here are its own."]
       : []),
     table(
-      ["Code", "Screenshot", "What to do", ...(withFields ? ["Fields"] : [])],
+      ["Code", "Shows the screen", "What to do", ...(withFields ? ["Fields"] : [])],
       Object.entries(ADVICE).map(([code, advice]) => [
         `\`${code}\``,
         advice?.use === undefined ? "" : "yes",
