@@ -50,6 +50,9 @@ const look = Effect.fnUntraced(function* (mode: ObserveMode, startedAt: number, 
   if (!changed && now < endAt) return undefined
   const observation = yield* observeAs(mode, read)
   yield* Conversation.see(gistOf(read.screen))
+  // Waiting is part of a job, and no break between two.
+  const idleSince = yield* Clock.currentTimeMillis
+  yield* Conversation.record((recording) => ({ ...recording, idleSince }))
   const warnings = changed ? [] : caveatsOf(read.screen)
   const watched: Watched = {
     changed,
