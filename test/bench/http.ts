@@ -87,7 +87,8 @@ const competition = async (): Promise<Row> => {
     const caller = await servers[nth % 2]!.connect(ERAS[(nth >> 1) % 2], `client ${nth}`)
     while (JSON.parse(await caller.text("pua_phones", { action: "reserve" })).error?.code === "device_busy")
       await sleep(1000 + nth * 5)
-    for (let step = 0; step < 3; step++) await succeed(caller, "pua_device", { action: "set_location", latitude: 0, longitude: nth / 2 })
+    for (let step = 0; step < 3; step++)
+      await succeed(caller, "pua_device", { action: "set_location", latitude: 0, longitude: nth / 2 })
     await succeed(caller, "pua_phones", { action: "release" })
     await caller.close()
   }

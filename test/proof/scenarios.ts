@@ -35,6 +35,9 @@ type Before = NonNullable<Scenario["before"]>
 const onList: Before = ({ phone }) => phone.show(list(16))
 const underAlert: Before = ({ phone }) =>
   phone.showAlert({ title: "Allow?", buttons: ["No", "Yes"], system: true, inSource: false })
+const observed: Before = async ({ call }) => {
+  await call("pua_observe")
+}
 const focused: Before = async ({ call }) => {
   await call("pua_tap", { selector: { label: "Name" } })
 }
@@ -70,7 +73,7 @@ export const SCENARIOS: Record<string, Scenario> = {
   "observe the changes": {
     tool: "pua_observe",
     input: { mode: "diff" },
-    before: async ({ call }) => void (await call("pua_observe"))
+    before: observed
   },
   "observe a picture": { tool: "pua_observe", input: { mode: "screenshot" } },
   "observe within limits": { tool: "pua_observe", input: { snapshot_max_depth: 12, snapshot_max_children: 3 } },
@@ -80,7 +83,10 @@ export const SCENARIOS: Record<string, Scenario> = {
   "wait for a change": {
     tool: "pua_wait",
     input: { changed: true },
-    before: async ({ call, phone }) => void (await call("pua_observe"), phone.show(list(3)))
+    before: async (scene) => {
+      await observed(scene)
+      onList(scene)
+    }
   },
   "wait in vain": { tool: "pua_wait", input: { changed: true, timeout_seconds: 0 } },
   tap: { tool: "pua_tap", input: { ...label("Next"), expect: { label: "Arrived" }, observe: "diff" } },

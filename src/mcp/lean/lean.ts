@@ -84,7 +84,7 @@ export const leanResult = (tool: string, input: unknown, whole: Json, before: La
             observation: leanObservation,
             error: leanError,
             recovery,
-            ...(name === "pua_batch" && { results: each((step, at) => leanCall(`pua_${objectIn(steps[at]).op}`, step)) }),
+            ...(name === "pua_batch" && { results: each((step, at) => leanCall(`pua_${String(objectIn(steps[at]).op)}`, step)) }),
             ...(name === "pua_flow" && { outputs: each(leanOutput) }),
             ...(name === "pua_apps" && { candidates: each((app) => without(Fields.IN_APP, app)) }),
             ...(name === "pua_scroll_find" && { target: leanTarget })
