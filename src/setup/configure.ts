@@ -80,7 +80,7 @@ export const planConfig = Effect.fnUntraced(function* (wishes: Wishes) {
     local_port: port,
     device_port: wishes.device_port ?? DEVICE_PORT,
     mjpeg_device_port: previous?.udid === udid ? previous.mjpeg_device_port : undefined,
-    developer_image: wishes.developer_image ?? previous?.developer_image,
+    developer_image: wishes.developer_image ?? (previous?.udid === udid ? previous.developer_image : undefined),
     open_to_network: wishes.open_to_network || undefined
   }
   const repair = ["Correct it, or run `iphone-use setup` with no options, which finds these by itself."]

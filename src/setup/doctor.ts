@@ -104,9 +104,9 @@ export const diagnose: Setup<Diagnosis, never> = Effect.gen(function* () {
     ...when(!checks.node, "Install Node 20.19 or later (22.12 or later on 22, or 24 and up)."),
     ...when(builds && !checks.npm, "Install npm 10 or later."),
     ...problemIn(read),
+    ...(inspected?.steps ?? []),
     // Without Xcode or go-ios no device can be listed, and saying so would only repeat the first step.
     ...when(builds ? checks.full_xcode : missing.length === 0, ...(found?.next_steps ?? problemIn(discovery))),
-    ...(inspected?.steps ?? []),
     ...when(builds && checks.configured, ...problemIn(pinned)),
     ...when(profile.expired === true && signed, ADVICE_ON.expired),
     ...when(down, `The runner is not answering. ${runSetup("start")}`),

@@ -16,7 +16,7 @@ import { fingerprintOf, requireBuild, requireSourceFor } from "./jobs/build.ts"
 import { activeJobs, orphans } from "./jobs/ownership.ts"
 import { isActive, isRunner } from "./jobs/record.ts"
 import { WDA_VERSION } from "./jobs/source.ts"
-import { isOutOfReach, OUT_OF_REACH, waitFor } from "./jobs/view.ts"
+import { isOutOfReach, waitFor } from "./jobs/view.ts"
 import { absolutePath, readConfig, type RunnerConfig } from "./runner-config.ts"
 
 const POLL_SECONDS = 1
@@ -33,7 +33,7 @@ const follow = Effect.fnUntraced(function* (guide: Guide, first: Job) {
     const now = yield* Clock.currentTimeMillis
     const details = { job_id: job.id, log_path: job.log_path }
     if (!isActive(job)) return yield* setupFailed(job.error ?? `The ${job.action} job was ${job.state}.`, job.next_steps, details)
-    if (isOutOfReach(job, now)) return yield* setupFailed("The runner does not answer.", OUT_OF_REACH, details)
+    if (isOutOfReach(job, now)) return yield* setupFailed("The runner does not answer.", job.next_steps, details)
     if (isRunner(job) && now - startedAt > START_LIMIT_MILLIS) {
       const steps = [
         ...job.next_steps,

@@ -45,7 +45,7 @@ describe("set-up with go-ios", () => {
     expect(second.filter(isAlive)).toEqual([])
   }, 120_000)
 
-  it("downloads an image only when a person agrees, and mounts that copy after the phone restarts", async (context) => {
+  it("downloads an image only when a person agrees, and mounts that copy when pua_ready restarts the runner", async (context) => {
     const linux = await startLinux(context, "16.7.2")
     const downloads = () => linux.linesOf("calls").filter((call) => call.startsWith("image auto")).length
     linux.configure()
@@ -55,9 +55,11 @@ describe("set-up with go-ios", () => {
     expect([piped.code, piped.stderr, downloads()]).toEqual([1, expect.stringContaining("none was downloaded"), 0])
 
     expect(await atTerminal(linux, ["setup"], "2")).toMatch(/third party[^]*READY/)
-    await linux.setup("stop")
     linux.state.mounted = false
-    expect(await linux.start()).toMatchObject({ state: "running" })
+    const fault = linux.phone.fault("GET /source", "error", { message: "Error Domain=XCTDaemonErrorDomain Code=41", times: 99 })
+    const { job_id } = (await linux.call("pua_ready", { screenshot: false })).recovery
+    fault.clear()
+    expect(await linux.setup("status", { job_id, wait_seconds: 30 })).toMatchObject({ wait_reason: "service_ready" })
     expect([downloads(), linux.state.changes]).toEqual([1, ["mount downloaded", "mount downloaded"]])
     expect(linux.linesOf("calls").filter((call) => call.startsWith("tunnel"))).toEqual([])
   }, 120_000)

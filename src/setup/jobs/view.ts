@@ -16,7 +16,7 @@ import { verified } from "./ownership.ts"
 import { isActive, isRunner, isStarting, logFile, millisOf, readRecord } from "./record.ts"
 import { WAY_OUT } from "./source.ts"
 
-export const OUT_OF_REACH: ReadonlyArray<string> = [
+const OUT_OF_REACH: ReadonlyArray<string> = [
   "The runner has started, and cannot be reached. Check that the phone is connected by cable, not only by Wi-Fi.",
   `If it is, a possible cause is that the runner is bound to the phone's loopback address. ${WAY_OUT}`
 ]
@@ -29,13 +29,13 @@ export const isOutOfReach = (job: Pick<Job, "listening_at" | "service_started_at
 export const viewOf = Effect.fnUntraced(function* (job: Job) {
   const path = (yield* Store).path(logFile(job.id))
   const tail = yield* logTail(path)
-  // Only xcodebuild's log is searched for causes. Other failures come with their own advice.
+  // Only xcodebuild's log is searched for causes. go-ios's failures come with their advice, and it cannot undo the binding.
   const byXcode = job.action === "fetch" || (yield* isBuiltHere(yield* configIfAny))
   const steps = [
     ...(job.advice ?? []),
     // A good build's log mentions profiles and certificates too, which would be taken for signing problems.
     ...(job.state === "succeeded" || !byXcode ? [] : adviceOn(`${job.error ?? ""}\n${tail}`)),
-    ...(isActive(job) && isOutOfReach(job, yield* Clock.currentTimeMillis) ? OUT_OF_REACH : []),
+    ...(isActive(job) && isOutOfReach(job, yield* Clock.currentTimeMillis) ? OUT_OF_REACH.slice(0, byXcode ? undefined : 1) : []),
     ...(job.state === "interrupted" ? ["Its worker has gone without a word. Run the same action again."] : [])
   ]
   return {

@@ -10,7 +10,8 @@ export const ADVICE = {
   runner: `The runner has to be built and signed with Xcode, once. ${ON_A_MAC}`,
   image:
     "The runner needs Apple's developer image, which a phone forgets when it restarts. Ask the owner to run `iphone-use setup` in a terminal, which offers to download one. Or copy one from a Mac, and run `iphone-use setup --developer-image PATH`.",
-  otherImage: "If the image does not suit this version of iOS, copy one from a Mac: `iphone-use setup --developer-image PATH`.",
+  otherImage:
+    "If the image does not suit this version of iOS, copy one from a Mac and run `iphone-use setup --developer-image PATH`. Or delete it, and run `iphone-use setup`.",
   update:
     "On iOS 17.0 to 17.4, go-ios needs root for its tunnel, and set-up does not use root. Update the phone to 17.4.1 or later."
 } as const

@@ -30,7 +30,7 @@ const adapt = Effect.fnUntraced(function* ({ team_id: _team, open_to_network: _o
   if (id !== undefined && second === undefined) return { ...proposed, bundle_id: id, go_ios: true }
   const problem =
     second === undefined
-      ? `The phone has no runner ${named === undefined ? "with the bundle id that set-up gives" : named}.`
+      ? `The phone has no runner ${named ?? "that is known to be from `iphone-use setup`"}.`
       : "The phone has more than one runner."
   const choosing = choices.length === 0 ? [] : ["To use one that it has: `iphone-use setup --bundle-id ID`."]
   return yield* setupFailed(problem, [...choosing, ...(second === undefined ? [ADVICE.runner] : [])], { choices })
