@@ -1,6 +1,6 @@
 // A Linux computer with a phone on its cable. `ios` is the real program, apart from the two commands in `IOS`.
 import { Effect, ManagedRuntime } from "effect"
-import { existsSync, readFileSync, writeFileSync } from "node:fs"
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { onTestFinished, type TestContext } from "vitest"
 import { layer } from "../../src/runtime/iphone.ts"
@@ -20,6 +20,7 @@ export const runnerApp = (id: string) => ({
 })
 
 // The mock has no XCTest, and a test must download nothing. A file named `real-runwda` lets the real program try all the same.
+// It takes a quarter of a second to start, so what it says of the phones themselves is asked once in a test.
 const IOS = `
   echo "$* port=$GO_IOS_AGENT_PORT" >> "$here/calls"
   [ "$1" = runwda ] && [ ! -f "$here/real-runwda" ] && exec "${process.execPath}" "$here/runwda.cjs" "$@"
@@ -27,6 +28,11 @@ const IOS = `
     image="\${3#--basedir=}/DeveloperDiskImage.dmg"
     mkdir -p "\${3#--basedir=}" && printf downloaded > "$image" && printf signed > "$image.signature"
     exec "$real" image mount "--path=$image" "$4"
+  fi
+  if [ "$1" = list ] || [ "$1" = lockdown ]; then
+    answer="$here/answer $(echo "$* $USBMUXD_SOCKET_ADDRESS" | cksum)"
+    [ -s "$answer" ] || "$real" "$@" > "$answer" || exit
+    exec cat "$answer"
   fi
   exec "$real" "$@"`
 
@@ -71,7 +77,7 @@ export const startLinux = async (context: TestContext, version: string) => {
     await setup("stop")
     await runtime.dispose()
   })
-  await setup("status")
+  mkdirSync(stateDir)
   const writeState = (name: string, content: object) => writeFileSync(join(stateDir, name), JSON.stringify(content))
   return {
     bin,
