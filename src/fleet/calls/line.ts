@@ -31,6 +31,11 @@ export const lineToFleet = Effect.fnUntraced(function* (memory: Memory, device: 
   const stand = (phone: string, standing: Standing) =>
     memory.change((before) => ({ ...before, standings: { ...before.standings, [phone]: standing } }))
 
+  const noteMissed = (phone: string): Effect.Effect<void> =>
+    logged("note a lost reply")(
+      Effect.flatMap(memory.recall, ({ standings }) => stand(phone, { ...standings?.[phone], missed: true }))
+    )
+
   const callOn = Effect.fnUntraced(function* (phone: string, tool: string, input: unknown, usesPhone: boolean) {
     const { standings, chosen, state } = yield* memory.recall
     const before = standings?.[phone] ?? {}
@@ -38,7 +43,9 @@ export const lineToFleet = Effect.fnUntraced(function* (memory: Memory, device: 
     const order = { tool, input, caller, conversation, holder, reserved: chosen === phone && state === "reserved" }
     const unheard = { ...before, doubt: `${tool}, whose reply was lost,`, missed: true }
     // The doubt is on record before the write is allowed, and only the call's own reply lifts it.
-    const { reply, standing } = yield* send(phone, { ...order, standing: usesPhone ? before : undefined }, stand(phone, unheard))
+    const sending = send(phone, { ...order, standing: usesPhone ? before : undefined }, stand(phone, unheard))
+    // The host may think that a reply arrived which got no further than this.
+    const { reply, standing } = yield* Effect.onInterrupt(sending, () => (usesPhone ? noteMissed(phone) : Effect.void))
     if (standing !== undefined && JSON.stringify(standing) !== JSON.stringify((yield* memory.recall).standings?.[phone]))
       yield* logged("note where the conversation stands")(stand(phone, standing))
     for (const path of reply.exports) named.add(path)

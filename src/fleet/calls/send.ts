@@ -1,5 +1,6 @@
 // Sends one call to the host of a phone, and says truly what became of it.
 import * as Clock from "effect/Clock"
+import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
@@ -75,12 +76,12 @@ export const send = Effect.fnUntraced(function* (
       last(onTold(Replied, (outcome) => Effect.sync(() => (seen.outcome = outcome))))
     ])
     // A ticket can safely be sent again, since a talk is joined only once.
-    yield* broker.request(hostSubject(host, "call"), broker.beatMillis, JSON.stringify(ticket)).pipe(
-      Effect.retry({ while: (why) => why === "silent" }),
-      Effect.mapError(() => "is not connected"),
-      Effect.zipRight(joined),
-      Effect.timeoutFail({ duration: BEATS * broker.beatMillis, onTimeout: () => "does not answer" })
-    )
+    for (let beats = 0; !(yield* Deferred.isDone(joined)); beats++) {
+      if (beats === BEATS) return yield* Effect.fail("does not answer")
+      // A host answers this once it has joined.
+      const answer = yield* Effect.merge(broker.request(hostSubject(host, "call"), broker.beatMillis, JSON.stringify(ticket)))
+      if (answer === "nobody" && !(yield* Deferred.isDone(joined))) return yield* Effect.fail("is not connected")
+    }
     yield* ended
   })
   // What was seen is read only once the talk is closed, and can no longer change.

@@ -1,8 +1,8 @@
 // A host's side of tool calls. Each conversation has a local line to each phone that it uses.
+import type { Msg } from "@nats-io/transport-node"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as FiberSet from "effect/FiberSet"
-import * as Queue from "effect/Queue"
 import * as Schedule from "effect/Schedule"
 import { beginCall, Call, CallerName, OnProgress, RequestedAt } from "../../core/call.ts"
 import { FleetUnreachable } from "../../core/errors.ts"
@@ -89,10 +89,8 @@ const callOn = Effect.fnUntraced(function* (visit: Visit, order: Order, asking: 
     yield* Effect.addFinalizer((exit) =>
       exit._tag === "Success" ? Effect.void : logged("release the phone")(phone.provide(Desk.release))
     )
-  const news = yield* Queue.sliding<string>(16)
-  yield* Effect.forkScoped(Effect.forever(Effect.flatMap(news.take, (message) => asking.ask(Progressed, message))))
   const calling = line.call(tool, input).pipe(
-    Effect.provideService(OnProgress, (message) => void news.unsafeOffer(message)),
+    Effect.provideService(OnProgress, (message) => void Effect.runFork(asking.ask(Progressed, message))),
     Effect.provideService(RequestedAt, (yield* Clock.currentTimeMillis) - waitedMillis)
   )
   const tell = Effect.fnUntraced(function* (reply: Reply) {
@@ -133,8 +131,9 @@ export const serveCalls = Effect.fnUntraced(function* (host: Host) {
       offered === undefined ? `no longer has a phone called "${name}"` : `has ${MAX_VISITS} conversations, which is its limit`
     return visits.get(key) ?? (yield* new FleetUnreachable(`The host "${host.name}" ${why}.`))
   })
-  const answer = Effect.fnUntraced(function* (asking: Asking) {
+  const answer = Effect.fnUntraced(function* (asking: Asking, invitation: Msg) {
     const order = yield* asking.ask(WhichCall, null)
+    invitation.respond()
     const call = (visit: Visit) => {
       const calling = Effect.provideService(callOn(visit, order, asking), CallerName, order.caller)
       return Effect.acquireUseRelease(
@@ -151,7 +150,7 @@ export const serveCalls = Effect.fnUntraced(function* (host: Host) {
   const run = yield* FiberSet.makeRuntime<Broker>()
   yield* broker.listen(hostSubject(host.name, "call"), (message) => {
     const ticket = readTicket(message)
-    if (ticket !== undefined && message.respond()) run(joinTalk(ticket, answer))
+    if (ticket !== undefined) run(joinTalk(ticket, (asking) => answer(asking, message)))
   })
 
   const isOver = ({ holder, calls, usedAt, phone }: Visit): Effect.Effect<boolean> => {

@@ -1,5 +1,6 @@
 // The runner's side of one chain's talk: it fills in the flows' logs from what the host tells, and lends them its computer.
 import * as Clock from "effect/Clock"
+import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { ActionUncertain, FleetUnreachable } from "../../core/errors.ts"
@@ -142,7 +143,7 @@ export const follow = Effect.fnUntraced(function* (chain: Chain<Job>, dispatch: 
     const broken = yield* Effect.gen(function* () {
       const { ticket, joined, ended } = yield* openTalk(yield* handlersFor(chain, dispatch, told))
       dispatch.waiting.set(ticket, chain)
-      yield* joined
+      yield* Deferred.await(joined)
       dispatch.waiting.delete(ticket)
       return yield* Effect.as(ended, undefined)
     }).pipe(Effect.scoped, Effect.merge)

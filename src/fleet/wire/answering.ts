@@ -110,5 +110,5 @@ export const openTalk = Effect.fnUntraced(function* (handlers: ReadonlyArray<Han
     return "has stopped answering" as const
   })
   run(Effect.flatMap(watch, (why) => Deferred.fail(ended, why)))
-  return { ticket, joined: Effect.asVoid(Deferred.await(joined)), ended: Deferred.await(ended) }
+  return { ticket, joined, ended: Deferred.await(ended) }
 })

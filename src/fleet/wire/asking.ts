@@ -1,8 +1,9 @@
 // The host's end of a talk.
 import { headers, type Msg } from "@nats-io/transport-node"
-import * as Deferred from "effect/Deferred"
+import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
-import * as Exit from "effect/Exit"
+import * as Fiber from "effect/Fiber"
+import * as FiberId from "effect/FiberId"
 import * as Schema from "effect/Schema"
 import { randomHex } from "../../core/ids.ts"
 import { WritePermit } from "../../wda/once.ts"
@@ -24,10 +25,15 @@ const stopwatch = (): (() => number) => {
 /** Does the work that a ticket stands for, and sends no write without its caller's leave. It stops if the caller gives up. */
 export const joinTalk = Effect.fnUntraced(function* <R>(ticket: Ticket, work: (asking: Asking) => Effect.Effect<void, never, R>) {
   const broker = yield* Broker
-  const [asker, { beatMillis }, over] = [randomHex(24), ticket, yield* Deferred.make<void>()]
-  let [serial, missedBeats] = [0, 0]
-  const giveUp = Effect.zipRight(Deferred.succeed(over, undefined), Effect.interrupt)
-  yield* broker.listen(closingSubject(ticket), () => Deferred.unsafeDone(over, Exit.void))
+  const [asker, { beatMillis }] = [randomHex(24), ticket]
+  let [serial, missedBeats, isOver] = [0, 0, false]
+  let working: Fiber.RuntimeFiber<void> | undefined
+  const end = (): void => {
+    isOver = true
+    working?.unsafeInterruptAsFork(FiberId.none)
+  }
+  const giveUp = Effect.zipRight(Effect.sync(end), Effect.interrupt)
+  yield* broker.listen(closingSubject(ticket), end)
 
   /** `undefined` if no answer came in time. */
   const send = (label: Omit<Label, "peer" | "asker">, beats: number, data?: Buffer): Effect.Effect<Msg | undefined> => {
@@ -40,7 +46,7 @@ export const joinTalk = Effect.fnUntraced(function* <R>(ticket: Ticket, work: (a
   }
   const deliver = Effect.fnUntraced(function* (label: Omit<Label, "peer" | "asker">, data?: Buffer) {
     for (;;) {
-      const message = (yield* Deferred.isDone(over)) ? yield* giveUp : yield* send(label, BEATS_TO_RESEND, data)
+      const message = isOver ? yield* giveUp : yield* send(label, BEATS_TO_RESEND, data)
       if (message !== undefined) return message
     }
   })
@@ -62,8 +68,8 @@ export const joinTalk = Effect.fnUntraced(function* <R>(ticket: Ticket, work: (a
 
   const permit: Effect.Effect<Effect.Effect<void>> = Effect.suspend(() => {
     const age = stopwatch()
-    const isGood = Effect.map(Deferred.isDone(over), (isOver) => !isOver && age() < BEATS_OF_A_PERMIT * beatMillis)
-    const recheck = Effect.asVoid(Effect.unlessEffect(Effect.flatten(permit), isGood))
+    const isGood = (): boolean => !isOver && age() < BEATS_OF_A_PERMIT * beatMillis
+    const recheck = Effect.asVoid(Effect.unless(Effect.flatten(permit), isGood))
     return Effect.zipRight(ask(MayWrite, null), Effect.as(recheck, recheck))
   })
   const beat = Effect.gen(function* () {
@@ -72,9 +78,10 @@ export const joinTalk = Effect.fnUntraced(function* <R>(ticket: Ticket, work: (a
       yield* Effect.zip(send({ name: "", serial: 0, part: 0, parts: 0 }, 1), Effect.sleep(beatMillis), { concurrent: true })
   })
   yield* Effect.forkScoped(Effect.zipRight(beat, giveUp))
-  yield* Effect.provideService(work({ ask }), WritePermit, permit).pipe(
-    Effect.tapDefect((cause) => Effect.logError("Work for a fleet's caller failed.", String(cause))),
-    Effect.exit,
-    Effect.race(Deferred.await(over))
+  working = yield* Effect.provideService(work({ ask }), WritePermit, permit).pipe(
+    Effect.tapDefect((cause) => Effect.logError("Work for a fleet's caller failed.", Cause.pretty(cause))),
+    Effect.fork
   )
+  yield* Effect.onInterrupt(Fiber.await(working), () => Effect.zipRight(Effect.sync(end), Fiber.await(working)))
+  end()
 }, Effect.scoped)
