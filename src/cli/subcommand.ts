@@ -55,7 +55,7 @@ export const subcommand = <const Config extends Command.Command.Config>(
     // `@effect/cli` would take a misspelt option for an argument, and blame the word after it.
     const known = JSON.stringify(Usage.enumerate(Command.getUsage(command), CliConfig.defaultConfig)).match(/--[\w-]+/g) ?? []
     const unknown = words.find((word) => word.startsWith("--") && ![...BUILT_IN, ...known].includes(word.split("=")[0] ?? word))
-    if (unknown !== undefined) return yield* failWith(2, `Unknown option: ${unknown}. Try --help.`)
+    if (unknown !== undefined) return yield* failWith(2, `Unknown option: ${unknown.split("=")[0]}. Try --help.`)
     yield* Command.run(command, { name: "iphone-use", version: VERSION })(["node", "iphone-use", ...words]).pipe(
       withPlainPipes,
       Effect.provide([NodeFileSystem.layer, NodePath.layer, NodeTerminal.layer, settings]),

@@ -26,7 +26,7 @@ const PATH_FIELDS = new Set(["path", "file", "folder", "previous", "log_path", "
 /** Nothing else of a state directory leaves its host. */
 const SHARED: ReadonlyArray<string> = [PATHS.artifacts, PATHS.exports, PATHS.flows, PATHS.jobLogs]
 
-const mapPaths = (value: unknown, change: (path: string) => string): unknown => {
+export const mapPaths = (value: unknown, change: (path: string) => string): unknown => {
   if (Array.isArray(value)) return value.map((each) => mapPaths(each, change))
   if (!Predicate.isRecord(value)) return value
   return Record.map(value, (each, field) =>

@@ -1,8 +1,10 @@
-import { Effect } from "effect"
+import { Effect, ManagedRuntime } from "effect"
 import { randomBytes } from "node:crypto"
 import { mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
+import { layer } from "../../src/runtime/iphone.ts"
+import { answer, makeBuild } from "../apps/support.ts"
 import { flowOf } from "../flows/support.ts"
 import { APPS_HOST } from "../preview/support.ts"
 import { CALLS, comparable } from "../support/calls.ts"
@@ -198,4 +200,16 @@ it("pictures, exports and arguments larger than the broker's messages arrive, at
   const params = Object.fromEntries(big.slice(0, 5).map((value, at) => [`p${at}`, value]))
   const input = JSON.stringify({ action: "run", name: "0", params })
   expect((await runCli(["pua_flow", "-", ...shell.where], { input })).json.error.message).toContain("p4")
+})
+
+it("a build that a call names is the caller's, and the owner's approval at the host holds for it", async (context) => {
+  const { url } = await startBroker(context)
+  const host = await startHost(url, "mac", [""])
+  const [{ call }, install] = [await callerAt(url), { action: "install", path: makeBuild() }]
+  const { error } = await call("pua_app", install)
+  const atHost = ManagedRuntime.make(layer({ stateDir: host.stateDir }))
+  await answer({ runtime: atHost }, error).finally(() => atHost.dispose())
+  expect([error.code, (await call("pua_app", install)).error]).toEqual(["approval_required", undefined])
+  expect(readFileSync(join(host.stateDir, "builds.json"), "utf8")).toContain(join(host.stateDir, "fleet/parcels"))
+  expect((await call("pua_app", { ...install, path: "none.ipa" })).error.message).toContain(join(process.cwd(), "none.ipa"))
 })

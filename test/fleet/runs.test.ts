@@ -6,7 +6,8 @@ import { join } from "node:path"
 import { expect, it, onTestFinished } from "vitest"
 import { makeBuild, setPolicy, SHOP } from "../apps/support.ts"
 import { filesUnder, flowOf, maestroOf, textOf } from "../flows/support.ts"
-import { APPS, scratch, spawnCli } from "../support/rig.ts"
+import { comparable } from "../support/calls.ts"
+import { APPS, runCli, scratch, spawnCli } from "../support/rig.ts"
 import {
   callerAt,
   marksOn,
@@ -97,14 +98,14 @@ it("sends a build and media to the host, and keeps a Maestro flow's requests and
   const folder = folderOf({
     "a.yaml": maestroOf([...commands, `takeScreenshot: ${shot}`, `assertScreenshot: ${shot}`], "", APPS.settings),
     "b.yaml": maestroOf(["clearState", 'addMedia: [\'${"photo" + ".png"}\']'], "", SHOP),
-    "c.yaml": flowOf([`launch_app: { bundle_id: ${APPS.settings} }`, MISSING]),
+    "c.yaml": flowOf([`launch_app: { bundle_id: ${APPS.settings} }`, `screenshot: ${shot}-own.png`, MISSING]),
     "fetch.js": `output.row = http.get("http://127.0.0.1:${(server.address() as any).port}").body`,
     "photo.png": "pixels"
   })
   const shell = shellAt(url)
   const { json } = await shell.run([folder, "--app", build, "--json"])
   expect(verdicts(json)).toEqual({ a: "passed", b: "error", c: "failure" })
-  expect([existsSync(`${shot}.png`), json.flows[1].error.message]).toEqual([
+  expect([existsSync(`${shot}.png`) && existsSync(`${shot}-own.png`), json.flows[1].error.message]).toEqual([
     true,
     expect.stringContaining("no expression in the name of a file")
   ])
@@ -114,7 +115,12 @@ it("sends a build and media to the host, and keeps a Maestro flow's requests and
   expect(managed.map(({ command }) => command)).toEqual(["install", "add_media", "clear"])
   expect([managed[1].path.startsWith(host.stateDir), textOf(managed[1].path)]).toEqual([true, "pixels"])
   expect(readFileSync(filesUnder(host.stateDir).find((path) => path.endsWith(".app/Shop"))!).equals(code)).toBe(true)
-  expect((await shell.run([folder, "--app", "none.ipa"])).stderr).toContain("no such .app folder or .ipa file")
+
+  const [local] = (await runCli(["run", join(folder, "c.yaml"), "--json", "--virtual"])).json.flows
+  const steady = (flow: object) =>
+    JSON.parse(comparable(flow), (key, value) => (["seconds", "device", "screen", "log"].includes(key) ? undefined : value))
+  expect(steady(json.flows[2])).toEqual(steady(local))
+  expect((await shell.run([folder, "--app", "none.ipa"])).stderr).toContain("There is no file or .app folder")
 })
 
 it("leaves out a phone that cannot be used, and ends when no host is left", async (context) => {

@@ -1,14 +1,17 @@
 // The questions that a host asks in the talk for one tool call.
 import * as Schema from "effect/Schema"
-import { Count, Flag, flags, maybe, maybeTexts, struct, Text, texts, Texts } from "../../core/shapes.ts"
+import { Count, Flag, flags, List, maybe, maybeTexts, struct, Text, texts, Texts } from "../../core/shapes.ts"
 import { Standing } from "../../store/files.ts"
 import { WithCopies } from "../copies.ts"
+import { Parcel } from "../parcels.ts"
 import { Id, question } from "../wire/talk.ts"
 
 export const Order = struct(() => ({
   /** `phone` is its name on the host, and `caller` what others are told of who has reserved it. */
   ...texts("phone", "tool", "caller"),
   input: Schema.Unknown,
+  /** The files that `input` names. */
+  parcels: List(Parcel),
   conversation: Id,
   /** The process that the conversation ends with. Commands at a shell have none. */
   holder: maybe(Id),

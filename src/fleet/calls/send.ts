@@ -5,13 +5,16 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
 import { OnProgress, RequestedAt } from "../../core/call.ts"
+import { resolve } from "node:path"
 import { advised } from "../../core/advice.ts"
 import { ActionUncertain, type StateUnavailable, type ToolError } from "../../core/errors.ts"
 import { toWire, type WireError } from "../../core/failure.ts"
+import { expandHome } from "../../core/settings.ts"
 import { AnyObject, maybe, struct } from "../../core/shapes.ts"
 import type { Reply } from "../../runtime/line.ts"
 import { errorReply } from "../../runtime/pipeline.ts"
-import { keepCopies } from "../copies.ts"
+import { keepCopies, mapPaths } from "../copies.ts"
+import { handingOver, requireParcel } from "../parcels.ts"
 import { hostSubject, partsOf } from "../roll.ts"
 import { last, on, onTold, openTalk } from "../wire/answering.ts"
 import { BEATS, Broker, unreachable } from "../wire/broker.ts"
@@ -52,17 +55,28 @@ const toReply = Effect.fnUntraced(function* ({ reply, ok, wrote, picture, mimeTy
   } satisfies Omit<Reply, "lost">
 })
 
+const TAKING_FILES = ["pua_app", "pua_device", "pua_batch"]
+
+/** A `path` in a call is the caller's, as it would be without a fleet. */
+const withParcels = Effect.fnUntraced(function* ({ tool, input: given }: Pick<Order, "tool" | "input">) {
+  const paths = new Set<string>()
+  const note = (path: string): string => (paths.add(path), path)
+  const input = TAKING_FILES.includes(tool) ? mapPaths(given, (path) => note(resolve(expandHome(path, process.env)))) : given
+  return { input, parcels: yield* Effect.forEach(paths, requireParcel) }
+})
+
 /**
  * `beforeWrite` runs before the host is first allowed to change the phone. A call that got no further than that fails as one
  * that was not sent, whatever became of its host.
  */
 export const send = Effect.fnUntraced(function* (
   phone: string,
-  order: Omit<Order, "phone" | "waitedMillis">,
+  order: Omit<Order, "phone" | "parcels" | "waitedMillis">,
   beforeWrite: Effect.Effect<void, StateUnavailable>
 ) {
   const [broker, report, now] = [yield* Broker, yield* OnProgress, yield* Clock.currentTimeMillis]
   const [{ host, phone: name }, since] = [partsOf(phone), (yield* RequestedAt) ?? now]
+  const sent = { ...order, ...(yield* withParcels(order)), phone: name }
   const seen: { mayHaveWritten: boolean; outcome?: Outcome; unsaved?: StateUnavailable } = { mayHaveWritten: false }
   const permit = Effect.tapBoth(beforeWrite, {
     onSuccess: () => Effect.sync(() => (seen.mayHaveWritten = true)),
@@ -70,7 +84,8 @@ export const send = Effect.fnUntraced(function* (
   })
   const talking = Effect.gen(function* () {
     const { ticket, joined, ended } = yield* openTalk([
-      on(WhichCall, () => Effect.map(Clock.currentTimeMillis, (at) => ({ ...order, phone: name, waitedMillis: at - since }))),
+      on(WhichCall, () => Effect.map(Clock.currentTimeMillis, (at) => ({ ...sent, waitedMillis: at - since }))),
+      handingOver(() => sent.parcels),
       onTold(MayWrite, () => (seen.mayHaveWritten ? Effect.void : permit)),
       onTold(Progressed, (message) => Effect.sync(() => report(message))),
       last(onTold(Replied, (outcome) => Effect.sync(() => (seen.outcome = outcome))))

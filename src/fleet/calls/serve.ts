@@ -12,10 +12,12 @@ import { Desk, type ListedPhone } from "../../phone/desk.ts"
 import { type Line, lineTo, type Reply } from "../../runtime/line.ts"
 import type { Standing } from "../../store/files.ts"
 import { currentReservation } from "../../store/reservation.ts"
+import type { Store } from "../../store/store.ts"
 import type { IPhoneService } from "../../tools/iphone.ts"
 import { writeInDoubt } from "../../wda/journal.ts"
-import { withCopies } from "../copies.ts"
+import { mapPaths, withCopies } from "../copies.ts"
 import type { Host, HostedPhone } from "../host.ts"
+import { fetchParcels } from "../parcels.ts"
 import { hostSubject, type Inquiry } from "../roll.ts"
 import { joinTalk } from "../wire/asking.ts"
 import { Broker } from "../wire/broker.ts"
@@ -82,7 +84,10 @@ const resume = Effect.fnUntraced(function* (visit: Visit, { reserved }: Order, s
 
 const callOn = Effect.fnUntraced(function* (visit: Visit, order: Order, asking: Asking) {
   const { phone, line } = visit
-  const { tool, input, standing, waitedMillis } = order
+  const { tool, standing, waitedMillis } = order
+  const requestedAt = (yield* Clock.currentTimeMillis) - waitedMillis
+  const copies = yield* fetchParcels(asking, order.parcels)
+  const input = copies.size === 0 ? order.input : mapPaths(order.input, (path) => copies.get(path) ?? path)
   if (standing !== undefined) yield* logged("resume a conversation")(phone.provide(resume(visit, order, standing)))
   // A caller that never hears of a new reservation would never end it.
   if (tool === "pua_phones" && !(yield* holds(visit)))
@@ -91,7 +96,7 @@ const callOn = Effect.fnUntraced(function* (visit: Visit, order: Order, asking: 
     )
   const calling = line.call(tool, input).pipe(
     Effect.provideService(OnProgress, (message) => void Effect.runFork(asking.ask(Progressed, message))),
-    Effect.provideService(RequestedAt, (yield* Clock.currentTimeMillis) - waitedMillis)
+    Effect.provideService(RequestedAt, requestedAt)
   )
   const tell = Effect.fnUntraced(function* (reply: Reply) {
     const after = standing && (yield* loggedOr("read the journal", standing)(phone.provide(standingNow)))
@@ -142,12 +147,9 @@ export const serveCalls = Effect.fnUntraced(function* (host: Host) {
         () => Effect.sync(() => Object.assign(visit, { calls: visit.calls - 1, usedAt: Date.now() }))
       )
     }
-    yield* Effect.matchEffect(visitFor(order), {
-      onSuccess: call,
-      onFailure: (error) => deliver(asking, failedReply(error), "/")
-    })
+    yield* Effect.catchAll(Effect.flatMap(visitFor(order), call), (error) => deliver(asking, failedReply(error), "/"))
   })
-  const run = yield* FiberSet.makeRuntime<Broker>()
+  const run = yield* FiberSet.makeRuntime<Broker | Store>()
   yield* broker.listen(hostSubject(host.name, "call"), (message) => {
     const ticket = readTicket(message)
     if (ticket !== undefined) run(joinTalk(ticket, (asking) => answer(asking, message)))

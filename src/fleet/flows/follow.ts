@@ -4,18 +4,18 @@ import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { ActionUncertain, FleetUnreachable } from "../../core/errors.ts"
-import { Origin } from "../../flows/origin.ts"
+import { Origin, type OriginService } from "../../flows/origin.ts"
 import { INTERRUPTED } from "../../flows/suite/attempt.ts"
 import { beginRetry, type FlowLog, type Progress, putBack, type StepLog, stoppedBy } from "../../flows/suite/log.ts"
 import type { Chain } from "../../flows/suite/select.ts"
 import type { Job } from "../../flows/suite/worker.ts"
 import { Store } from "../../store/store.ts"
 import { keepCopies, type WithCopies } from "../copies.ts"
+import { handingOver, type Parcel } from "../parcels.ts"
 import { partsOf } from "../roll.ts"
 import { type Handler, last, on, onTold, openTalk } from "../wire/answering.ts"
 import { Broker, unreachable } from "../wire/broker.ts"
 import { MayWrite, type Ticket } from "../wire/talk.ts"
-import { readPiece } from "./parcels.ts"
 import * as Ask from "./protocol.ts"
 
 /** What the chains of a run share. */
@@ -36,12 +36,11 @@ const onPngs = <A>(paths: ReadonlyArray<string>, work: Effect.Effect<A, { readon
       : Effect.fail("A flow's picture is a .png file.")
   )
 
-/** Only Maestro's flows have scripts and pictures of their own. */
-const lending: Effect.Effect<ReadonlyArray<Handler>> = Effect.map(Origin, ({ savePicture, findPicture, request }) => [
+const lending = ({ savePicture, findPicture, request }: OriginService, hasScripts: boolean): ReadonlyArray<Handler> => [
   on(Ask.SavePicture, ({ path, png }) => onPngs([path], savePicture(path, png))),
   on(Ask.FindPicture, (paths) => onPngs(paths, findPicture(paths))),
-  on(Ask.Request, (args) => Effect.either(request(args)))
-])
+  ...(hasScripts ? [on(Ask.Request, (args) => Effect.either(request(args)))] : [])
+]
 
 /** A try that has begun and not ended. */
 interface Running {
@@ -55,7 +54,7 @@ interface Running {
 /** What a host has told so far. */
 interface Told {
   phone?: string
-  parcels: ReadonlyArray<Ask.Parcel>
+  parcels: ReadonlyArray<Parcel>
   /** The number of the last flow that has begun. */
   reached: number
   running?: Running | undefined
@@ -69,6 +68,7 @@ const onHost = (phone: string) => (remedy: string) =>
 const handlersFor = Effect.fnUntraced(function* (chain: Chain<Job>, dispatch: Dispatch, told: Told) {
   const [store, { progress }] = [yield* Store, dispatch]
   const plans = chain.links.map(({ log }) => ({ log, planned: log.steps }))
+  const hasScripts = chain.links.some(({ flow }) => flow.format === "maestro")
   const phone = (): string => told.phone ?? ""
   const assign = (name: string): Ask.Assignment => {
     const assignment = dispatch.assign(chain, name)
@@ -103,14 +103,14 @@ const handlersFor = Effect.fnUntraced(function* (chain: Chain<Job>, dispatch: Di
   }
   return [
     on(Ask.WhichFlows, (name) => Effect.sync(() => assign(name))),
-    on(Ask.ReadParcel, (piece) => readPiece(told.parcels, piece)),
+    handingOver(() => told.parcels),
     onTold(MayWrite, () => Effect.sync(() => told.running && (told.running.wrote = true))),
     onTold(Ask.Begins, begin),
     onTold(Ask.StepEnded, noteStep),
     onTold(Ask.Ended, end),
     on(Ask.Retires, () => Effect.sync(() => dispatch.retire(phone()))),
     last(onTold(Ask.Finished, finish)),
-    ...(chain.links.some(({ flow }) => flow.format === "maestro") ? yield* lending : [])
+    ...lending(yield* Origin, hasScripts)
   ]
 })
 

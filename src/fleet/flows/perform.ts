@@ -15,6 +15,7 @@ import { IPhone, type IPhoneService } from "../../tools/iphone.ts"
 import { observe } from "../../tools/read/observe.ts"
 import { readJournal } from "../../wda/journal.ts"
 import { withCopies } from "../copies.ts"
+import { fetchParcels } from "../parcels.ts"
 import type { Asking } from "../wire/talk.ts"
 import * as Ask from "./protocol.ts"
 
@@ -23,7 +24,6 @@ export interface Bench {
   readonly phone: IPhoneService
   /** HOST/PHONE */
   readonly name: string
-  readonly fetch: (parcel: Ask.Parcel) => Effect.Effect<string, StateUnavailable>
   /** It does nothing if this run's build is the one that the phone was given last. */
   readonly install: (path: string) => Effect.Effect<unknown, ToolError>
 }
@@ -56,7 +56,7 @@ const lookIfInDoubt = Effect.fnUntraced(function* (phone: IPhoneService) {
   if ((unconfirmed ?? unreported) !== undefined) yield* Effect.provideService(observe(), IPhone, phone)
 }, logged("look at the phone"))
 
-export const perform = Effect.fnUntraced(function* (asking: Asking, { phone, name, fetch, install }: Bench) {
+export const perform = Effect.fnUntraced(function* (asking: Asking, { phone, name, install }: Bench) {
   const { ask } = asking
   const given = yield* ask(Ask.WhichFlows, name)
   const { params, env, build, stopsAtFailure } = given
@@ -67,8 +67,7 @@ export const perform = Effect.fnUntraced(function* (asking: Asking, { phone, nam
       Effect.flatMap((packed) => ask(Ask.Ended, packed))
     )
   const run = Effect.gen(function* () {
-    const copies = new Map<string, string>()
-    for (const parcel of given.parcels) copies.set(parcel.path, yield* fetch(parcel))
+    const copies = yield* fetchParcels(asking, given.parcels)
     const flows = yield* Effect.forEach(given.flows, (flow) =>
       loadFlow(flow.path, { params, env, from_step: flow.from, sharedParams: true, shelf: shelfOf(flow, copies) })
     )

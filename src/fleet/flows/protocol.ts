@@ -1,10 +1,11 @@
 // The questions that a host asks in the talk for one chain of flows.
 import * as Schema from "effect/Schema"
 import { Crash } from "../../apps/results.ts"
-import { Count, counts, Flag, flags, List, maybe, OneOf, Size, struct, Text, Texts, texts } from "../../core/shapes.ts"
+import { Count, counts, Flag, flags, List, maybe, Observation, OneOf, Size, struct, Text, Texts } from "../../core/shapes.ts"
 import { FlowResult } from "../../flows/results.ts"
 import { TouchEvent } from "../../store/files.ts"
 import { WithCopies } from "../copies.ts"
+import { Parcel } from "../parcels.ts"
 import { subject } from "../wire/broker.ts"
 import { TaggedError } from "../wire/errors.ts"
 import { Bytes, Id, question } from "../wire/talk.ts"
@@ -21,13 +22,6 @@ export const mayUse = ({ only, leftOut }: Notice, phone: string): boolean =>
 const TextsByName = Schema.ReadonlyMap({ key: Text, value: Text })
 const Variables = Schema.Record({ key: Text, value: Text })
 const Exposure = struct(() => flags("hasSecrets", "typedHidden", "typedOpenly"))
-
-/** A build or a picture for the phone, at its path on the runner. A file's `name` is empty, unless it lies in a folder. */
-export const Parcel = struct(() => ({
-  path: Text,
-  files: List(Schema.Struct({ ...texts("name", "sha256"), size: Count, isProgram: Flag }))
-}))
-export type Parcel = typeof Parcel.Type
 
 export const Assignment = struct(() => ({
   flows: List(Schema.Struct({ path: Text, from: Count, texts: TextsByName, identities: TextsByName, located: TextsByName })),
@@ -47,9 +41,6 @@ export type Assignment = typeof Assignment.Type
 /** Asked with the whole name of the phone, which the host has reserved. */
 export const WhichFlows = question("which_flows", Text, Assignment)
 
-export const Piece = struct(() => ({ ...texts("path", "name"), from: Count }))
-export const ReadParcel = question("read_parcel", Piece, Bytes)
-
 const Shot = Schema.Union(Schema.Struct({ ...Size.fields(), jpeg: Bytes }), Schema.Struct({ leftOut: Text }))
 
 const exactly = <A, I>(schema: Schema.Schema<A, I>) => Schema.optionalWith(schema, { exact: true })
@@ -68,11 +59,16 @@ const Step = Schema.Struct({
   )
 })
 
+/** It passes as its own JSON, which leaves out the nodes that only a program is given. */
+const AsPrinted = Schema.declare(Schema.is(Observation))
+
 export const Try = struct(() => ({
   verdict: OneOf("passed", "flaky", "failure", "error", "not_run"),
   millis: Count,
   steps: Schema.mutable(List(Step)),
-  result: maybe(Schema.partial(Schema.Struct({ ...FlowResult.fields(), error: maybe(TaggedError) }))),
+  result: maybe(
+    Schema.partial(Schema.Struct({ ...FlowResult.fields(), observation: maybe(AsPrinted), error: maybe(TaggedError) }))
+  ),
   remains: maybe(
     Schema.Struct({
       shot: orMissing(Shot),

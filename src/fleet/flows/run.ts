@@ -10,10 +10,10 @@ import type { Exposure } from "../../flows/report/camera.ts"
 import { stoppedBy, type SuiteLog } from "../../flows/suite/log.ts"
 import type { Chain } from "../../flows/suite/select.ts"
 import { beginSuite, type SuiteOptions, warn } from "../../flows/suite/suite.ts"
+import { describeParcel, requireParcel } from "../parcels.ts"
 import { callRoll, findPhone } from "../roll.ts"
 import { BEATS, Broker, unreachable } from "../wire/broker.ts"
 import { type Dispatch, follow } from "./follow.ts"
-import { describeParcel } from "./parcels.ts"
 import { mayUse, RUNS } from "./protocol.ts"
 import { deleteQueue, stockQueue, sweepQueues } from "./queue.ts"
 
@@ -34,16 +34,6 @@ const phonesThatAnswer = Effect.map(callRoll({ probe: false }), (all) =>
   all.flatMap(({ name, answers }) => (answers ? [name] : []))
 )
 
-const packParcels = Effect.fnUntraced(function* (flows: ReadonlyArray<Flow>, build: string | undefined) {
-  const paths = new Set([
-    ...flows.flatMap(({ sources }) => [...sources.located.values()]),
-    ...(build === undefined ? [] : [build])
-  ])
-  const parcels = yield* Effect.forEach(paths, describeParcel)
-  if (!parcels.some(({ path, files }) => path === build && files.length === 0)) return parcels
-  return yield* new InvalidArgument(`${build} cannot be installed. There is no such .app folder or .ipa file.`)
-})
-
 /** Fills in the suite's log. It fails only before any flow has been offered. */
 export const runOnFleet = Effect.fnUntraced(function* (
   chains: ReadonlyArray<Chain<Flow>>,
@@ -61,7 +51,11 @@ export const runOnFleet = Effect.fnUntraced(function* (
   if (!hasOnePhone && flows.some(({ from }) => from > 0))
     return yield* new InvalidArgument("--from-step goes on where one phone stopped, so name that phone with --device.")
   const build = options.build === undefined ? undefined : resolve(expandHome(options.build, options.env))
-  const parcels = yield* packParcels(flows, build)
+  const located = new Set(flows.flatMap(({ sources }) => [...sources.located.values()]).filter((path) => path !== build))
+  const parcels = [
+    ...(build === undefined ? [] : [yield* requireParcel(build)]),
+    ...(yield* Effect.forEach(located, describeParcel))
+  ]
   yield* Effect.addFinalizer(() => Effect.when(deleteQueue(broker.id), broker.isConnected))
   yield* stockQueue(() => [])
 

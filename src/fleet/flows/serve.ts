@@ -6,17 +6,15 @@ import { CallerName } from "../../core/call.ts"
 import { logged, loggedOr } from "../../core/log.ts"
 import { install } from "../../flows/suite/worker.ts"
 import { phoneState } from "../../runtime/desk.ts"
-import { FLEET_PATHS } from "../../store/files.ts"
 import { makeQueue } from "../../store/lock.ts"
-import { Store } from "../../store/store.ts"
+import type { Store } from "../../store/store.ts"
 import { IPhone } from "../../tools/iphone.ts"
 import { phones as phonesTool } from "../../tools/setup/phones.ts"
 import type { Host, HostedPhone } from "../host.ts"
 import { fullName } from "../roll.ts"
 import { joinTalk } from "../wire/asking.ts"
 import { Broker } from "../wire/broker.ts"
-import { type Asking, reading } from "../wire/talk.ts"
-import { fetchParcel } from "./parcels.ts"
+import { reading } from "../wire/talk.ts"
 import { type Bench, perform } from "./perform.ts"
 import { Finished, mayUse, Notice, RUNS } from "./protocol.ts"
 import { sweepQueues, takeTicket } from "./queue.ts"
@@ -32,8 +30,7 @@ interface Station {
 }
 
 export const serveFlows = Effect.fnUntraced(function* (host: Host) {
-  const [broker, store] = [yield* Broker, yield* Store]
-  const [stations, fetching] = [new Map<string, Station>(), Effect.unsafeMakeSemaphore(1).withPermits(1)]
+  const [broker, stations] = [yield* Broker, new Map<string, Station>()]
 
   /** Says whether the phone may go on with the run. */
   const takeOne = Effect.fnUntraced(
@@ -48,22 +45,21 @@ export const serveFlows = Effect.fnUntraced(function* (host: Host) {
         Effect.provideService(IPhone, phone),
         Effect.provideService(CallerName, "a run of flows")
       )
-      const benchFor = (asking: Asking): Bench => ({
+      const bench: Bench = {
         phone,
         name: fullName(host.name, hosted.name),
-        fetch: (parcel) => fetching(fetchParcel(asking, parcel, store.path(FLEET_PATHS.parcels))),
         install: Effect.fnUntraced(function* (path) {
           if (station.installedFor === run) return
           station.installedFor = undefined
           yield* install(phone, path)
           station.installedFor = run
         })
-      })
+      }
       let mayGoOn = true
       yield* joinTalk(
         ticket,
         Effect.fnUntraced(function* (asking) {
-          const { moved, isLost, exposure } = yield* perform(asking, benchFor(asking))
+          const { moved, isLost, exposure } = yield* perform(asking, bench)
           mayGoOn = !isLost
           // The phone is free by the time that the runner exits.
           yield* Effect.zipRight(phone.leave, asking.ask(Finished, { moved, exposure }))
@@ -84,7 +80,7 @@ export const serveFlows = Effect.fnUntraced(function* (host: Host) {
       yield* FiberMap.run(working, `${notice.run} ${phone.name}`, work, { onlyIfMissing: true })
     }
   })
-  const start = yield* FiberMap.runtime(working)<Broker>()
+  const start = yield* FiberMap.runtime(working)<Broker | Store>()
   yield* broker.listen(RUNS, (message) => {
     const notice = readNotice(message)
     if (notice !== undefined) start(notice.run, join(notice), { onlyIfMissing: true })

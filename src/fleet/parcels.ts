@@ -1,17 +1,31 @@
-// Builds and pictures that flows name. A host fetches each from the runner once, and keeps it under a hash of its content.
+// Builds and pictures that a call or a flow names. A host fetches each from its caller once, and keeps it under a hash of its content.
 import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
 import { createHash, hash } from "node:crypto"
 import * as Fs from "node:fs"
 import * as Disk from "node:fs/promises"
 import { basename, dirname, join } from "node:path"
 import { pipeline } from "node:stream/promises"
-import { StateUnavailable } from "../../core/errors.ts"
-import { messageOf } from "../../core/failure.ts"
-import { randomHex } from "../../core/ids.ts"
-import { logged } from "../../core/log.ts"
-import { confined } from "../copies.ts"
-import type { Asking } from "../wire/talk.ts"
-import { type Parcel, type Piece, ReadParcel } from "./protocol.ts"
+import { InvalidArgument, StateUnavailable } from "../core/errors.ts"
+import { messageOf } from "../core/failure.ts"
+import { randomHex } from "../core/ids.ts"
+import { logged } from "../core/log.ts"
+import { Count, Flag, List, struct, Text, texts } from "../core/shapes.ts"
+import { FLEET_PATHS } from "../store/files.ts"
+import { Store } from "../store/store.ts"
+import { confined } from "./copies.ts"
+import { type Handler, on } from "./wire/answering.ts"
+import { type Asking, Bytes, question } from "./wire/talk.ts"
+
+/** A build or a picture for the phone, at its path on the caller. A file's `name` is empty, unless it lies in a folder. */
+export const Parcel = struct(() => ({
+  path: Text,
+  files: List(Schema.Struct({ ...texts("name", "sha256"), size: Count, isProgram: Flag }))
+}))
+export type Parcel = typeof Parcel.Type
+
+const Piece = struct(() => ({ ...texts("path", "name"), from: Count }))
+const ReadParcel = question("read_parcel", Piece, Bytes)
 
 const PIECE_BYTES = 4 * 1024 * 1024
 const MAX_BYTES = 4 * 1024 ** 3
@@ -41,14 +55,13 @@ export const describeParcel = (path: string): Effect.Effect<Parcel, StateUnavail
     return { path, files }
   })
 
-/** A host is given only what is listed in its parcels. */
-export const readPiece = (
+const readPiece = (
   parcels: ReadonlyArray<Parcel>,
   { path, name, from }: typeof Piece.Type
 ): Effect.Effect<Buffer, StateUnavailable> =>
   onDisk(`read ${path}`, async () => {
     const file = parcels.find((parcel) => parcel.path === path)?.files.find((each) => each.name === name)
-    if (file === undefined) throw new RangeError("it is not among the run's files")
+    if (file === undefined) throw new RangeError("it is not among the parcels")
     const range = { start: from, end: Math.min(file.size, from + PIECE_BYTES) - 1, highWaterMark: PIECE_BYTES }
     // A file that has gone gives nothing, which the host reports as a change.
     return Buffer.concat(
@@ -57,6 +70,10 @@ export const readPiece = (
         .catch(() => [])
     )
   })
+
+/** A host is given only what is listed in its parcels. */
+export const handingOver = (parcels: () => ReadonlyArray<Parcel>): Handler =>
+  on(ReadParcel, (piece) => readPiece(parcels(), piece))
 
 const fetchFile = Effect.fnUntraced(function* ({ ask }: Asking, path: string, file: Parcel["files"][number], to: string) {
   const [digest, doing] = [createHash("sha256"), `keep a copy of ${path}`]
@@ -67,7 +84,7 @@ const fetchFile = Effect.fnUntraced(function* ({ ask }: Asking, path: string, fi
     digest.update(piece)
     yield* onDisk(doing, () => Disk.appendFile(to, piece))
   }
-  if (digest.digest("hex") !== file.sha256) return yield* new StateUnavailable(`${path} has changed since the run began.`)
+  if (digest.digest("hex") !== file.sha256) return yield* new StateUnavailable(`${path} changed while it was being sent.`)
 })
 
 const deleteUnused = (folder: string): Effect.Effect<void> =>
@@ -78,8 +95,7 @@ const deleteUnused = (folder: string): Effect.Effect<void> =>
     })
   )
 
-/** Gives the path of the host's copy. The same content has the same path, so that the owner's approval of a build holds. */
-export const fetchParcel = Effect.fnUntraced(function* (asking: Asking, { path, files }: Parcel, folder: string) {
+const fetchParcel = Effect.fnUntraced(function* (asking: Asking, { path, files }: Parcel, folder: string) {
   const [name, doing] = [confined(basename(path)), `keep a copy of ${path}`]
   const home = join(folder, hash("sha256", JSON.stringify([name, files])).slice(0, 32))
   if (files.length > 0 && !Fs.existsSync(home)) {
@@ -93,3 +109,21 @@ export const fetchParcel = Effect.fnUntraced(function* (asking: Asking, { path, 
   if (files.length > 0) yield* onDisk(doing, () => Disk.utimes(home, new Date(), new Date()))
   return join(home, name)
 })
+
+/** A host's phones all ask for a run's build at once, and the first fetches it for them all. */
+const oneAtATime = Effect.unsafeMakeSemaphore(1).withPermits(1)
+
+/** The path of each copy, by its parcel's. The same content has the same path, so that the owner's approval of a build holds. */
+export const fetchParcels = Effect.fnUntraced(function* (asking: Asking, parcels: ReadonlyArray<Parcel>) {
+  const [folder, copies] = [(yield* Store).path(FLEET_PATHS.parcels), new Map<string, string>()]
+  for (const parcel of parcels) copies.set(parcel.path, yield* oneAtATime(fetchParcel(asking, parcel, folder)))
+  return copies
+})
+
+/** For a file that has to be there. */
+export const requireParcel = (path: string): Effect.Effect<Parcel, StateUnavailable | InvalidArgument> =>
+  Effect.filterOrFail(
+    describeParcel(path),
+    ({ files }) => files.length > 0,
+    () => new InvalidArgument(`There is no file or .app folder ${path} to send to the phone's host.`)
+  )
