@@ -8,7 +8,7 @@ Results omit the usual. An action with no error was sent ({} too), and was check
 Save calls:
 - End every call that acts with observe:"diff". It waits for the screen to stop and returns the changes (+ new, - gone, ~ changed, @ after which ref), or a new outline.
 - Put steps that you can foresee in one pua_batch, using labels for pages you have not seen.
-- Open an app: pua_launch_app {name}. Far row: pua_scroll_find with through_list:true, then tap. Count or export rows: pua_collect_list. Switches, sliders, wheels: pua_set_value. Await a reply: pua_wait {changed:true}. Recurring job: pua_flow.
+- Open an app: pua_launch_app {name}. Far row: pua_scroll_find with through_list:true, then tap. Count or export rows: pua_collect_list. Switches, sliders, wheels: pua_set_value. Await a reply: pua_wait {changed:true}. Recurring job: pua_flow. Several phones: pua_phones reserves one.
 - Take a screenshot only if the outline lacks what you need. Points = pixels x pixel_to_point.
 
 Be careful:
