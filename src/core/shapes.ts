@@ -1,7 +1,16 @@
 // The schemas that results, errors and stored files share.
 import * as Schema from "effect/Schema"
+import {
+  Array as List,
+  Boolean as Flag,
+  Literal as OneOf,
+  Number as Count,
+  optional as maybe,
+  String as Text
+} from "effect/Schema"
 
-export const { optional: maybe, String: Text, Number: Count, Boolean: Flag, Array: List, Literal: OneOf } = Schema
+// Not by destructuring `Schema`, which would keep all of it in the bundle, and slow every start.
+export { Count, Flag, List, maybe, OneOf, Text }
 
 export interface LazyStruct<Fields extends Schema.Struct.Fields> extends Schema.Schema<
   Schema.Simplify<Schema.Struct.Type<Fields>>,

@@ -48,34 +48,42 @@ const alternatives = (phrases: ReadonlyArray<string>): string =>
     .replaceAll("$", "\\$")
     .replaceAll("*", "[a-z]*") || "(?!)"
 
-const patterns = new Map<string, RegExp>()
+const NO_MATCH = /(?!)/g
 
-/** Patterns are made at first use, since most touches need only a few of them. */
-const cached = (name: string, source: () => string): RegExp => {
-  const pattern = patterns.get(name) ?? new RegExp(source(), "g")
-  patterns.set(name, pattern)
-  return pattern
+/** Compiling a list takes a new process a millisecond, so that is put off until a text has the start of one of its phrases. */
+const makeFinder = (phrases: ReadonlyArray<string>): ((text: string) => RegExp) => {
+  const starts = phrases.map((phrase) => phrase.split("*", 1)[0] ?? "")
+  let pattern: RegExp | undefined
+  return (text) => {
+    if (pattern !== undefined || !starts.some((start) => text.includes(start))) return pattern ?? NO_MATCH
+    const [spaced, unspaced] = partition(phrases, (phrase) => HAS_UNSPACED.test(phrase))
+    return (pattern = new RegExp(`${alternatives(unspaced)}|(?<![a-z])(?:${alternatives(spaced)})(?![a-z])`, "g"))
+  }
 }
 
-const patternFor = (words: string, list: ListName): RegExp => {
+const finders = new Map<string, ReturnType<typeof makeFinder>>()
+
+/** The pattern that finds a list's phrases in some words, or in what is left of them. */
+const patternFor = (words: string, list: ListName, rest = words): RegExp => {
   const languages = HAS_UNSPACED.test(words) ? LANGUAGES : IN_LATIN_SCRIPT
-  return cached(`${list} ${languages.length}`, () => {
-    const [spaced, unspaced] = partition(phrasesOf(list, languages), (phrase) => HAS_UNSPACED.test(phrase))
-    return `${alternatives(unspaced)}|(?<![a-z])(?:${alternatives(spaced)})(?![a-z])`
-  })
+  const name = `${list} ${languages.length}`
+  const finder = finders.get(name) ?? makeFinder(phrasesOf(list, languages))
+  finders.set(name, finder)
+  return finder(rest)
 }
 
 const SIGN = "[$€£¥₩₹₽₺₫฿¢]"
 const NUMBER = "\\d(?:\\d|[.,']\\d| (?=\\d{3}(?!\\d)))*"
 
 /** A number with a currency before or after it. Only a code comes before, as in "USD 5" or "Rs. 5". */
-const amountPattern = (): RegExp =>
-  cached("amount", () => {
-    const names = phrasesOf("currency", LANGUAGES)
-    const codes = alternatives(names.filter((name) => /^[a-z]{2,3}$/.test(name)))
-    const before = `(?:(?<![a-z])(?:[a-z]{1,3}(?=\\$)|(?:${codes})\\.? ?(?=\\d|${SIGN}))${SIGN}?|${SIGN}) ?${NUMBER}`
-    return `${before}|(?<![\\d.,])${NUMBER} ?[万千]? ?(?:${SIGN}|(?:${alternatives(names)})(?![a-z]))`
-  })
+const makeAmountPattern = (): RegExp => {
+  const names = phrasesOf("currency", LANGUAGES)
+  const codes = alternatives(names.filter((name) => /^[a-z]{2,3}$/.test(name)))
+  const before = `(?:(?<![a-z])(?:[a-z]{1,3}(?=\\$)|(?:${codes})\\.? ?(?=\\d|${SIGN}))${SIGN}?|${SIGN}) ?${NUMBER}`
+  return new RegExp(`${before}|(?<![\\d.,])${NUMBER} ?[万千]? ?(?:${SIGN}|(?:${alternatives(names)})(?![a-z]))`, "g")
+}
+
+let amountPattern: RegExp | undefined
 
 /** No label is longer, and a page's text says what matters early. The limit keeps matching linear. */
 export const LONGEST_TEXT = 300
@@ -83,7 +91,9 @@ export const LONGEST_TEXT = 300
 /** A text that is folded and has `AMOUNT` for each amount but zero. It still has its marks. */
 export const marked = (text: string): string => {
   const folded = fold(startOf(text, LONGEST_TEXT))
-  const amounts = /\d/.test(folded) ? folded.replace(amountPattern(), (amount) => (/[1-9]/.test(amount) ? "\0" : "0")) : folded
+  const amounts = /\d/.test(folded)
+    ? folded.replace((amountPattern ??= makeAmountPattern()), (amount) => (/[1-9]/.test(amount) ? "\0" : "0"))
+    : folded
   return amounts.replace(/[$*]/g, "•").replaceAll("\0", AMOUNT)
 }
 
@@ -99,7 +109,7 @@ export const mentions = (words: Words, list: ListName): boolean => words.search(
 export const beginsWith = (words: Words, list: ListName): boolean => words.search(patternFor(words, list)) === 0
 
 export const without = (words: Words, ...lists: ReadonlyArray<ListName>): Words =>
-  lists.reduce<string>((rest, list) => rest.replace(patternFor(words, list), " "), words).trim() as Words
+  lists.reduce<string>((rest, list) => rest.replace(patternFor(words, list, rest), " "), words).trim() as Words
 
 export const splitAt = (words: Words, list: ListName): ReadonlyArray<Words> =>
   words.split(patternFor(words, list)).map((part) => part.trim() as Words)

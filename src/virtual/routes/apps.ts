@@ -1,11 +1,10 @@
 // The app under test. The routes under /virtual are not WebDriverAgent's: they stand in for `devicectl` and `simctl`.
 import * as Schema from "effect/Schema"
+import { Literal, Number as Decimal, String as Text, Struct } from "effect/Schema"
 import { springboard } from "../apps/springboard.ts"
 import type { CrashRecord } from "../device/state.ts"
 import { bodyOf, type Call, read, type Routes, write } from "../server/call.ts"
 import { Refusal } from "../server/errors.ts"
-
-const { Literal, Number: Decimal, String: Text, Struct } = Schema
 
 const Command = Schema.Union(
   Struct({ command: Literal("install"), bundleId: Text, name: Text }),
