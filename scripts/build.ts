@@ -25,15 +25,24 @@ const buildNats = (): Promise<unknown> =>
     outfile: "dist/nats.cjs"
   })
 
+/** What only `--virtual` and `--fleet` load. The quick entry points take neither. */
+const WITHOUT_OTHER_PHONES: Plugin = {
+  name: "other phones",
+  setup: (bundle) =>
+    bundle.onResolve({ filter: /\/(virtual\/virtual-phone|fleet\/caller)\.ts$/ }, ({ kind }) =>
+      kind === "dynamic-import" ? { external: true } : undefined
+    )
+}
+
 /** A command runs from one file, and starts faster for it. Only native code and what is seldom loaded stay outside. */
-const buildCli = async (): Promise<void> => {
+const buildCommand = async (name: string, entry: string, plugin: Plugin): Promise<void> => {
   const { outputFiles } = await build({
     ...common,
-    entryPoints: ["src/cli/main.ts"],
+    entryPoints: [entry],
     // Of koffi, only the binary for the platform stays outside: its loader takes longer than the lock's first use.
     external: ["@koromix/*", ...Object.keys(manifest.dependencies).filter((name) => !["koffi", "plist", "saxes"].includes(name))],
     alias: { koffi: "./node_modules/koffi/index.cjs" },
-    plugins: [NATS_APART],
+    plugins: [plugin],
     format: "cjs",
     minify: true,
     write: false,
@@ -44,7 +53,7 @@ const buildCli = async (): Promise<void> => {
   const code = `(function(module,require,__filename,__dirname){"use strict";${outputFiles[0]?.text}})`
   // The launcher reads bytes as they are, which takes less time and memory than decoding them.
   const ascii = code.replace(/[^\0-\x7f]/g, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`)
-  writeFileSync("dist/cli.cjs", `${ascii}\n//${hash("sha256", ascii).slice(0, 16)}\n`)
+  writeFileSync(`dist/${name}.cjs`, `${ascii}\n//${hash("sha256", ascii).slice(0, 16)}\n`)
 }
 
 /** Removes the declarations that no public type reaches. Those of inner modules may name a package that is only bundled. */
@@ -119,4 +128,12 @@ const buildOcr = async (): Promise<void> => {
 
 rmSync("dist", { recursive: true, force: true })
 mkdirSync("dist")
-await Promise.all([buildCli(), buildNats(), buildLibrary(), buildPage(), buildOcr()])
+await Promise.all([
+  buildCommand("cli", "src/cli/main.ts", NATS_APART),
+  buildCommand("call", "src/cli/quick/call.ts", WITHOUT_OTHER_PHONES),
+  buildCommand("mcp", "src/cli/quick/mcp.ts", WITHOUT_OTHER_PHONES),
+  buildNats(),
+  buildLibrary(),
+  buildPage(),
+  buildOcr()
+])

@@ -34,8 +34,7 @@ it("packs everything that the program reads, and no source, test or cache", () =
     ...readAtRunTime.map((parts) => join(...captures(parts, /"([^"]+)"/g))),
     ...captures(JSON.stringify(manifest.exports), /:"\.\/([^"]+)"/g),
     ...filesIn("skills", ".md"),
-    "dist/cli.cjs",
-    "dist/nats.cjs",
+    ...["cli", "call", "mcp", "nats"].map((name) => `dist/${name}.cjs`),
     ...[".claude-plugin", ".codex-plugin"].flatMap((folder) => filesIn(folder, ".json")),
     "LICENSE"
   ]

@@ -1,19 +1,15 @@
-import * as NodeRuntime from "@effect/platform-node/NodeRuntime"
-import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
-import * as Exit from "effect/Exit"
-import * as FiberRef from "effect/FiberRef"
-import * as HashSet from "effect/HashSet"
 import * as Logger from "effect/Logger"
 import * as LogLevel from "effect/LogLevel"
-import * as Option from "effect/Option"
 import { VERSION } from "../core/package.ts"
 import { NOT_ON_WINDOWS } from "../core/settings.ts"
 import { CATALOGUE, toolNamed } from "../runtime/catalogue.ts"
 import { COMMANDS } from "./commands.ts"
+import { plainArguments } from "./plain.ts"
+import { runProgram } from "./program.ts"
 import type { Subcommand } from "./subcommand.ts"
-import { failWith, print, printable, printError } from "./terminal.ts"
-import { plainCall } from "./tool.ts"
+import { failWith, print } from "./terminal.ts"
+import { callOnce } from "./tool.ts"
 
 const usage = (): string => {
   const line = (name: string, summary: string): string => `  ${name.padEnd(18)}${summary}`
@@ -37,8 +33,12 @@ const dispatch: Subcommand = ([name = "--help", ...words]) => {
   if (name === "--version") return print(VERSION)
   if (process.platform === "win32") return failWith(2, NOT_ON_WINDOWS)
   const tool = toolNamed(name)
-  if (tool !== undefined)
-    return Option.getOrElse(plainCall(name, words), () => Effect.flatMap(toolHelp, ({ toolCommand }) => toolCommand(tool)(words)))
+  if (tool !== undefined) {
+    const plain = plainArguments(words)
+    return plain === undefined
+      ? Effect.flatMap(toolHelp, ({ toolCommand }) => toolCommand(tool)(words))
+      : callOnce(name, plain.json ?? "{}", plain.phone, plain.fleet)
+  }
   const entry = Object.hasOwn(COMMANDS, name) ? COMMANDS[name] : undefined
   if (entry !== undefined) return Effect.flatMap(Effect.promise(entry.load), (command) => command.default(words))
   const guess = toolNamed(`pua_${name}`) === undefined ? "" : ` Did you mean pua_${name}?`
@@ -56,23 +56,4 @@ const withLogLevel: Subcommand = (argv) => {
     : Logger.withMinimumLogLevel(dispatch(words.toSpliced(at, 2)), level)
 }
 
-const toStderr = Logger.make(({ date, logLevel, message }) => {
-  process.stderr.write(`${date.toISOString().slice(11, 23)} ${logLevel.label} ${printable([message].flat().join(" "))}\n`)
-})
-
-const INTERRUPTED = 130
-
-export const main = (argv: ReadonlyArray<string>): void => {
-  // A reader that has gone away is no reason to die with a stack trace.
-  process.stdout.on("error", () => {})
-  withLogLevel(argv).pipe(
-    Effect.locally(FiberRef.currentLoggers, HashSet.make(toStderr, Logger.tracerLogger)),
-    Effect.tapDefect((cause) => printError(Cause.pretty(cause))),
-    // Stdout belongs to JSON, and runMain would report failures there.
-    NodeRuntime.runMain({
-      disableErrorReporting: true,
-      disablePrettyLogger: true,
-      teardown: (exit) => process.exit(Exit.isSuccess(exit) ? process.exitCode : Exit.isInterrupted(exit) ? INTERRUPTED : 1)
-    })
-  )
-}
+export const main = (argv: ReadonlyArray<string>): void => runProgram(withLogLevel(argv))

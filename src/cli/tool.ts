@@ -1,6 +1,4 @@
 import * as Effect from "effect/Effect"
-import * as Option from "effect/Option"
-import { parseArgs } from "node:util"
 import { advised } from "../core/advice.ts"
 import { InvalidArgument, type ToolError } from "../core/errors.ts"
 import { layerForClient } from "../runtime/iphone.ts"
@@ -48,23 +46,5 @@ export const callOnce = (name: string, json: string, phone: PhoneOptions, fleet?
     Effect.catchAll((error) => Effect.succeed(errorReply(advised(error)))),
     Effect.flatMap(({ result, error, ok = true }) =>
       Effect.zipRight(exitWith(ok && error === undefined ? 0 : 1), print(JSON.stringify(result)))
-    )
-  )
-
-const TEXT = { type: "string" } as const
-const OPTIONS = { "state-dir": TEXT, url: TEXT, device: TEXT, fleet: TEXT, virtual: { type: "boolean" } } as const
-
-/**
- * A tool call in its plain form, read without `@effect/cli`, which would add a seventh to the time that it takes. Any other
- * form is left to that: it writes the help, and says what is wrong.
- */
-export const plainCall = (name: string, args: ReadonlyArray<string>): Option.Option<Effect.Effect<void>> =>
-  Option.liftThrowable(() => parseArgs({ args: [...args], options: OPTIONS, allowPositionals: true, tokens: true }))().pipe(
-    // At most one argument, and no option twice.
-    Option.filter(
-      ({ tokens, values, positionals }) => tokens.length === Object.keys(values).length + Math.min(1, positionals.length)
-    ),
-    Option.map(({ positionals: [json = "{}"], values: { "state-dir": stateDir, url, device, fleet, virtual = false } }) =>
-      callOnce(name, json, { stateDir, url, device, virtual }, fleet)
     )
   )

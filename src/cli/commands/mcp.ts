@@ -1,9 +1,7 @@
 import * as Effect from "effect/Effect"
 import { serveOnStdio } from "../../mcp/stdio.ts"
-import { layerForClient } from "../../runtime/iphone.ts"
-import { lineTo } from "../../runtime/line.ts"
-import { IPhone } from "../../tools/iphone.ts"
 import { flagOption, fleetOption, type PhoneOptions, phoneOptions } from "../options.ts"
+import { serveOwnPhones } from "../stdio.ts"
 import { subcommand } from "../subcommand.ts"
 import { callOnce } from "../tool.ts"
 
@@ -13,11 +11,6 @@ const options = {
   doctor: flagOption("doctor", "Call pua_doctor once instead of serving."),
   ready: flagOption("ready", "Call pua_ready once instead of serving.")
 }
-
-const serve = IPhone.pipe(
-  Effect.flatMap((phone) => phone.newConversation),
-  Effect.flatMap((phone) => serveOnStdio({ line: lineTo(phone), settings: phone.config, owners: phone }))
-)
 
 /** Its client is not the phones' owner, so nothing that it says can approve. */
 const serveFleet = Effect.fnUntraced(function* (fleet: string, phone: PhoneOptions) {
@@ -29,5 +22,5 @@ const ABOUT = "Serves the tools over MCP on stdio. A host starts this: see iphon
 
 export default subcommand("mcp", ABOUT, options, ({ phone, fleet, doctor, ready }) => {
   if (doctor || ready) return callOnce(doctor ? "pua_doctor" : "pua_ready", "{}", phone, fleet)
-  return fleet === undefined ? Effect.provide(serve, layerForClient(phone)) : serveFleet(fleet, phone)
+  return fleet === undefined ? serveOwnPhones(phone) : serveFleet(fleet, phone)
 })
