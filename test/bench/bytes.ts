@@ -33,8 +33,16 @@ export const visibleTexts = ({ nodes, application }: Tree) =>
 /** U+FFFC stands for an attachment, and is no text that a person sees. */
 const legible = (text: string) => text.replace(/[\s\ufffc]/g, "")
 
-const readPage = async (source: string) => {
+/** The size of the phone that a page was captured on. */
+const sizeOf = async (source: string): Promise<{ width: number; height: number }> => {
   const phone = await virtualPhone({ source })
+  const { value } = (await (await fetch(`${phone.url}/window/size`)).json()) as any
+  await phone.close()
+  return value
+}
+
+const readPage = async (source: string) => {
+  const phone = await virtualPhone({ source, size: await sizeOf(source) })
   const server = await mcp(phone.url)
   const first = await server.text("pua_observe")
   // As in a job: the conversation began in another app, and so has been told the viewport.
