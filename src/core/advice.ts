@@ -50,7 +50,7 @@ export const ADVICE: Readonly<Record<FixedCode | "action_uncertain", Advice> & P
   http_error: BAD_REPLY,
   response_too_large: observing("screenshot", "Work from a screenshot, or observe with snapshot_max_depth."),
   pua_foreground_unavailable: BAD_REPLY,
-  phone_locked: just("Ask the owner to unlock the phone, then call pua_ready. In Low Power Mode it locks after 30 s."),
+  phone_locked: just("Ask the owner to unlock the phone, then go on. If it keeps locking, they can turn off Low Power Mode."),
   observation_required: observing("tree", "Observe, then do only what is still missing."),
   preview_paused: just("Leave the phone alone until the owner says that they are done."),
   approval_required: just(

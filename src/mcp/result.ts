@@ -17,7 +17,7 @@ const asksForNodes = (input: unknown): boolean => argumentsIn(input).some(({ for
 export const resultBuilder = ({ fullResults, format }: SettingsValues): ResultBuilder => {
   let told: LastTold = {}
   return ({ name, preview = {} }, input, reply) => {
-    const isWhole = fullResults || format === "nodes" || preview.readByPage
+    const isWhole = fullResults || format === "nodes" || preview.pageOnly
     const lean = isWhole ? undefined : leanResult(name, input, JSON.parse(JSON.stringify(reply.result)), told)
     told = lean?.told ?? told
     // Whoever asks for the Python plugin's format gets its whole result too.
@@ -29,7 +29,7 @@ export const resultBuilder = ({ fullResults, format }: SettingsValues): ResultBu
         ...(picture ? [{ type: "image", data: picture.bytes.toString("base64"), mimeType: picture.mimeType } as const] : [])
       ],
       isError,
-      ...(preview.readByPage && { structuredContent: { ...result } }),
+      ...(preview.readByPage && { structuredContent: { ...reply.result } }),
       ...(preview.opens && !isError && { _meta: { "openai/widgetSessionId": "iphone-use-screen" } })
     }
   }

@@ -89,8 +89,11 @@ const wasTurnedDown = ({ ended }: Hold): boolean => ended === "refused" || ended
 const nameOf = ({ label, app, details }: Hold): string =>
   details === undefined ? `touch on ${JSON.stringify(label)}` : `request to ${label} ${app}`
 
+/** Earlier steps of the same call may have been sent, so it says what was not. */
+const notSent = ({ details }: Hold): string => `This ${details === undefined ? "touch" : "request"} was not sent.`
+
 export const refusalOf = (hold: Hold): string =>
-  `The owner ${hold.ended === "withdrawn" ? "withdrew their approval of" : "refused"} the ${nameOf(hold)}. It was not sent.`
+  `The owner ${hold.ended === "withdrawn" ? "withdrew their approval of" : "refused"} the ${nameOf(hold)}. ${notSent(hold)}`
 
 const refusal = (hold: Hold): ApprovalRequired =>
   new ApprovalRequired(refusalOf(hold), {
@@ -108,7 +111,7 @@ const whyAskedAgain = (earlier: Hold | undefined): string =>
 
 const waitingError = (hold: Hold, earlier: Hold | undefined, command: string): ApprovalRequired =>
   new ApprovalRequired(
-    `A ${nameOf(hold)} may not be undone, so it waits for the owner. It was not sent.${whyAskedAgain(earlier)}`,
+    `A ${nameOf(hold)} may not be undone, so it waits for the owner. ${notSent(hold)}${whyAskedAgain(earlier)}`,
     {
       hold: { id: hold.id, app: hold.app, label: hold.label },
       recovery: {

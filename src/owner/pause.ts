@@ -56,7 +56,7 @@ export const failAsPaused = (pause: Pause): Effect.Effect<never, PreviewPaused, 
       new PreviewPaused(
         pause.by === "person"
           ? `The owner has paused the phone. Only they can resume: in the preview, or with \`${approveCommand(settings)}\`.`
-          : 'The phone is paused while its owner signs in. When they say they are done, call pua_screen {"action":"resume"}.',
+          : 'The phone is paused while its owner signs in. When they say they are done, call pua_screen {"action":"resume","observe":"diff"}.',
         { pause_reason: pause.reason, paused_by: pause.by }
       )
   )

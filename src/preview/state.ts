@@ -9,9 +9,12 @@ import { beginPause, currentPause, liftPause, type Pause, failAsPaused } from ".
 import { Conversation } from "../phone/conversation.ts"
 import { ScreenReader } from "../phone/read/reader.ts"
 import { RunnerBackend } from "../setup/backends/backend.ts"
+import { takeTurn } from "../steps/turn.ts"
 import { ACTIVITY, ANSWERS } from "../store/files.ts"
+import { Lock } from "../store/lock.ts"
 import { currentReservation, requireNotReserved } from "../store/reservation.ts"
 import { load } from "../store/store.ts"
+import { observeScreen } from "../tools/read/observe.ts"
 import { watch } from "./capture.ts"
 import { appNamer } from "./app-name.ts"
 import { cards } from "./cards.ts"
@@ -112,4 +115,10 @@ export const resume = Effect.fnUntraced(function* (byPerson: boolean) {
   if (!byPerson && (yield* Conversation.id) !== SHELL) yield* requireOwnPhone
   const remaining = yield* liftPause(({ by }) => byPerson || by === "tool")
   if (remaining !== undefined) yield* failAsPaused(remaining)
+})
+
+/** What the owner has changed during a pause, in a turn of its own. */
+export const changesSeen = Effect.gen(function* () {
+  const looking = Effect.map(observeScreen({ asDiff: true }), (observation) => ({ result: observation, observation }))
+  return (yield* (yield* Lock).inTurn(takeTurn(looking))).result
 })

@@ -4,7 +4,7 @@ import * as Record from "effect/Record"
 import * as Schema from "effect/Schema"
 import { decodeArguments, defaulted, integer, number, optional, text } from "../core/arguments.ts"
 import type { ArgumentError } from "../core/errors.ts"
-import { Flag, OneOf, struct } from "../core/shapes.ts"
+import { Flag, maybe, Observation, OneOf, struct } from "../core/shapes.ts"
 import { defineCompoundTool, defineTool } from "../tools/tool.ts"
 import { type Action, ACTIONS, PageState, ScreenState } from "./protocol.ts"
 
@@ -13,18 +13,22 @@ const loadState = Effect.promise(() => import("./state.ts"))
 /** Pauses or resumes all reading and touching, or gives the preview's state. */
 export const screen = defineTool({
   name: "pua_screen",
-  description: "Show the owner a live view. pause stops all reading and touching while they sign in; resume when they say so.",
+  description: "Show the owner a live view. pause stops all use while they sign in; then resume.",
   character: "idempotent",
   access: "none",
-  arguments: struct(() => ({ action: defaulted(Schema.Literal("open", "pause", "resume"), "open") })),
-  result: ScreenState,
+  arguments: struct(() => ({
+    action: defaulted(Schema.Literal("open", "pause", "resume"), "open"),
+    observe: optional(Schema.Literal("diff"))
+  })),
+  result: struct(() => ({ ...ScreenState.fields(), observation: maybe(Observation) })),
   despiteReservation: true,
   preview: { opens: true, offered: true, readByPage: true },
-  run: ({ action }) =>
+  run: ({ action, observe }) =>
     Effect.gen(function* () {
       const preview = yield* loadState
       if (action !== "open") yield* preview[action](false)
-      const state = yield* preview.screenState
+      const observation = action === "resume" && observe !== undefined ? yield* preview.changesSeen : undefined
+      const state = { ...(yield* preview.screenState), ...(observation && { observation }) }
       return action === "open" ? { ...state, note: "If this host shows no preview, the owner can run: iphone-use view" } : state
     })
 })

@@ -144,3 +144,36 @@ describe("a lean result", () => {
     ])
   })
 })
+
+describe("after the owner has had the phone", () => {
+  it("resume gives what they changed, and nothing of the preview's", async () => {
+    const { ask, phone } = await conversation({ app: APPS.signIn })
+    await ask("pua_observe")
+    expect((await ask("pua_screen", { action: "pause" })).result).toEqual({
+      paused: true,
+      pause_reason: "authentication",
+      paused_by: "tool"
+    })
+    phone.state.fields.password = "secret"
+    expect((await ask("pua_screen", { action: "resume", observe: "diff" })).result).toEqual({
+      paused: false,
+      observation: { diff: expect.stringMatching(/^~ \w+ password Password =•+$/) }
+    })
+  })
+
+  it("the call that met a locked phone can simply be made again, which brings the preview back", async () => {
+    const { ask, phone } = await conversation({ locked: true })
+    expect((await ask("pua_launch_app", { name: "Notes" })).result.error.code).toBe("phone_locked")
+    phone.setLocked(false)
+    expect((await ask("pua_launch_app", { name: "Notes" })).result.error).toBeUndefined()
+    expect((await ask("pua_screen")).result.paused).toBe(false)
+  })
+})
+
+it("repeats neither a row's twin label nor the outline that an export ends on", async () => {
+  const { ask } = await conversation({ app: APPS.clock })
+  await ask("pua_observe")
+  expect((await ask("pua_collect_list")).result.observation).toEqual({ diff: "unchanged" })
+  await ask("pua_launch_app", { name: "Settings" })
+  expect(Object.keys((await ask("pua_scroll_find", label("General"))).result)).toEqual(["verified", "target"])
+})

@@ -56,6 +56,7 @@ export const IN_ERROR: Omissions = {
   ...always("polls", "attempts", "swipes", "max_swipes", "freshness_scope", "viewport", "target_rect", "native_modals"),
   ...always("unknown_fields", "foreground_verified", "region"),
   verification_required: (_, { action_complete }) => action_complete === false,
+  action_complete: (_, { step_executed }) => step_executed !== undefined,
   verified: is(false),
   candidates_truncated: is(false),
   secure_field: is(false),
@@ -74,6 +75,9 @@ export const IN_RECOVERY: Omissions = {
 export const IN_TARGET: Omissions = { rect: (_, { tap }) => tap !== undefined, hittable: is(true) }
 
 export const IN_APP: Omissions = always("aliases", "origin", "verified_at", "track_id", "country", "source_url", "store_url")
+
+/** A row and its own text are one thing to a model, so nothing was chosen for it. */
+const NESTED = "innermost_of_nested_matches"
 
 const whenComplete = (_: unknown, { complete }: Json): boolean => complete === true
 
@@ -95,10 +99,20 @@ export const IN_TOOL: Readonly<Record<string, Omissions>> = {
   pua_flow: { ...IN_SEQUENCE, total_steps: whenComplete },
   pua_launch_app: { bundle_id: (id, { observation }) => id === objectIn(observation).app },
   pua_collect_list: IN_LIST,
-  pua_scroll_find: { ...always("swipes"), matches: is(1) },
-  // A row and its own text are one thing to a model, so nothing was chosen for it.
-  pua_tap: { target: (value) => objectIn(value).chosen === "innermost_of_nested_matches" },
+  pua_scroll_find: { ...always("swipes", "chosen"), matches: (count, { chosen }) => count === 1 || chosen === NESTED },
+  pua_screen: {
+    ...always("server_time", "stream_id", "device", "frame", "frame_available", "frame_age_ms", "viewport"),
+    ...always("busy", "input_busy", "events"),
+    pause_reason: is(null),
+    paused_by: is(null)
+  },
+
+  pua_tap: { target: (value) => objectIn(value).chosen === NESTED },
   pua_swipe: always("strategy", "attempts"),
-  pua_type_text: { characters: (_, { input_complete }) => input_complete !== false, submitted: is(false) },
+  pua_type_text: {
+    characters: (_, { input_complete }) => input_complete !== false,
+    submitted: is(false),
+    exact_readback: (_, { verified }) => verified === false
+  },
   pua_wait: { ...always("polls"), matches: (count, { criterion }) => count === (criterion === "gone" ? 0 : 1) }
 }

@@ -1,5 +1,6 @@
 // Turns a whole result into what a model needs of it. It is pure, so the call may have run on any machine.
 import * as Predicate from "effect/Predicate"
+import * as Struct from "effect/Struct"
 import type { RowData } from "../../core/shapes.ts"
 import * as Fields from "./fields.ts"
 import { argumentsIn, type Json, listIn, objectIn, without } from "./fields.ts"
@@ -11,6 +12,8 @@ export interface LastTold {
   readonly app?: unknown
   readonly width?: unknown
   readonly height?: unknown
+  /** Its last observation, if that was a whole outline. */
+  readonly outline?: unknown
 }
 
 export interface Lean {
@@ -53,13 +56,17 @@ export const leanResult = (tool: string, input: unknown, whole: Json, before: La
   const withPicture = argumentsIn(input).some(asksForPicture) || needsPicture(tool, whole, error, last)
 
   const leanObservation = (value: unknown): Json => {
-    const { app, viewport, image, ...rest } = objectIn(value)
+    const { app, viewport, image, ...read } = objectIn(value)
+    // An export that ends where it began has nothing new to show.
+    const { outline, ...others } = read
+    const rest =
+      tool === "pua_collect_list" && outline !== undefined && outline === told.outline ? { diff: "unchanged", ...others } : read
     const { width, height } = objectIn(viewport)
     const news = {
       ...(app !== told.app && { app }),
       ...((width !== told.width || height !== told.height) && { viewport: { width, height } })
     }
-    told = { app, width, height }
+    told = { app, width, height, outline }
     const shown = withPicture && Predicate.isRecord(image) && { image: without(Fields.IN_IMAGE, image) }
     return without(Fields.IN_OBSERVATION, { ...news, ...rest, ...shown })
   }
@@ -87,7 +94,7 @@ export const leanResult = (tool: string, input: unknown, whole: Json, before: La
             ...(name === "pua_batch" && { results: each((step, at) => leanCall(`pua_${String(objectIn(steps[at]).op)}`, step)) }),
             ...(name === "pua_flow" && { outputs: each(leanOutput) }),
             ...(name === "pua_apps" && { candidates: each((app) => without(Fields.IN_APP, app)) }),
-            ...(name === "pua_scroll_find" && { target: leanTarget })
+            ...(name === "pua_scroll_find" && { target: (target) => Struct.omit(leanTarget(target), "index") })
           }
         )
 

@@ -1,5 +1,7 @@
 import * as Effect from "effect/Effect"
 import { noteProgress } from "../../core/call.ts"
+import { logged } from "../../core/log.ts"
+import { currentPause, liftPause } from "../../owner/pause.ts"
 import { isUnreadable, SPRINGBOARD } from "../../screen/screen.ts"
 import { LAST_SCREEN } from "../../store/files.ts"
 import { load } from "../../store/store.ts"
@@ -15,8 +17,13 @@ import { failAsLocked } from "./source.ts"
  */
 export const requireUnlocked = Effect.fnUntraced(function* (throughSession: boolean) {
   yield* noteProgress(() => ({ countsOnUnlocked: true }))
-  if ((yield* read(throughSession ? routes.locked : routes.lockedWithoutSession)) === false)
-    return yield* Effect.asVoid((yield* load(LAST_SCREEN))?.locked ? ScreenReader.now : Effect.void)
+  const before = yield* currentPause
+  if ((yield* read(throughSession ? routes.locked : routes.lockedWithoutSession)) === false) {
+    if ((yield* load(LAST_SCREEN))?.locked) yield* ScreenReader.now
+    // The preview was blanked when the phone was found locked.
+    if (before?.reason === "device_locked") yield* logged("show the preview again")(liftPause(({ id }) => id === before.id))
+    return
+  }
   const screen = yield* Effect.orElseSucceed(ScreenReader.now, () => undefined)
   if (screen?.app !== SPRINGBOARD || isUnreadable(screen)) return yield* failAsLocked
 })

@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import { integer, optional } from "../../core/arguments.ts"
 import { type ScrollError, SearchExhausted, type TargetError, type TouchError } from "../../core/errors.ts"
 import { withDetails } from "../../core/failure.ts"
-import { Count, DescribedElement, maybe, OneOf, struct } from "../../core/shapes.ts"
+import { Count, DescribedElement, maybe, OneOf, struct, Text } from "../../core/shapes.ts"
 import { adviceAfter } from "../../phone/lists/advice.ts"
 import {
   type GaveUp,
@@ -31,6 +31,8 @@ const ScrollFindResult = struct(() => ({
   verified: OneOf(true),
   swipes: Count,
   matches: Count,
+  /** Why this one, where several matched. */
+  chosen: maybe(Text),
   target: DescribedElement,
   evidence: maybe(OneOf("picture"))
 }))
@@ -98,12 +100,12 @@ export const scrollFind = defineTool({
     let swipes = 0
     const search: Search = { selector, direction, maxSwipes: most ?? Infinity, onSwipe: () => swipes++ }
     const searching: Work<Target, TouchError | TargetError | SearchExhausted | ScrollError> = find(search, through_list)
-    const { screen, node, matches, index } = yield* Effect.mapError(searching, (error) =>
+    const { screen, node, matches, index, chosen } = yield* Effect.mapError(searching, (error) =>
       withDetails(error, { swipes, max_swipes: most })
     )
     const ref = lineAround(screen, node)?.ref
     yield* saveSightings(screen, drawnLines(screen))
     const target = { ...describeElement(screen, node, index, isOcr(node) ? undefined : true), ...(ref !== undefined && { ref }) }
-    return { verified: true as const, swipes, matches: matches.length, target, ...evidenceOf([node]) }
+    return { verified: true as const, swipes, matches: matches.length, ...(chosen && { chosen }), target, ...evidenceOf([node]) }
   })
 })
