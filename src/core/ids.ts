@@ -1,5 +1,7 @@
-/** Unpredictable lower-case hex digits. The global generator spares start-up the cost of `node:crypto` until it is used. */
+import { randomBytes } from "node:crypto"
+
+/** Unpredictable lower-case hex digits. */
 export const randomHex = (digits: number): string =>
-  Buffer.from(crypto.getRandomValues(new Uint8Array(Math.ceil(digits / 2))))
+  randomBytes(Math.ceil(digits / 2))
     .toString("hex")
     .slice(0, digits)

@@ -1,6 +1,7 @@
 import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
-import * as Http from "node:http"
+import { type ClientRequestArgs, request as begin } from "node:http"
+import { createConnection, type Socket } from "node:net"
 
 const MAX_REPLY_BYTES = 24 * 1024 * 1024
 
@@ -33,39 +34,42 @@ const UNREACHABLE = new Set([
   "EADDRNOTAVAIL"
 ])
 
+const connect = ({ host, port }: ClientRequestArgs): Socket =>
+  createConnection({ host: host ?? undefined, port: Number(port), noDelay: true })
+
 /**
  * Sends one request once. It has a connection of its own, which no proxy takes and nothing reuses: a reset on a reused one
  * cannot tell a stale socket from a request that was delivered.
  */
 export const send = ({ url, method, body, timeoutMillis }: HttpRequest): Effect.Effect<HttpReply, TransportFault> =>
-  Effect.suspend(() => {
+  Effect.async((resume) => {
     let connected = false
-    const exchange = Effect.async<HttpReply, TransportFault>((resume) => {
-      const headers = body === undefined ? {} : { "content-type": "application/json", "content-length": Buffer.byteLength(body) }
-      const request = Http.request(url, { agent: new Http.Agent({ keepAlive: false }), method, headers })
-      const fail = (kind: TransportFault["kind"], message: string): void => {
-        resume(new TransportFault({ kind, message, connected }))
-        request.destroy()
-      }
-      const onError = ({ code = "", message }: NodeJS.ErrnoException): void =>
-        fail(UNREACHABLE.has(code) ? "unreachable" : "other", code || message)
-      const tooLarge = (): void => fail("too_large", `over ${MAX_REPLY_BYTES / 1024 / 1024} MiB`)
-      request.on("socket", (socket) => socket.once("connect", () => (connected = true)))
-      request.on("error", onError)
-      request.on("response", (response) => {
-        const chunks: Array<Buffer> = []
-        let bytes = 0
-        response.on("error", onError)
-        if (Number(response.headers["content-length"]) > MAX_REPLY_BYTES) return tooLarge()
-        response.on("data", (chunk: Buffer) => ((bytes += chunk.length) > MAX_REPLY_BYTES ? tooLarge() : chunks.push(chunk)))
-        response.on("end", () => resume(Effect.succeed({ status: response.statusCode ?? 0, body: Buffer.concat(chunks) })))
-      })
-      request.end(body)
-      return Effect.sync(() => request.destroy())
+    const headers = body === undefined ? {} : { "content-type": "application/json", "content-length": Buffer.byteLength(body) }
+    const request = begin(url, { createConnection: connect, method, headers })
+    const stop = (): void => {
+      clearTimeout(timer)
+      request.destroy()
+    }
+    const finish = (outcome: Effect.Effect<HttpReply, TransportFault>): void => {
+      resume(outcome)
+      stop()
+    }
+    const fail = (kind: TransportFault["kind"], message: string): void => finish(new TransportFault({ kind, message, connected }))
+    const onError = ({ code = "", message }: NodeJS.ErrnoException): void =>
+      fail(UNREACHABLE.has(code) ? "unreachable" : "other", code || message)
+    const tooLarge = (): void => fail("too_large", `over ${MAX_REPLY_BYTES / 1024 / 1024} MiB`)
+    request.on("socket", (socket) => socket.once("connect", () => (connected = true)))
+    request.on("error", onError)
+    request.on("response", (response) => {
+      const chunks: Array<Buffer> = []
+      let bytes = 0
+      response.on("error", onError)
+      if (Number(response.headers["content-length"]) > MAX_REPLY_BYTES) return tooLarge()
+      response.on("data", (chunk: Buffer) => ((bytes += chunk.length) > MAX_REPLY_BYTES ? tooLarge() : chunks.push(chunk)))
+      response.on("end", () => finish(Effect.succeed({ status: response.statusCode ?? 0, body: Buffer.concat(chunks) })))
     })
-    return Effect.timeoutFail(exchange, {
-      duration: timeoutMillis,
-      onTimeout: () =>
-        new TransportFault({ kind: "timeout", message: `no answer in ${Math.round(timeoutMillis / 100) / 10} s`, connected })
-    })
+    // Not `Effect.timeout`, whose two fibers for each request would add a twentieth to the time of a command.
+    const timer = setTimeout(() => fail("timeout", `no answer in ${Math.round(timeoutMillis / 100) / 10} s`), timeoutMillis)
+    request.end(body)
+    return Effect.sync(stop)
   })
