@@ -25,8 +25,11 @@ const taken = (name: string, server: string): InvalidConfiguration =>
 /** Fails if a host of that name is connected, even one that is frozen. */
 export const requireUnusedName = Effect.fnUntraced(function* (name: string) {
   const broker = yield* Broker
-  const asked = broker.request(hostSubject(name, "phones"), broker.beatMillis, JSON.stringify({ probe: false }))
-  if ((yield* Effect.merge(asked)) !== "nobody") return yield* taken(name, broker.server)
+  const ask = (host: string) =>
+    Effect.merge(broker.request(hostSubject(host, "phones"), broker.beatMillis, JSON.stringify({ probe: false })))
+  // Silence shows a frozen host only if a name that nobody has is not met with silence too.
+  const [own, unused] = yield* Effect.all([ask(name), ask(broker.id)], { concurrency: 2 })
+  if (own !== "nobody" && own !== unused) return yield* taken(name, broker.server)
 })
 
 /** Makes the host known until the scope closes. It gives an effect that fails if an older host turns out to have the name. */
@@ -60,7 +63,7 @@ export const announce = Effect.fnUntraced(function* (
   })
   // It greets before it asks, so that of two hosts that start together, each learns of the other in one of the two ways.
   yield* greet
-  for (const greeting of yield* Effect.orElseSucceed(members, () => []))
+  for (const greeting of yield* Effect.orElseSucceed(Effect.timeout(members, broker.beatMillis), () => []))
     if (!known.has(greeting.name.toLowerCase())) note(greeting)
   yield* broker.listen(MEMBERS, (message) => message.respond(JSON.stringify([...known.values()].map(({ greeting }) => greeting))))
   yield* Effect.forkScoped(Effect.repeat(greet, Schedule.spaced(GREETING_MILLIS)))

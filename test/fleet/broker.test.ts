@@ -6,7 +6,7 @@ import { expect, it } from "vitest"
 import { parseAddress } from "../../src/fleet/wire/address.ts"
 import { flowOf, workspace } from "../flows/support.ts"
 import { runCli, scratch } from "../support/rig.ts"
-import { callerAt, marksOn, mark, lookInto, shellAt, startBroker, startHost } from "./support.ts"
+import { callerAt, IMPATIENT, marksOn, mark, lookInto, shellAt, startBroker, startHost } from "./support.ts"
 
 const PASSWORD = "s3cret/p@ss"
 const flow = () => workspace({ "home.yaml": flowOf(["press_button: { name: home }"]) })
@@ -79,4 +79,15 @@ it("says clearly that there is no host, no TLS, a host of that name or no broker
   const commands = [["pua_observe"], ["mcp"], ["serve", "--virtual"], ["run", flow()]]
   for (const { code, stdout, stderr } of await Promise.all(commands.map((words) => runCli([...words, "--fleet", url]))))
     expect([code === 0, stdout + stderr]).toEqual([false, expect.stringContaining(`127.0.0.1:${broker.port} cannot be reached`)])
+})
+
+it("works while an operator listens to every subject, which hides that nobody else does", async (context) => {
+  const { url } = await startBroker(context)
+  await (await lookInto(url)).record(">")
+  await startHost(url, "mac", ["one"], { env: IMPATIENT })
+  const [holder, other] = [await callerAt(url), await callerAt(url)]
+  const reserve = { action: "reserve" }
+  await holder.call("pua_phones", reserve)
+  await holder.close()
+  await expect.poll(async () => (await other.call("pua_phones", reserve)).phone, { interval: 500 }).toBe("mac/one")
 })

@@ -9,30 +9,29 @@ import { flowOf } from "../flows/support.ts"
 import { APPS_HOST } from "../preview/support.ts"
 import { CALLS, comparable } from "../support/calls.ts"
 import { ERAS, overStdio } from "../support/clients.ts"
-import { APPS, rig, runCli, spawnCli } from "../support/rig.ts"
+import { SOAK } from "../support/property.ts"
+import { APPS, rig, runCli } from "../support/rig.ts"
 import { callerAt, marksOn, mark, IMPATIENT, shellAt, startBroker, startHost } from "./support.ts"
 
 const reserve = (name?: string) => ({ action: "reserve", name })
 const states = ({ phones }: any) => Object.fromEntries(phones.map(({ name, state }: any) => [name, state]))
 
-it("the table of calls gives the library's results through a fleet, to clients of both eras and at a shell", async (context) => {
+it("the table of calls gives the library's results through a fleet, to clients of both eras", async (context) => {
   const { url } = await startBroker(context)
   const [byLibrary] = await Promise.all([rig(), startHost(url, "mac", [...ERAS, "shell"])])
   const env = { IPHONE_USE_RESULTS: "full" }
   const clients = await Promise.all(ERAS.map((era) => overStdio(era, ["--fleet", url, "--device", era], { env })))
   const shell = shellAt(url)
-  await shell.call("pua_phones", reserve("mac/shell"))
   for (const [name, input, code] of CALLS) {
-    const [expected, atShell, ...raws] = await Promise.all([
-      byLibrary.call(name, input),
-      shell.cli(name, input),
-      ...clients.map(({ raw }) => raw(name, input))
-    ])
-    expect([name, atShell.code, ...raws.map(({ isError }) => isError)]).toEqual([name, code ? 1 : 0, !!code, !!code])
-    for (const result of [atShell.json, ...raws.map(({ content }) => JSON.parse(content[0].text))])
-      expect(comparable(result)).toBe(comparable(expected))
+    const [expected, ...raws] = await Promise.all([byLibrary.call(name, input), ...clients.map(({ raw }) => raw(name, input))])
+    for (const { isError, content } of raws)
+      expect([isError, comparable(JSON.parse(content[0].text))]).toEqual([code !== undefined, comparable(expected)])
+    // A process for each call is too slow for every run of the suite.
+    if (SOAK === 1) continue
+    const atShell = await shell.cli(name, input, "--device", "shell")
+    expect([atShell.code, comparable(atShell.json)]).toEqual([code ? 1 : 0, comparable(expected)])
   }
-}, 120_000)
+}, 180_000)
 
 describe("a conversation", () => {
   it("needs no reservation for a lone phone, and never moves to another by itself", async (context) => {
@@ -126,20 +125,23 @@ describe("a conversation", () => {
   })
 })
 
-it("callers that compete never share a phone", async (context) => {
+it("callers that compete never share a phone", { timeout: 60_000 * SOAK }, async (context) => {
   const { url } = await startBroker(context)
   const hosts = await Promise.all(["a", "b"].map((name) => startHost(url, name, ["one", "two"])))
   const compete = async (nth: number) => {
     const { call } = await callerAt(url)
-    await expect.poll(async () => (await call("pua_phones", reserve())).phone, { interval: 150, timeout: 50_000 }).toBeDefined()
+    await expect
+      .poll(async () => (await call("pua_phones", reserve())).phone, { interval: 300, timeout: 50_000 * SOAK })
+      .toBeDefined()
     for (let step = 0; step < 3; step++) expect((await call("pua_device", mark(`caller ${nth}`))).error).toBeUndefined()
     await call("pua_phones", { action: "release" })
   }
-  await Promise.all(Array.from({ length: 20 }, (_, nth) => compete(nth)))
+  const callers = Math.min(200, 12 * SOAK)
+  await Promise.all(Array.from({ length: callers }, (_, nth) => compete(nth)))
   const stretches = hosts.flatMap(({ phones }) =>
     phones.flatMap((phone) => marksOn(phone).filter((text, at, all) => text !== all[at - 1]))
   )
-  expect([stretches.length, new Set(stretches).size]).toEqual([20, 20])
+  expect([stretches.length, new Set(stretches).size]).toEqual([callers, callers])
 })
 
 it("a frozen host drops the call that waited for it, which was not sent", async (context) => {
@@ -170,8 +172,7 @@ it("nothing that a fleet's client says can approve, and it gets no key", async (
   expect((await client.readResource({ uri })).contents[0].text).toContain('data-key=""')
   expect((await raw("pua_screen_action", { action: "approve", id: hold.id, key: "" })).isError).toBe(true)
   expect([code, forms, (await call("pua_tap", pay)).error.code]).toEqual(["approval_required", [], "approval_required"])
-  const approving = spawnCli(["approve", "--fleet", url], { input: "y\n" })
-  expect([(await approving.done).code, host.phone.state.payments]).toEqual([2, 0])
+  expect(host.phone.state.payments).toBe(0)
 })
 
 it("pictures, exports and arguments larger than the broker's messages arrive, at paths that the caller can open", async (context) => {

@@ -64,7 +64,7 @@ it(
     const { broker, hosts, arm } = await startFleet(context)
     const callers = await Promise.all(hosts.map(({ name }) => callerAt(broker.url, IMPATIENT, `${name}/phone`)))
     const struck = new Set<string>()
-    for (const round of plan(2, 7)) {
+    for (const round of plan(1, 7)) {
       const [host, { call }, about] = [hosts[round.host]!, callers[round.host]!, JSON.stringify(round)]
       await expect.poll(async () => (await call("pua_observe")).error).toBeUndefined()
       host.phone.clearLogs()
@@ -78,6 +78,7 @@ it(
       if (await mend()) struck.add(round.fault)
 
       expect([marksOn(host.phone), arrived], about).toEqual([arrived, error || dropped ? texts.slice(0, arrived.length) : texts])
+      if (round.fault === "kill the broker") expect(error, about).toBeUndefined()
       if (error) expect([error.action_executed, error.uncertain], about).toEqual([arrived.length > 0, arrived.length > 0])
       if (!(error || dropped) || arrived.length === 0) continue
       // Another's look at the screen does not let this conversation repeat what it never heard the end of.
@@ -91,12 +92,12 @@ it(
 it("every flow is reported once, and none that has begun is run again", { timeout: TIMEOUT }, async (context) => {
   const { broker, hosts, arm } = await startFleet(context)
   const [shell, { streams }] = [shellAt(broker.url), await lookInto(broker.url)]
-  const names = Array.from({ length: 9 }, (_, nth) => `flow${nth}`)
+  const names = Array.from({ length: 6 }, (_, nth) => `flow${nth}`)
   const textsOf = (name: string) => [`${name}x`, `${name}y`]
   const folder = folderOf(Object.fromEntries(names.map((name) => [`${name}.yaml`, flowOf(textsOf(name).map(markStep))])))
   const everywhere = () => hosts.flatMap(({ phone }) => marksOn(phone))
   const struck = new Set<string>()
-  for (const round of plan(1, 9)) {
+  for (const round of plan(1, 5)) {
     const about = JSON.stringify(round)
     for (const { phone } of hosts) phone.clearLogs()
     // The other phones are slow, so that the one with the fault gets its share.

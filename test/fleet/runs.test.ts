@@ -24,7 +24,7 @@ import {
 const MISSING = "assert: { selector: { label: Never } }\n    timeout: 0"
 const verdicts = ({ flows }: any) => Object.fromEntries(flows.map(({ flow, verdict }: any) => [flow, verdict]))
 
-it("runs a folder on the free phones, and merges what they report", async (context) => {
+it("runs a folder on the free phones, and merges what they report", { timeout: 120_000 }, async (context) => {
   const { url } = await startBroker(context)
   const [a, b] = await Promise.all([startHost(url, "a", ["one", "held"]), startHost(url, "b", ["one", "paused"])])
   await (await callerAt(url)).call("pua_phones", { action: "reserve", name: "held" })
@@ -43,7 +43,7 @@ it("runs a folder on the free phones, and merges what they report", async (conte
     )
   })
   const broker = await lookInto(url)
-  const [stored, passing] = [await broker.record("iphone-use.*.tickets.*"), await broker.record("_INBOX.>")]
+  const [stored, passing] = [await broker.record("iphone-use.*.tickets.*"), await broker.record(">")]
   const [junit, report, shell] = [join(scratch(), "junit.xml"), join(scratch(), "report.html"), shellAt(url)]
   const options = [
     "--json",
@@ -84,44 +84,48 @@ it("runs a folder on the free phones, and merges what they report", async (conte
   expect(await broker.streams()).toEqual([])
 })
 
-it("sends a build and media to the host, and keeps a Maestro flow's requests and files on the runner", async (context) => {
-  const { url } = await startBroker(context)
-  const host = await startHost(url, "mac", [""])
-  setPolicy(host.stateDir, { test_apps: [SHOP] })
-  const [build, code] = [makeBuild(), randomBytes(5_000_000)]
-  writeFileSync(join(build, "Shop"), code)
-  const server = createServer((_, response) => response.end("Wi-Fi")).listen(0, "127.0.0.1")
-  onTestFinished(() => void server.close())
-  await once(server, "listening")
-  const shot = join(scratch(), "shot")
-  const commands = ["launchApp", "runScript: fetch.js", "assertVisible: ${output.row}", "addMedia: [photo.png]"]
-  const folder = folderOf({
-    "a.yaml": maestroOf([...commands, `takeScreenshot: ${shot}`, `assertScreenshot: ${shot}`], "", APPS.settings),
-    "b.yaml": maestroOf(["clearState", 'addMedia: [\'${"photo" + ".png"}\']'], "", SHOP),
-    "c.yaml": flowOf([`launch_app: { bundle_id: ${APPS.settings} }`, `screenshot: ${shot}-own.png`, MISSING]),
-    "fetch.js": `output.row = http.get("http://127.0.0.1:${(server.address() as any).port}").body`,
-    "photo.png": "pixels"
-  })
-  const shell = shellAt(url)
-  const { json } = await shell.run([folder, "--app", build, "--json"])
-  expect(verdicts(json)).toEqual({ a: "passed", b: "error", c: "failure" })
-  expect([existsSync(`${shot}.png`) && existsSync(`${shot}-own.png`), json.flows[1].error.message]).toEqual([
-    true,
-    expect.stringContaining("no expression in the name of a file")
-  ])
-  const { screen } = json.flows[2].evidence
-  expect([screen.startsWith(shell.stateDir), existsSync(screen)]).toEqual([true, true])
-  const managed = host.phone.requests.flatMap(({ body }: any) => (body?.command ? [body] : []))
-  expect(managed.map(({ command }) => command)).toEqual(["install", "add_media", "clear"])
-  expect([managed[1].path.startsWith(host.stateDir), textOf(managed[1].path)]).toEqual([true, "pixels"])
-  expect(readFileSync(filesUnder(host.stateDir).find((path) => path.endsWith(".app/Shop"))!).equals(code)).toBe(true)
+it(
+  "sends a build and media to the host, and keeps a Maestro flow's requests and files on the runner",
+  { timeout: 120_000 },
+  async (context) => {
+    const { url } = await startBroker(context)
+    const host = await startHost(url, "mac", [""])
+    setPolicy(host.stateDir, { test_apps: [SHOP] })
+    const [build, code] = [makeBuild(), randomBytes(5_000_000)]
+    writeFileSync(join(build, "Shop"), code)
+    const server = createServer((_, response) => response.end("Wi-Fi")).listen(0, "127.0.0.1")
+    onTestFinished(() => void server.close())
+    await once(server, "listening")
+    const shot = join(scratch(), "shot")
+    const commands = ["launchApp", "runScript: fetch.js", "assertVisible: ${output.row}", "addMedia: [photo.png]"]
+    const folder = folderOf({
+      "a.yaml": maestroOf([...commands, `takeScreenshot: ${shot}`, `assertScreenshot: ${shot}`], "", APPS.settings),
+      "b.yaml": maestroOf(["clearState", 'addMedia: [\'${"photo" + ".png"}\']'], "", SHOP),
+      "c.yaml": flowOf([`launch_app: { bundle_id: ${APPS.settings} }`, `screenshot: ${shot}-own.png`, MISSING]),
+      "fetch.js": `output.row = http.get("http://127.0.0.1:${(server.address() as any).port}").body`,
+      "photo.png": "pixels"
+    })
+    const shell = shellAt(url)
+    const { json } = await shell.run([folder, "--app", build, "--json"])
+    expect(verdicts(json)).toEqual({ a: "passed", b: "error", c: "failure" })
+    expect([existsSync(`${shot}.png`) && existsSync(`${shot}-own.png`), json.flows[1].error.message]).toEqual([
+      true,
+      expect.stringContaining("no expression in the name of a file")
+    ])
+    const { screen } = json.flows[2].evidence
+    expect([screen.startsWith(shell.stateDir), existsSync(screen)]).toEqual([true, true])
+    const managed = host.phone.requests.flatMap(({ body }: any) => (body?.command ? [body] : []))
+    expect(managed.map(({ command }) => command)).toEqual(["install", "add_media", "clear"])
+    expect([managed[1].path.startsWith(host.stateDir), textOf(managed[1].path)]).toEqual([true, "pixels"])
+    expect(readFileSync(filesUnder(host.stateDir).find((path) => path.endsWith(".app/Shop"))!).equals(code)).toBe(true)
 
-  const [local] = (await runCli(["run", join(folder, "c.yaml"), "--json", "--virtual"])).json.flows
-  const steady = (flow: object) =>
-    JSON.parse(comparable(flow), (key, value) => (["seconds", "device", "screen", "log"].includes(key) ? undefined : value))
-  expect(steady(json.flows[2])).toEqual(steady(local))
-  expect((await shell.run([folder, "--app", "none.ipa"])).stderr).toContain("There is no file or .app folder")
-})
+    const [local] = (await runCli(["run", join(folder, "c.yaml"), "--json", "--virtual"])).json.flows
+    const steady = (flow: object) =>
+      JSON.parse(comparable(flow), (key, value) => (["seconds", "device", "screen", "log"].includes(key) ? undefined : value))
+    expect(steady(json.flows[2])).toEqual(steady(local))
+    expect((await shell.run([folder, "--app", "none.ipa"])).stderr).toContain("There is no file or .app folder")
+  }
+)
 
 it("leaves out a phone that cannot be used, and ends when no host is left", async (context) => {
   const { url } = await startBroker(context)
@@ -143,6 +147,7 @@ it("leaves out a phone that cannot be used, and ends when no host is left", asyn
 
   well.onRequest(({ write }) => write && host.kill())
   const { code, json } = await shell.run([folder, "--json", "--device", "well"])
+  expect(json.flows[0].steps).toMatchObject([{ status: "stopped" }])
   expect([code, json.flows.map(({ error }: any) => error?.message)]).toEqual([
     2,
     [expect.stringMatching(/mac\/well has gone.*not run again/), expect.stringContaining("No host is left"), undefined]

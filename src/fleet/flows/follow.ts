@@ -86,7 +86,8 @@ const handlersFor = Effect.fnUntraced(function* (chain: Chain<Job>, dispatch: Di
   })
   const noteStep = Effect.fnUntraced(function* (step: StepLog) {
     const { log, planned, ran } = yield* Effect.fromNullable(told.running)
-    ran.push(step)
+    if (step.status === "not_run") ran.push({ ...step, status: "stopped" })
+    else ran.splice(-1, 1, step)
     log.steps = [...ran, ...planned.slice(step.step + 1)]
   })
   const end = Effect.fnUntraced(function* (packed: WithCopies) {
@@ -106,7 +107,7 @@ const handlersFor = Effect.fnUntraced(function* (chain: Chain<Job>, dispatch: Di
     handingOver(() => told.parcels),
     onTold(MayWrite, () => Effect.sync(() => told.running && (told.running.wrote = true))),
     onTold(Ask.Begins, begin),
-    onTold(Ask.StepEnded, noteStep),
+    onTold(Ask.Stepped, noteStep),
     onTold(Ask.Ended, end),
     on(Ask.Retires, () => Effect.sync(() => dispatch.retire(phone()))),
     last(onTold(Ask.Finished, finish)),

@@ -9,7 +9,7 @@ import { loadFlow } from "../../flows/file/load.ts"
 import type { Shelf } from "../../flows/file/shelf.ts"
 import { Origin, type OriginService } from "../../flows/origin.ts"
 import { maskFor } from "../../flows/run/secrets.ts"
-import { type Attempt, type Progress, SILENT, unstarted } from "../../flows/suite/log.ts"
+import { type Attempt, type Progress, SILENT, type StepLog, unstarted } from "../../flows/suite/log.ts"
 import { globalsFor, jobFor, runChain } from "../../flows/suite/worker.ts"
 import { IPhone, type IPhoneService } from "../../tools/iphone.ts"
 import { observe } from "../../tools/read/observe.ts"
@@ -66,6 +66,7 @@ export const perform = Effect.fnUntraced(function* (asking: Asking, { phone, nam
       Effect.flatMap((encoded) => withCopies(encoded, phone.config.stateDir)),
       Effect.flatMap((packed) => ask(Ask.Ended, packed))
     )
+  const tellOf = (step: StepLog) => ask(Ask.Stepped, { ...step, output: undefined, evidence: undefined })
   const run = Effect.gen(function* () {
     const copies = yield* fetchParcels(asking, given.parcels)
     const flows = yield* Effect.forEach(given.flows, (flow) =>
@@ -76,7 +77,8 @@ export const perform = Effect.fnUntraced(function* (asking: Asking, { phone, nam
     const progress: Progress = {
       ...SILENT,
       flowBegins: (log) => ask(Ask.Begins, logs.indexOf(log)),
-      stepEnds: (step) => ask(Ask.StepEnded, { ...step, output: undefined, evidence: undefined }),
+      stepBegins: tellOf,
+      stepEnds: tellOf,
       flowEnds: report
     }
     const copy = copies.get(build ?? "")

@@ -83,7 +83,8 @@ export const Try = struct(() => ({
 
 /** A try at the chain's flow of that number is about to begin. */
 export const Begins = question("begins", Count, Schema.Null)
-export const StepEnded = question("step_ended", Step, Schema.Null)
+/** A step has ended, or begins if it is `not_run`. This is all that is known of a flow whose host is lost. */
+export const Stepped = question("stepped", Step, Schema.Null)
 /** Its value is a `Try`. */
 export const Ended = question("ended", WithCopies, Schema.Null)
 /** The phone is unfit for the run. The answer is whether another is left. */

@@ -23,7 +23,7 @@ const timeoutOf = ({ beatMillis }: BrokerService): number => (BEATS * beatMillis
 type NoQueue = InvalidConfiguration | FleetUnreachable
 
 const noQueue = (broker: BrokerService, cause: unknown): NoQueue =>
-  /not enabled/i.test(messageOf(cause))
+  /not enabled/i.test(messageOf(cause)) || (broker.isConnected() && !broker.connection.info?.jetstream)
     ? new InvalidConfiguration(`The broker at ${broker.server} has no JetStream, which flows need. Start nats-server with -js.`)
     : unreachable(broker, `The broker at ${broker.server} cannot keep a queue of flows: ${messageOf(cause)}.`)
 

@@ -106,6 +106,10 @@ export const runOnFleet = Effect.fnUntraced(function* (
       broker.publish(RUNS, JSON.stringify(notice))
     )
   )
+  const areAllTaken = Effect.map(loggedOr("call the roll", [])(callRoll({ probe: true })), (all) => {
+    const states = all.flatMap(({ name, state }) => (mayUse(notice, name) && state !== "offline" ? [state] : []))
+    return states.length > 0 && !states.includes("free") && waiting.size === unfinished
+  })
   const tend = Effect.gen(function* () {
     while (waiting.size < queue.length) yield* Effect.sleep(1)
     for (;;) {
@@ -115,7 +119,7 @@ export const runOnFleet = Effect.fnUntraced(function* (
       loneBeats = isAnyUsable() ? 0 : loneBeats + 1
       if (idleBeats > 0 && areAllUnfit) return
       if (idleBeats > 0 && loneBeats >= BEATS_WITHOUT_HOSTS) break
-      if (loneBeats === 0 && idleBeats > BEATS_BEFORE_WARNING && !suite.warnings.includes(WAITING))
+      if (idleBeats > BEATS_BEFORE_WARNING && !suite.warnings.includes(WAITING) && (yield* areAllTaken))
         yield* warn(suite, progress, WAITING)
     }
     // As when a phone of this computer cannot be used, the next flow has the error and the rest are not run.

@@ -13,7 +13,10 @@ import { type Address, parseAddress, WAYS_TO_SIGN_IN } from "./address.ts"
 /** The number changes with any message's form, so that releases that cannot understand each other never meet. */
 export const subject = (...tokens: ReadonlyArray<string>): string => ["iphone-use", "1", ...tokens].join(".")
 
-/** `nobody` means that nothing listens there, so the request was not delivered. After `silent` it may have been. */
+/**
+ * `nobody` means that nothing listens there, so the request was not delivered. After `silent` it may have been. While someone
+ * listens to every subject, as an operator may, there is only silence, so nothing may wait for `nobody` alone.
+ */
 export type NoAnswer = "nobody" | "silent"
 
 /** A peer is given up after this many beats without a sign of it. */
@@ -29,7 +32,7 @@ export interface BrokerService {
   readonly request: (to: string, millis: number, data?: Nats.Payload, headers?: Nats.MsgHdrs) => Effect.Effect<Nats.Msg, NoAnswer>
   readonly publish: (to: string, data?: string) => Effect.Effect<void>
   readonly listen: (to: string, hear: (message: Nats.Msg) => void) => Effect.Effect<void, never, Scope.Scope>
-  /** True only if the broker knows that a process has left. One that is frozen has not. */
+  /** Whether a process has left the broker, or has been silent each time that this was asked for `BEATS` beats. */
   readonly isGone: (peer: string) => Effect.Effect<boolean>
 }
 
@@ -118,6 +121,15 @@ export const connect = Effect.fnUntraced(function* (url: string, env: Environmen
         (subscription) => Effect.sync(() => subscription.unsubscribe())
       )
     )
+  const silences = new Map<string, { readonly since: number; readonly times: number }>()
+  const isGone = Effect.fnUntraced(function* (peer: string) {
+    const answer = yield* Effect.merge(request(subject("peer", peer), beatMillis))
+    const { since, times } = silences.get(peer) ?? { since: performance.now(), times: 1 }
+    const isLong = times >= BEATS && performance.now() - since >= BEATS * beatMillis
+    if (answer === "silent" && link.isUp && !isLong) silences.set(peer, { since, times: times + 1 })
+    else silences.delete(peer)
+    return answer === "nobody" || (answer === "silent" && link.isUp && isLong)
+  })
   yield* listen(subject("peer", id), (message) => message.respond())
   const broker: BrokerService = {
     id,
@@ -128,8 +140,7 @@ export const connect = Effect.fnUntraced(function* (url: string, env: Environmen
     request,
     listen,
     publish: (to, data) => Effect.sync(() => connection.publish(to, data)),
-    isGone: (peer) =>
-      Effect.match(request(subject("peer", peer), beatMillis), { onSuccess: () => false, onFailure: (why) => why === "nobody" })
+    isGone
   }
   return broker
 })
