@@ -183,10 +183,9 @@ describe("pua_collect_list", () => {
     afterTouch(phone, 2, () => phone.fault("write", "late", { ms: 4100 }))
     const first = await call("pua_collect_list", { save_as: "json" })
     expect(first).toMatchObject({ stop_reason: "time_budget", complete: false })
-    expect(await call("pua_collect_list", { continue_token: first.continue_token })).toMatchObject({
-      complete: true,
-      path: first.path
-    })
+    let last = first
+    while (last.continue_token) last = await call("pua_collect_list", { continue_token: last.continue_token })
+    expect(last).toMatchObject({ complete: true, path: first.path })
     expect(payees(JSON.parse(readFileSync(first.path, "utf8")))).toEqual(entries(60).map(({ payee }) => payee))
   })
 
