@@ -174,6 +174,11 @@ it("repeats neither a row's twin label nor the outline that an export ends on", 
   const { ask } = await conversation({ app: APPS.clock })
   await ask("pua_observe")
   expect((await ask("pua_collect_list")).result.observation).toEqual({ diff: "unchanged" })
+  const { result } = await ask("pua_collect_list", { save_as: "csv" })
+  expect([result.first_rows, result.last_rows]).toEqual([
+    [expect.stringContaining("06:30"), expect.stringContaining("09:00")],
+    undefined
+  ])
   await ask("pua_launch_app", { name: "Settings" })
   expect(Object.keys((await ask("pua_scroll_find", label("General"))).result)).toEqual(["verified", "target"])
 })

@@ -43,9 +43,13 @@ const each =
 
 const leanTarget = (target: unknown): Json => without(Fields.IN_TARGET, objectIn(target))
 
+const asLines = (rows: unknown): unknown => linesOf(listIn(rows) as ReadonlyArray<RowData>)
+
 const leanOutput = (output: unknown): Json =>
-  mapFields(without({ limitations: Fields.isEmpty }, objectIn(output)), {
-    rows: (rows) => linesOf(listIn(rows) as ReadonlyArray<RowData>)
+  mapFields(without({ limitations: Fields.isEmpty, last_rows: Fields.isEmpty }, objectIn(output)), {
+    rows: asLines,
+    first_rows: asLines,
+    last_rows: asLines
   })
 
 /** `whole` is plain JSON. `pua_ready` begins a job, so it says everything afresh. */

@@ -28,7 +28,7 @@ const Arguments = struct(() => ({
   row_type: optional(matching(/^[A-Za-z]+$/, "letters only"), "Default: rows are found by shape"),
   max_pages: optional(integer(1, MAX_PAGES), "Default 6; 200 with save_as or contains"),
   save_as: optional(Schema.Literal("csv", "json")),
-  contains: optional(text(), "Keep only rows with this text"),
+  contains: optional(text(), "Keep or save only rows with this text"),
   from_top: flag("Scroll to the top first"),
   region: optional(Region),
   end_selector: optional(BriefSelector),

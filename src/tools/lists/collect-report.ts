@@ -16,6 +16,9 @@ export const CollectResult = struct(() => ({
   /** The rows that earlier calls have not returned. With `save_as` they are in the file instead. */
   rows: maybe(List(RowData)),
   path: maybe(Text),
+  /** With `save_as`, the two ends of the file, where any row that is not of its kind usually stands. */
+  first_rows: maybe(List(RowData)),
+  last_rows: maybe(List(RowData)),
   /** All rows so far, or all that `contains` kept. */
   row_count: Count,
   /** With `contains`, how many rows were looked at. */
@@ -48,6 +51,8 @@ export interface Asked {
   readonly save_as?: ExportFormat | undefined
   readonly contains?: string | undefined
 }
+
+const SHOWN_AT_EACH_END = 2
 
 export const MAX_PAGES = 200
 
@@ -93,7 +98,11 @@ export const report = Effect.fnUntraced(function* (
           rows: rows.slice(collection.returned),
           pages: seen.map((rows_seen, at) => ({ page: pages - seen.length + at + 1, rows_seen, truncated: false }))
         }
-      : { path: yield* exportRows(kept, collection.stem, args.save_as) }),
+      : {
+          path: yield* exportRows(kept, collection.stem, args.save_as),
+          first_rows: rows.slice(0, SHOWN_AT_EACH_END),
+          last_rows: rows.slice(SHOWN_AT_EACH_END).slice(-SHOWN_AT_EACH_END)
+        }),
     page_count: pages,
     stop_reason: stop,
     end_marker_seen: stop === "explicit_end_marker",
