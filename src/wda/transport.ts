@@ -1,5 +1,8 @@
 import * as Data from "effect/Data"
+import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
+import * as Exit from "effect/Exit"
+import * as FiberId from "effect/FiberId"
 import { type ClientRequestArgs, request as begin } from "node:http"
 import { createConnection, type Socket } from "node:net"
 
@@ -42,34 +45,40 @@ const connect = ({ host, port }: ClientRequestArgs): Socket =>
  * cannot tell a stale socket from a request that was delivered.
  */
 export const send = ({ url, method, body, timeoutMillis }: HttpRequest): Effect.Effect<HttpReply, TransportFault> =>
-  Effect.async((resume) => {
-    let connected = false
-    const headers = body === undefined ? {} : { "content-type": "application/json", "content-length": Buffer.byteLength(body) }
-    const request = begin(url, { createConnection: connect, method, headers })
-    const stop = (): void => {
-      clearTimeout(timer)
-      request.destroy()
-    }
-    const finish = (outcome: Effect.Effect<HttpReply, TransportFault>): void => {
-      resume(outcome)
-      stop()
-    }
-    const fail = (kind: TransportFault["kind"], message: string): void => finish(new TransportFault({ kind, message, connected }))
-    const onError = ({ code = "", message }: NodeJS.ErrnoException): void =>
-      fail(UNREACHABLE.has(code) ? "unreachable" : "other", code || message)
-    const tooLarge = (): void => fail("too_large", `over ${MAX_REPLY_BYTES / 1024 / 1024} MiB`)
-    request.on("socket", (socket) => socket.once("connect", () => (connected = true)))
-    request.on("error", onError)
-    request.on("response", (response) => {
-      const chunks: Array<Buffer> = []
-      let bytes = 0
-      response.on("error", onError)
-      if (Number(response.headers["content-length"]) > MAX_REPLY_BYTES) return tooLarge()
-      response.on("data", (chunk: Buffer) => ((bytes += chunk.length) > MAX_REPLY_BYTES ? tooLarge() : chunks.push(chunk)))
-      response.on("end", () => finish(Effect.succeed({ status: response.statusCode ?? 0, body: Buffer.concat(chunks) })))
+  Effect.clockWith((clock) =>
+    Effect.async<HttpReply, TransportFault>((resume) => {
+      let connected = false
+      const headers = body === undefined ? {} : { "content-type": "application/json", "content-length": Buffer.byteLength(body) }
+      const request = begin(url, { createConnection: connect, method, headers })
+      // Not `Effect.timeout`, whose race of two child fibers for each request would slow the start of every command.
+      const timer = Effect.runFork(clock.sleep(Duration.millis(timeoutMillis)))
+      const stop = (): void => {
+        timer.unsafeInterruptAsFork(FiberId.none)
+        request.destroy()
+      }
+      const finish = (outcome: Effect.Effect<HttpReply, TransportFault>): void => {
+        resume(outcome)
+        stop()
+      }
+      const fail = (kind: TransportFault["kind"], message: string): void =>
+        finish(new TransportFault({ kind, message, connected }))
+      const onError = ({ code = "", message }: NodeJS.ErrnoException): void =>
+        fail(UNREACHABLE.has(code) ? "unreachable" : "other", code || message)
+      const tooLarge = (): void => fail("too_large", `over ${MAX_REPLY_BYTES / 1024 / 1024} MiB`)
+      request.on("socket", (socket) => socket.once("connect", () => (connected = true)))
+      request.on("error", onError)
+      request.on("response", (response) => {
+        const chunks: Array<Buffer> = []
+        let bytes = 0
+        response.on("error", onError)
+        if (Number(response.headers["content-length"]) > MAX_REPLY_BYTES) return tooLarge()
+        response.on("data", (chunk: Buffer) => ((bytes += chunk.length) > MAX_REPLY_BYTES ? tooLarge() : chunks.push(chunk)))
+        response.on("end", () => finish(Effect.succeed({ status: response.statusCode ?? 0, body: Buffer.concat(chunks) })))
+      })
+      request.end(body)
+      timer.addObserver((exit) => {
+        if (Exit.isSuccess(exit)) fail("timeout", `no answer in ${Math.round(timeoutMillis / 100) / 10} s`)
+      })
+      return Effect.sync(stop)
     })
-    // Not `Effect.timeout`, whose two fibers for each request would add a twentieth to the time of a command.
-    const timer = setTimeout(() => fail("timeout", `no answer in ${Math.round(timeoutMillis / 100) / 10} s`), timeoutMillis)
-    request.end(body)
-    return Effect.sync(stop)
-  })
+  )

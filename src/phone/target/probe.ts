@@ -87,8 +87,9 @@ export const probe = Effect.fnUntraced(function* (claim: Claim, point: Point, ea
 })
 
 /** Whether an earlier target that was read from the picture is still there. */
-export const staysPictured = (earlier: Confirmed | undefined) =>
-  earlier === undefined || earlier.claim !== undefined ? Effect.succeed(true) : isStillPictured(earlier.screen, earlier.node)
+export const staysPictured = Effect.fnUntraced(function* (earlier: Confirmed | undefined) {
+  return earlier === undefined || earlier.claim !== undefined || (yield* isStillPictured(earlier.screen, earlier.node))
+})
 
 /** Why a text in a picture cannot be touched, if it cannot. The screenshot comes last, so that it is as fresh as can be. */
 export const objectionToText = Effect.fnUntraced(function* (
