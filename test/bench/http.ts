@@ -16,7 +16,9 @@ const PHONES = 20
 
 export const serve = async (args: Array<string>) => {
   const child = spawn(process.execPath, [LAUNCHER, "serve", "--json", ...args], { env: ENV, stdio: ["ignore", "pipe", "ignore"] })
-  process.once("exit", () => child.kill())
+  const stop = () => child.kill()
+  process.once("exit", stop)
+  child.once("exit", () => process.off("exit", stop))
   const { url, token } = JSON.parse(String((await once(child.stdout, "data"))[0]))
   const connect = async (era: (typeof ERAS)[number] = ERAS[1], name = "bench"): Promise<Caller> => {
     const [info, init] = [{ name, version: "0" }, { requestInit: { headers: { authorization: `Bearer ${token}` } } }]

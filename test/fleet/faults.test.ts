@@ -62,10 +62,11 @@ it(
   { timeout: TIMEOUT },
   async (context) => {
     const { broker, hosts, arm } = await startFleet(context)
-    const callers = await Promise.all(hosts.map(({ name }) => callerAt(broker.url, IMPATIENT, `${name}/phone`)))
     const struck = new Set<string>()
     for (const round of plan(1, 7)) {
-      const [host, { call }, about] = [hosts[round.host]!, callers[round.host]!, JSON.stringify(round)]
+      const [host, about] = [hosts[round.host]!, JSON.stringify(round)]
+      const env = round.fault === "kill the broker" ? { IPHONE_USE_FLEET_TIMEOUT_SECONDS: "30" } : IMPATIENT
+      const { call } = await callerAt(broker.url, env, `${host.name}/phone`)
       await expect.poll(async () => (await call("pua_observe")).error).toBeUndefined()
       host.phone.clearLogs()
       const texts = ["x", "y", "z"].map((letter) => `${round.nth}${letter}`)

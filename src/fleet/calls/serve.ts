@@ -74,12 +74,12 @@ const resume = Effect.fnUntraced(function* (visit: Visit, { reserved }: Order, s
   const { isNew, holder, phone } = visit
   if (isNew || standing.missed) yield* adopt(standing)
   visit.isNew = false
-  // As at this computer's own shell, each command starts with no outline, and a reservation that has lapsed is not taken again.
+  // As at this computer's own shell, each command starts with no outline.
   if (holder === undefined) yield* Conversation.show(undefined)
-  if (holder === undefined && reserved && !(yield* isHeld)) yield* Desk.release
-  const mayHaveBeenCut = holder !== undefined || process.uptime() < phone.config.reservationSeconds
-  // If another has taken the phone meanwhile, the call itself is refused.
-  if (isNew && reserved && mayHaveBeenCut) yield* Desk.reserve(undefined)
+  if (!reserved || (yield* isHeld)) return
+  // A shell's reservation is taken again only if this host's restart ended it. If another has the phone, the call is refused.
+  const isStillWanted = holder !== undefined || (isNew && process.uptime() < phone.config.reservationSeconds)
+  yield* isStillWanted ? Desk.reserve(undefined) : Desk.release
 })
 
 const callOn = Effect.fnUntraced(function* (visit: Visit, order: Order, asking: Asking) {
@@ -159,20 +159,10 @@ export const serveCalls = Effect.fnUntraced(function* (host: Host) {
     const isIdle = Date.now() - usedAt > Math.max(IDLE_MILLIS, phone.config.reservationSeconds * 1000)
     return calls > 0 ? Effect.succeed(false) : holder === undefined ? Effect.succeed(isIdle) : broker.isGone(holder)
   }
-  const sweep = Effect.suspend(() =>
-    Effect.forEach(
-      [...visits],
-      ([key, visit]) =>
-        Effect.whenEffect(
-          end(key, visit),
-          Effect.map(isOver(visit), (over) => over && visit.calls === 0)
-        ),
-      {
-        concurrency: "unbounded",
-        discard: true
-      }
-    )
-  )
+  const endIfOver = Effect.fnUntraced(function* ([key, visit]: readonly [string, Visit]) {
+    if ((yield* isOver(visit)) && visit.calls === 0) yield* end(key, visit)
+  })
+  const sweep = Effect.suspend(() => Effect.forEach([...visits], endIfOver, { concurrency: "unbounded" }))
   yield* Effect.forkScoped(Effect.repeat(sweep, Schedule.spaced(broker.beatMillis)))
 
   return ({ conversation, probe }: Inquiry): Effect.Effect<ReadonlyArray<ListedPhone>> => {

@@ -107,7 +107,7 @@ export const connect = Effect.fnUntraced(function* (url: string, env: Environmen
     Effect.tryPromise(() => connection.request(to, data, { timeout, ...(headers && { headers }) })).pipe(
       Effect.catchAll(({ cause }): Effect.Effect<never, NoAnswer> => {
         if (cause instanceof Nats.TimeoutError) return Effect.fail("silent")
-        const isSettled = performance.now() - link.backAt > SETTLING_MILLIS
+        const isSettled = link.isUp && performance.now() - link.backAt > SETTLING_MILLIS
         if (isSettled && cause instanceof Nats.RequestError && cause.isNoResponders()) return Effect.fail("nobody")
         return Effect.delay(Effect.fail("silent"), Math.min(timeout, RECONNECT_MILLIS))
       })
