@@ -54,8 +54,7 @@ export const confined = (name: string): string => relative("/", resolve("/", nam
 export const keepCopies = Effect.fnUntraced(function* ({ value, copies }: WithCopies, phone: string) {
   const store = yield* Store
   const keep = ({ name, bytes }: Copies[number]): Effect.Effect<string, { readonly message: string }, Store> => {
-    // As a phone's own do, pictures last for a day. `inCall` deletes the older ones.
-    if (name.startsWith(PATHS.artifacts) && bytes !== undefined) return store.inCall(saveArtifact(basename(name), bytes))
+    if (name.startsWith(PATHS.artifacts) && bytes !== undefined) return saveArtifact(basename(name), bytes)
     const own = join(FLEET_PATHS.copies, confined(phone), confined(name))
     return Effect.as(bytes === undefined ? prepareDirectory(store.path(own)) : store.writeBytes(own, bytes), store.path(own))
   }

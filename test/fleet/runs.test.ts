@@ -79,7 +79,7 @@ it("runs a folder on the free phones, and merges what they report", { timeout: 1
   ])
   expect(textOf(report)).toContain("data:image/jpeg;base64,/9j/")
   expect(stdout + textOf(junit) + textOf(report)).not.toContain("tell-no-one")
-  expect(new Set(stored.flatMap((ticket) => Object.keys(JSON.parse(ticket))))).toEqual(new Set(["talk", "beatMillis"]))
+  expect(new Set(stored.flatMap((ticket) => Object.keys(JSON.parse(ticket))))).toEqual(new Set(["peer", "talk", "beatMillis"]))
   expect(["tell-no-one", "stays-here"].map((value) => passing.join().includes(value))).toEqual([true, false])
   expect(await broker.streams()).toEqual([])
 })

@@ -1,6 +1,5 @@
 // Sends one call to the host of a phone, and says truly what became of it.
 import * as Clock from "effect/Clock"
-import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
@@ -17,7 +16,7 @@ import { keepCopies, mapPaths } from "../copies.ts"
 import { handingOver, requireParcel } from "../parcels.ts"
 import { hostSubject, partsOf } from "../roll.ts"
 import { last, on, onTold, openTalk } from "../wire/answering.ts"
-import { BEATS, Broker, unreachable } from "../wire/broker.ts"
+import { Broker, unreachable } from "../wire/broker.ts"
 import { ErrorOnWire } from "../wire/errors.ts"
 import { MayWrite } from "../wire/talk.ts"
 import { type Order, type Outcome, Progressed, Replied, WhichCall } from "./protocol.ts"
@@ -82,23 +81,14 @@ export const send = Effect.fnUntraced(function* (
     onSuccess: () => Effect.sync(() => (seen.mayHaveWritten = true)),
     onFailure: (error) => Effect.sync(() => (seen.unsaved = error))
   })
-  const talking = Effect.gen(function* () {
-    const { ticket, joined, ended } = yield* openTalk([
-      on(WhichCall, () => Effect.map(Clock.currentTimeMillis, (at) => ({ ...sent, waitedMillis: at - since }))),
-      handingOver(() => sent.parcels),
-      onTold(MayWrite, () => (seen.mayHaveWritten ? Effect.void : permit)),
-      onTold(Progressed, (message) => Effect.sync(() => report(message))),
-      last(onTold(Replied, (outcome) => Effect.sync(() => (seen.outcome = outcome))))
-    ])
-    // A ticket can safely be sent again, since a talk is joined only once.
-    for (let beats = 0; !(yield* Deferred.isDone(joined)); beats++) {
-      if (beats === BEATS) return yield* Effect.fail("does not answer")
-      // A host answers this once it has joined.
-      const answer = yield* Effect.merge(broker.request(hostSubject(host, "call"), broker.beatMillis, JSON.stringify(ticket)))
-      if (answer === "nobody" && !(yield* Deferred.isDone(joined))) return yield* Effect.fail("is not connected")
-    }
-    yield* ended
-  })
+  const handlers = [
+    on(WhichCall, () => Effect.map(Clock.currentTimeMillis, (at) => ({ ...sent, waitedMillis: at - since }))),
+    handingOver(() => sent.parcels),
+    onTold(MayWrite, () => (seen.mayHaveWritten ? Effect.void : permit)),
+    onTold(Progressed, (message) => Effect.sync(() => report(message))),
+    last(onTold(Replied, (outcome) => Effect.sync(() => (seen.outcome = outcome))))
+  ]
+  const talking = Effect.flatMap(openTalk(handlers, hostSubject(host, "call")), ({ ended }) => ended)
   // What was seen is read only once the talk is closed, and can no longer change.
   const why = Either.getOrElse(Either.flip(yield* Effect.either(Effect.scoped(talking))), () => "")
   const failed = (what: string) => {

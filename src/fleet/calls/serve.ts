@@ -1,5 +1,4 @@
 // A host's side of tool calls. Each conversation has a local line to each phone that it uses.
-import type { Msg } from "@nats-io/transport-node"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as FiberSet from "effect/FiberSet"
@@ -86,14 +85,11 @@ const callOn = Effect.fnUntraced(function* (visit: Visit, order: Order, asking: 
   const { phone, line } = visit
   const { tool, standing, waitedMillis } = order
   const requestedAt = (yield* Clock.currentTimeMillis) - waitedMillis
-  const copies = yield* fetchParcels(asking, order.parcels)
-  const input = copies.size === 0 ? order.input : mapPaths(order.input, (path) => copies.get(path) ?? path)
+  const copies = order.parcels.length === 0 ? undefined : yield* fetchParcels(asking, order.parcels)
+  const input = copies === undefined ? order.input : mapPaths(order.input, (path) => copies.get(path) ?? path)
   if (standing !== undefined) yield* logged("resume a conversation")(phone.provide(resume(visit, order, standing)))
   // A caller that never hears of a new reservation would never end it.
-  if (tool === "pua_phones" && !(yield* holds(visit)))
-    yield* Effect.addFinalizer((exit) =>
-      exit._tag === "Success" ? Effect.void : logged("release the phone")(phone.provide(Desk.release))
-    )
+  const mayReserve = tool === "pua_phones" && !(yield* holds(visit))
   const calling = line.call(tool, input).pipe(
     Effect.provideService(OnProgress, (message) => void Effect.runFork(asking.ask(Progressed, message))),
     Effect.provideService(RequestedAt, requestedAt)
@@ -104,8 +100,8 @@ const callOn = Effect.fnUntraced(function* (visit: Visit, order: Order, asking: 
   })
   yield* Effect.uninterruptibleMask((restore) =>
     Effect.flatMap(restore(calling), (reply) => Effect.onError(restore(tell(reply)), () => reply.lost))
-  )
-}, Effect.scoped)
+  ).pipe(Effect.onError(() => (mayReserve ? logged("release the phone")(phone.provide(Desk.release)) : Effect.void)))
+})
 
 const readTicket = reading(Ticket)
 const PROBES_AT_ONCE = 32
@@ -136,9 +132,8 @@ export const serveCalls = Effect.fnUntraced(function* (host: Host) {
       offered === undefined ? `no longer has a phone called "${name}"` : `has ${MAX_VISITS} conversations, which is its limit`
     return visits.get(key) ?? (yield* new FleetUnreachable(`The host "${host.name}" ${why}.`))
   })
-  const answer = Effect.fnUntraced(function* (asking: Asking, invitation: Msg) {
+  const answer = Effect.fnUntraced(function* (asking: Asking) {
     const order = yield* asking.ask(WhichCall, null)
-    invitation.respond()
     const call = (visit: Visit) => {
       const calling = Effect.provideService(callOn(visit, order, asking), CallerName, order.caller)
       return Effect.acquireUseRelease(
@@ -152,7 +147,7 @@ export const serveCalls = Effect.fnUntraced(function* (host: Host) {
   const run = yield* FiberSet.makeRuntime<Broker | Store>()
   yield* broker.listen(hostSubject(host.name, "call"), (message) => {
     const ticket = readTicket(message)
-    if (ticket !== undefined) run(joinTalk(ticket, (asking) => answer(asking, message)))
+    if (ticket !== undefined) run(joinTalk(ticket, answer))
   })
 
   const isOver = ({ holder, calls, usedAt, phone }: Visit): Effect.Effect<boolean> => {

@@ -19,6 +19,8 @@ import { type Bench, perform } from "./perform.ts"
 import { Finished, mayUse, Notice, RUNS } from "./protocol.ts"
 import { sweepQueues, takeTicket } from "./queue.ts"
 
+const BEATS_BETWEEN_SWEEPS = 2
+
 const readNotice = reading(Notice)
 
 /** What a host keeps of a phone from chain to chain. */
@@ -86,5 +88,7 @@ export const serveFlows = Effect.fnUntraced(function* (host: Host) {
     if (notice !== undefined) start(notice.run, join(notice), { onlyIfMissing: true })
   })
   yield* Effect.catchAll(sweepQueues, ({ message }) => Effect.logWarning(`${message} Tool calls work without it.`))
-  yield* Effect.forkScoped(Effect.repeat(logged("look for old queues")(sweepQueues), Schedule.spaced(broker.beatMillis)))
+  yield* Effect.forkScoped(
+    Effect.repeat(logged("look for old queues")(sweepQueues), Schedule.spaced(BEATS_BETWEEN_SWEEPS * broker.beatMillis))
+  )
 })

@@ -1,5 +1,5 @@
 // The host's end of a talk.
-import { headers, type Msg } from "@nats-io/transport-node"
+import type { Msg } from "@nats-io/transport-node"
 import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
@@ -7,8 +7,8 @@ import * as FiberId from "effect/FiberId"
 import * as Schema from "effect/Schema"
 import { randomHex } from "../../core/ids.ts"
 import { WritePermit } from "../../wda/once.ts"
-import { BEATS, Broker } from "./broker.ts"
-import { type Asking, closingSubject, HEADERS, inParts, type Label, MayWrite, talkSubject, type Ticket } from "./talk.ts"
+import { BEATS, Broker, headerOf, peerSubject } from "./broker.ts"
+import { afterABeat, type Asking, HEADERS, inParts, type Label, MayWrite, type Ticket } from "./talk.ts"
 
 /** A request is sent again after this many beats, in case the broker lost it as it restarted. */
 const BEATS_TO_RESEND = 3
@@ -33,15 +33,13 @@ export const joinTalk = Effect.fnUntraced(function* <R>(ticket: Ticket, work: (a
     working?.unsafeInterruptAsFork(FiberId.none)
   }
   const giveUp = Effect.zipRight(Effect.sync(end), Effect.interrupt)
-  yield* broker.listen(closingSubject(ticket), end)
 
   /** `undefined` if no answer came in time. */
   const send = (label: Omit<Label, "peer" | "asker">, beats: number, data?: Buffer): Effect.Effect<Msg | undefined> => {
-    const fields = headers()
-    fields.set(HEADERS.label, JSON.stringify({ peer: broker.id, asker, ...label }))
-    return Effect.matchEffect(broker.request(talkSubject(ticket), beats * beatMillis, data, fields), {
+    const header = headerOf(HEADERS.label, JSON.stringify({ peer: broker.id, asker, ...label }))
+    return Effect.matchEffect(broker.request(peerSubject(ticket.peer, ticket.talk), beats * beatMillis, data, header), {
       onFailure: (why) => (why === "nobody" ? giveUp : Effect.succeed(undefined)),
-      onSuccess: (message) => ((missedBeats = 0), message.headers?.has(HEADERS.refused) ? giveUp : Effect.succeed(message))
+      onSuccess: (message) => Effect.succeed(((missedBeats = 0), message))
     })
   }
   const deliver = Effect.fnUntraced(function* (label: Omit<Label, "peer" | "asker">, data?: Buffer) {
@@ -73,15 +71,14 @@ export const joinTalk = Effect.fnUntraced(function* <R>(ticket: Ticket, work: (a
     return Effect.zipRight(ask(MayWrite, null), Effect.as(recheck, recheck))
   })
   const beat = Effect.gen(function* () {
-    yield* Effect.sleep(beatMillis)
     while (missedBeats++ < BEATS)
       yield* Effect.zip(send({ name: "", serial: 0, part: 0, parts: 0 }, 1), Effect.sleep(beatMillis), { concurrent: true })
   })
-  yield* Effect.forkScoped(Effect.zipRight(beat, giveUp))
   working = yield* Effect.provideService(work({ ask }), WritePermit, permit).pipe(
     Effect.tapDefect((cause) => Effect.logError("Work for a fleet's caller failed.", Cause.pretty(cause))),
     Effect.fork
   )
-  yield* Effect.onInterrupt(Fiber.await(working), () => Effect.zipRight(Effect.sync(end), Fiber.await(working)))
-  end()
-}, Effect.scoped)
+  const stops = [broker.attend(asker, end), afterABeat(ticket, yield* Effect.runtime(), Effect.zipRight(beat, giveUp)), end]
+  const finish = Effect.sync(() => stops.forEach((stop) => stop()))
+  yield* Effect.ensuring(Fiber.await(working), Effect.zipRight(finish, Fiber.await(working)))
+})

@@ -19,6 +19,19 @@ export const subject = (...tokens: ReadonlyArray<string>): string => ["iphone-us
  */
 export type NoAnswer = "nobody" | "silent"
 
+export const peerSubject = (peer: string, key: string): string => subject("peer", peer, key)
+
+const [PRESENCE, REFUSED] = ["presence", "Refused"]
+
+export const headerOf = (name: string, value: string): Nats.MsgHdrs => {
+  const headers = Nats.headers()
+  headers.set(name, value)
+  return headers
+}
+
+/** Answers as if nobody listened. */
+export const refuse = (message: Nats.Msg): void => void message.respond(undefined, { headers: headerOf(REFUSED, "true") })
+
 /** A peer is given up after this many beats without a sign of it. */
 export const BEATS = 10
 
@@ -30,8 +43,12 @@ export interface BrokerService {
   readonly connection: Nats.NatsConnection
   readonly isConnected: () => boolean
   readonly request: (to: string, millis: number, data?: Nats.Payload, headers?: Nats.MsgHdrs) => Effect.Effect<Nats.Msg, NoAnswer>
-  readonly publish: (to: string, data?: string) => Effect.Effect<void>
+  readonly publish: (to: string, data?: string, replyTo?: string) => Effect.Effect<void>
   readonly listen: (to: string, hear: (message: Nats.Msg) => void) => Effect.Effect<void, never, Scope.Scope>
+  /** Hears what is sent to a key of this process, until what it gives is called. A request to any other key gets `nobody`. */
+  readonly attend: (key: string, hear: (message: Nats.Msg) => void) => () => void
+  /** Whether the broker's word that nobody listens can be believed. */
+  readonly isSettled: () => boolean
   /** Whether a process has left the broker, or has been silent each time that this was asked for `BEATS` beats. */
   readonly isGone: (peer: string) => Effect.Effect<boolean>
 }
@@ -103,14 +120,18 @@ export const connect = Effect.fnUntraced(function* (url: string, env: Environmen
     Effect.forkScoped
   )
 
+  const isSettled = (): boolean => link.isUp && performance.now() - link.backAt > SETTLING_MILLIS
   const request: BrokerService["request"] = (to, timeout, data, headers) =>
     Effect.tryPromise(() => connection.request(to, data, { timeout, ...(headers && { headers }) })).pipe(
       Effect.catchAll(({ cause }): Effect.Effect<never, NoAnswer> => {
         if (cause instanceof Nats.TimeoutError) return Effect.fail("silent")
-        const isSettled = link.isUp && performance.now() - link.backAt > SETTLING_MILLIS
-        if (isSettled && cause instanceof Nats.RequestError && cause.isNoResponders()) return Effect.fail("nobody")
+        if (isSettled() && cause instanceof Nats.RequestError && cause.isNoResponders()) return Effect.fail("nobody")
         return Effect.delay(Effect.fail("silent"), Math.min(timeout, RECONNECT_MILLIS))
-      })
+      }),
+      Effect.filterOrFail(
+        (message) => !message.headers?.has(REFUSED),
+        (): NoAnswer => "nobody"
+      )
     )
   const listen: BrokerService["listen"] = (to, hear) =>
     Effect.asVoid(
@@ -123,14 +144,17 @@ export const connect = Effect.fnUntraced(function* (url: string, env: Environmen
     )
   const silences = new Map<string, { readonly since: number; readonly times: number }>()
   const isGone = Effect.fnUntraced(function* (peer: string) {
-    const answer = yield* Effect.merge(request(subject("peer", peer), beatMillis))
+    const answer = yield* Effect.merge(request(peerSubject(peer, PRESENCE), beatMillis))
     const { since, times } = silences.get(peer) ?? { since: performance.now(), times: 1 }
     const isLong = times >= BEATS && performance.now() - since >= BEATS * beatMillis
     if (answer === "silent" && link.isUp && !isLong) silences.set(peer, { since, times: times + 1 })
     else silences.delete(peer)
     return answer === "nobody" || (answer === "silent" && link.isUp && isLong)
   })
-  yield* listen(subject("peer", id), (message) => message.respond())
+  const attending = new Map<string, (message: Nats.Msg) => void>([[PRESENCE, (message) => message.respond()]])
+  const prefix = peerSubject(id, "")
+  yield* listen(`${prefix}*`, (message) => (attending.get(message.subject.slice(prefix.length)) ?? refuse)(message))
+  const attend: BrokerService["attend"] = (key, hear) => (attending.set(key, hear), () => void attending.delete(key))
   const broker: BrokerService = {
     id,
     server,
@@ -139,7 +163,9 @@ export const connect = Effect.fnUntraced(function* (url: string, env: Environmen
     isConnected: () => link.isUp,
     request,
     listen,
-    publish: (to, data) => Effect.sync(() => connection.publish(to, data)),
+    attend,
+    isSettled,
+    publish: (to, data, reply) => Effect.sync(() => connection.publish(to, data, reply === undefined ? {} : { reply })),
     isGone
   }
   return broker

@@ -3,19 +3,28 @@
 // again until it is answered, and is acted on once. Long ones and long answers go in parts.
 import * as Either from "effect/Either"
 import type * as Effect from "effect/Effect"
+import * as Runtime from "effect/Runtime"
 import * as Schema from "effect/Schema"
 import { counts, struct, Text } from "../../core/shapes.ts"
-import { type BrokerService, subject } from "./broker.ts"
+import type { BrokerService } from "./broker.ts"
 
 /** Names a process or a talk. It becomes part of a subject. */
 export const Id = Text.pipe(Schema.pattern(/^[\da-f]{24}$/))
 
 /** All that a host needs to join a talk, and all that the broker is ever given to keep. */
-export const Ticket = struct(() => ({ talk: Id, beatMillis: Schema.Number.pipe(Schema.between(100, 30_000)) }))
+export const Ticket = struct(() => ({ peer: Id, talk: Id, beatMillis: Schema.Number.pipe(Schema.between(100, 30_000)) }))
 export type Ticket = typeof Ticket.Type
 
-export const talkSubject = ({ talk }: Ticket): string => subject("talk", talk)
-export const closingSubject = ({ talk }: Ticket): string => subject("closed", talk)
+/** Starts watching over a talk after its first beat, which most calls do not last. What it gives stops that. */
+export const afterABeat = (
+  { beatMillis }: Ticket,
+  runtime: Runtime.Runtime<never>,
+  watch: Effect.Effect<unknown>
+): (() => void) => {
+  let stop = (): void => clearTimeout(timer)
+  const timer = setTimeout(() => (stop = Runtime.runCallback(runtime)(watch)), beatMillis)
+  return () => stop()
+}
 
 export interface Question<Asked, Answer> {
   readonly name: string
@@ -33,7 +42,7 @@ export const question = <Asked, I, Answer, J>(
 export const Label = Schema.parseJson(struct(() => ({ peer: Id, asker: Id, name: Text, ...counts("serial", "part", "parts") })))
 export type Label = typeof Label.Type
 
-export const HEADERS = { label: "Label", parts: "Parts", refused: "Refused" } as const
+export const HEADERS = { label: "Label", parts: "Parts" } as const
 
 /** Effect's own base64 is written in JavaScript, and takes ten times as long for a picture. */
 export const Bytes: Schema.Schema<Buffer, string> = Schema.transform(
