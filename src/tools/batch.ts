@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
 import { accepting, rule } from "../core/arguments.ts"
+import type { ToolError } from "../core/errors.ts"
 import { withDetails } from "../core/failure.ts"
 import { Count, Flag, List, maybe, struct, Text } from "../core/shapes.ts"
 import { requireUnlocked } from "../phone/read/lock-screen.ts"
@@ -65,7 +66,9 @@ const accountOf = (at: number, sent: ReadonlyArray<number>, uncertain: boolean):
   return `Step ${at} ${own}.${earlier.length === 0 ? "" : ` Before it, ${wereSent(earlier)}.`}`
 }
 
-const afterFailure = (at: number, sent: boolean, count: number): string => {
+const afterFailure = (at: number, sent: boolean, count: number, { _tag }: ToolError): string => {
+  if (_tag === "AppQuit")
+    return "The app's page is lost, so find your way back to it. Repeat no step that sent or changed something."
   const done = at === 0 ? "" : "Never send the earlier steps again. "
   if (!sent) return `${done}Follow error.recovery, then go on from step ${at}.`
   return `${done}See what step ${at} did before you repeat any of it.${at + 1 < count ? " The steps after it were not begun." : ""}`
@@ -88,7 +91,7 @@ const summaryOf = (outcomes: ReadonlyArray<Taken>, count: number): Finished<Batc
     return { ...shown, result: { completed_steps: at + 1, results, complete: true } }
   const stopped = { completed_steps: at, results, complete: false, stopped_at: at, sent_steps }
   if (last._tag === "Failed") {
-    const next_step = afterFailure(at, last.sent, count)
+    const next_step = afterFailure(at, last.sent, count, last.error)
     return { ...shown, error, result: { ...stopped, stop_reason: last.error.code, next_step, error } }
   }
   const { reason } = last.stop

@@ -129,6 +129,7 @@ export const SCENARIOS: Record<string, Scenario> = {
   "set a slider": { tool: "pua_set_value", input: { ...label("Level"), value: "20%" } },
   "set a segment": { tool: "pua_set_value", input: { ...label("Small"), value: "Large" } },
   drag: { tool: "pua_gesture", input: { kind: "drag", ...label("Next"), to: { label: "Name" } } },
+  "swipe a row": { tool: "pua_gesture", input: { kind: "swipe_left", ...label("Next") } },
   "swipe back": { tool: "pua_gesture", input: { kind: "back" } },
   "long press in a window": { tool: "pua_gesture", input: { kind: "long_press", ...POINT }, before: windowed },
   "double tap in a window": { tool: "pua_gesture", input: { kind: "double_tap", ...POINT }, before: windowed },

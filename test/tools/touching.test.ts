@@ -399,6 +399,19 @@ describe("pua_set_value", () => {
 })
 
 describe("pua_gesture", () => {
+  it("shows a row's actions by its label, and does not swipe it a second time", async () => {
+    const { call, phone } = await rig({ app: APPS.chat })
+    const swipe = () => call("pua_gesture", { kind: "swipe_left", selector: { label: "Support" }, observe: "tree" })
+    const before = phone.state.conversations.length
+    expect((await swipe()).observation.outline).toMatch(/Support.*\n\w+ button Delete/)
+    expect([(await swipe()).error?.action_executed, phone.touches.length, phone.state.conversations.length]).toEqual([
+      false,
+      1,
+      before
+    ])
+    expect((await call("pua_gesture", { kind: "swipe_right", x: 9, y: 300 })).error.code).toBe("invalid_argument")
+  })
+
   it("long-presses, double-taps, drags and pinches", async () => {
     const { call, phone } = await rig({ app: APPS.chat })
     await call("pua_tap", { selector: { label: "Support" } })

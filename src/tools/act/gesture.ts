@@ -7,6 +7,7 @@ import { screenToJudge } from "../../phone/input/approval.ts"
 import { swipeBack } from "../../phone/input/back.ts"
 import { touchPoint, touchTarget, viewportAround } from "../../phone/input/guarded-touch.ts"
 import type { Touch } from "../../phone/input/touch.ts"
+import { swipeRow } from "../../phone/lists/swipe.ts"
 import { fillsDisplay } from "../../phone/read/display.ts"
 import { uncoveredPart } from "../../screen/cover/layout.ts"
 import { centre, frameOf, type Point, type Rect, right } from "../../screen/geometry.ts"
@@ -16,7 +17,7 @@ import { BriefSelector, Coordinate, fieldsProblem, followUpFields, placeProblem 
 import { ACTION, defineTool, touching } from "../tool.ts"
 
 const Fields = struct(() => ({
-  kind: Schema.Literal("long_press", "double_tap", "drag", "pinch", "back"),
+  kind: Schema.Literal("long_press", "double_tap", "drag", "pinch", "swipe_left", "swipe_right", "back"),
   selector: optional(BriefSelector),
   x: optional(Coordinate),
   y: optional(Coordinate),
@@ -37,6 +38,8 @@ const OPTIONAL = {
   double_tap: PLACE,
   drag: [...PLACE, ...DESTINATION, "duration"],
   pinch: PLACE,
+  swipe_left: [],
+  swipe_right: [],
   back: []
 }
 
@@ -53,7 +56,10 @@ type GestureInput =
   | Placed<"drag", "to_x" | "to_y", "duration">
   | Placed<"pinch", "scale">
   | Input<"pinch", "scale">
+  | Input<"swipe_left" | "swipe_right", "selector">
   | Input<"back", never>
+
+const isSwipe = ({ kind }: Args): boolean => kind === "swipe_left" || kind === "swipe_right"
 
 const problemWith = (args: Args): string | undefined => {
   const { kind, selector, x, y } = args
@@ -63,7 +69,7 @@ const problemWith = (args: Args): string | undefined => {
       args,
       kind,
       [...PLACE, ...DESTINATION, "duration", "scale"],
-      kind === "pinch" ? ["scale"] : [],
+      kind === "pinch" ? ["scale"] : isSwipe(args) ? ["selector"] : [],
       OPTIONAL[kind]
     ) ??
     (placed ? placeProblem(PLACE, selector, x, y) : undefined) ??
@@ -108,13 +114,14 @@ const perform = Effect.fnUntraced(function* (args: Args) {
     )
   }
   // A drag can set off more than its target, as a knob does "Slide to pay", so no earlier call's read will do.
-  if (args.kind === "drag" && args.selector !== undefined) yield* screenToJudge
+  if ((args.kind === "drag" || isSwipe(args)) && args.selector !== undefined) yield* screenToJudge
   const known = given.length > 0 ? yield* viewportAround(given) : undefined
   // The start is confirmed last, since that is where the finger lands.
   const destination = args.to && (yield* locate(args.to))
   const to = destination?.point ?? end
   if (args.selector !== undefined) {
     const target = yield* locate(args.selector, { alongWith: destination })
+    if (isSwipe(args)) return yield* swipeRow(target, args.kind === "swipe_left")
     const room = uncoveredPart(target.screen.layout, target.node) ?? target.node.rect
     return yield* touchTarget(target, touchOf(args, target.point, to ?? target.point, room))
   }
@@ -123,11 +130,11 @@ const perform = Effect.fnUntraced(function* (args: Args) {
   return yield* touchPoint(touchOf(args, at, to ?? at, frameOf(viewport)), viewport)
 })
 
-/** Makes a long press, double tap, drag or pinch, or swipes back from the edge. */
+/** Makes a long press, double tap, drag or pinch, swipes a row, or swipes back from the edge. */
 export const gesture = defineTool({
   ...ACTION,
   name: "pua_gesture",
-  description: "Long press (opens a row's menu), double tap, drag or pinch at a selector or x, y; or swipe back from the edge.",
+  description: "At a selector or x, y. swipe_left on a row shows its actions, such as Delete. back swipes from the edge.",
   arguments: Fields.pipe(rule(problemWith), accepting<GestureInput>()),
   result: ActionResult,
   inFlow: touching,

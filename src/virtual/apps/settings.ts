@@ -30,7 +30,10 @@ const switches = (...titles: ReadonlyArray<string>): Omit<Page, "title"> => ({
 /** The root list's rows, by id. One without a page is a switch. */
 const ENTRIES: Record<string, RowOptions & { readonly page?: Omit<Page, "title"> }> = {
   "Airplane Mode": { icon: "plane", tint: COLOR.orange },
-  "Wi-Fi": { icon: "waves", page: { rows: [gap(), switchRow("Wi-Fi"), header("Networks"), row("Home"), row("Library Guest")] } },
+  "Wi-Fi": {
+    icon: "waves",
+    page: { rows: [gap(), switchRow("Wi-Fi"), header("Networks"), row("Home", { detail: "Connected" }), row("Library Guest")] }
+  },
   Bluetooth: { icon: "rune", page: switches("Bluetooth") },
   General: {
     icon: "sliders",
