@@ -27,10 +27,9 @@ export const joinTalk = Effect.fnUntraced(function* <R>(ticket: Ticket, work: (a
   const broker = yield* Broker
   const [asker, { beatMillis }] = [randomHex(24), ticket]
   let [serial, missedBeats, isOver] = [0, 0, false]
-  let working: Fiber.RuntimeFiber<void> | undefined
   const end = (): void => {
     isOver = true
-    working?.unsafeInterruptAsFork(FiberId.none)
+    working.unsafeInterruptAsFork(FiberId.none)
   }
   const giveUp = Effect.zipRight(Effect.sync(end), Effect.interrupt)
 
@@ -74,7 +73,7 @@ export const joinTalk = Effect.fnUntraced(function* <R>(ticket: Ticket, work: (a
     while (missedBeats++ < BEATS)
       yield* Effect.zip(send({ name: "", serial: 0, part: 0, parts: 0 }, 1), Effect.sleep(beatMillis), { concurrent: true })
   })
-  working = yield* Effect.provideService(work({ ask }), WritePermit, permit).pipe(
+  const working: Fiber.RuntimeFiber<void> = yield* Effect.provideService(work({ ask }), WritePermit, permit).pipe(
     Effect.tapDefect((cause) => Effect.logError("Work for a fleet's caller failed.", Cause.pretty(cause))),
     Effect.fork
   )
