@@ -39,7 +39,10 @@ const readPreview = Effect.fnUntraced(function* (asker: Asker, owners: IPhoneSer
 
 const EXPORTS = "iphone-use://export"
 
-const mimeTypeOf = (path: string): string => (path.endsWith(".csv") ? "text/csv" : "application/json")
+const PNG = "image/png"
+
+const mimeTypeOf = (path: string): string =>
+  /\.png$/i.test(path) ? PNG : path.endsWith(".csv") ? "text/csv" : "application/json"
 
 /** Tells a client where to read an export. The rows themselves would fill its model's context. */
 export const linkToExport = (path: string, { knowsLinks }: Asker): CallToolResult["content"][number] => {
@@ -62,5 +65,8 @@ export const readResource = Effect.fnUntraced(function* (
   )
   const bytes = uri.startsWith(EXPORTS) ? yield* line.readExport(path) : undefined
   if (bytes === undefined) return yield* Effect.fail(new ResourceNotFoundError(uri, "There is no such resource."))
-  return { contents: [{ uri, mimeType: mimeTypeOf(path), text: bytes.toString() }] }
+  const mimeType = mimeTypeOf(path)
+  return {
+    contents: [{ uri, mimeType, ...(mimeType === PNG ? { blob: bytes.toString("base64") } : { text: bytes.toString() }) }]
+  }
 })

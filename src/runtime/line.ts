@@ -1,6 +1,6 @@
 // All that MCP needs of one conversation. It holds no service, so the phone may be on another machine.
 import * as Effect from "effect/Effect"
-import { basename, dirname, join } from "node:path"
+import { basename, join, normalize, sep } from "node:path"
 import { toWire, type WireError } from "../core/failure.ts"
 import { loggedOr } from "../core/log.ts"
 import { OnTold, type Told } from "../steps/lost-reply.ts"
@@ -16,7 +16,7 @@ export interface Reply {
   /** False makes the command line exit with 1. */
   readonly ok: boolean
   readonly picture: { readonly path: string; readonly mimeType: string; readonly bytes: Buffer } | undefined
-  /** The paths of the exports that the result names, on the phone's computer. */
+  /** The paths of the exports that the result names, a flow's screenshots among them, on the phone's computer. */
   readonly exports: ReadonlyArray<string>
   /** The call may have changed the phone. */
   readonly wrote: boolean
@@ -60,7 +60,8 @@ export const lineTo = (phone: IPhoneService): Line => {
         Effect.onInterrupt(() => lost)
       )
       const bytes = picture && (yield* read(picture.path))
-      const exports = pathsIn(result).filter((path) => dirname(path) === join(phone.config.stateDir, PATHS.exports))
+      const folder = join(phone.config.stateDir, PATHS.exports, sep)
+      const exports = [...new Set(pathsIn(result))].filter((path) => normalize(path).startsWith(folder))
       for (const path of exports) named.add(path)
       return {
         result,

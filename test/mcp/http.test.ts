@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process"
-import { readFileSync, statSync } from "node:fs"
+import { mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs"
 import * as Http from "node:http"
 import * as Https from "node:https"
 import { join } from "node:path"
@@ -84,10 +84,23 @@ describe("iphone-use serve", () => {
     const refused = await runCli(["serve", "--listen", "0.0.0.0", ...where])
     expect([refused.code, refused.stderr]).toEqual([1, expect.stringContaining("needs TLS")])
     const [cert, key] = [join(scratch(), "cert.pem"), join(scratch(), "key.pem")]
-    const subject = ["-subj", "/CN=rack", "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", cert]
-    execFileSync("openssl", ["req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", ...subject], {
-      stdio: "pipe"
-    })
+    const request = [
+      "req",
+      "-x509",
+      "-newkey",
+      "ec",
+      "-pkeyopt",
+      "ec_paramgen_curve:P-256",
+      "-nodes",
+      "-keyout",
+      key,
+      "-out",
+      cert
+    ]
+    const certify = (...subject: Array<string>) => execFileSync("openssl", [...request, "-subj", ...subject], { stdio: "pipe" })
+    certify("/CN=My rack")
+    expect((await runCli(["serve", "--tls-cert", cert, "--tls-key", key, ...where])).stderr).toContain("certifies no host")
+    certify("/CN=rack", "-addext", "subjectAltName=IP:127.0.0.1")
     const { url, token } = await startServe(["--tls-cert", cert, "--tls-key", key, ...where])
     const [authorization, trusting] = [`Bearer ${token}`, { ca: readFileSync(cert), servername: "" }]
     expect(await post(url, { authorization }, HELLO, trusting)).toEqual([200, expect.stringContaining("iphone-use")])
@@ -95,7 +108,7 @@ describe("iphone-use serve", () => {
   })
 
   it.each(ERAS)("lets no %s client approve, and sends it pictures and exports", async (era) => {
-    const { where, phone } = await rig({ app: APPS.ledger })
+    const { where, phone, stateDir } = await rig({ app: APPS.ledger })
     const server = await startServe(where)
     const forms: Array<object> = []
     const onForm = (form: object) => (forms.push(form), { action: "accept", content: { approve: true } })
@@ -125,6 +138,33 @@ describe("iphone-use serve", () => {
     await expect((await overHttp(era, server, { name: "other" })).client.readResource({ uri: link.uri })).rejects.toThrow(
       "no such"
     )
+
+    mkdirSync(join(stateDir, "flows"), { recursive: true })
+    writeFileSync(join(stateDir, "flows/shot.yaml"), "version: 1\nsteps:\n  - screenshot: cart/top.png\n")
+    const [ran, shot] = (await raw("pua_flow", { action: "run", name: "shot" })).content
+    expect((await client.readResource({ uri: shot.uri })).contents).toMatchObject([
+      { mimeType: "image/png", blob: readFileSync(JSON.parse(ran.text).outputs[0].path, "base64") }
+    ])
+  })
+
+  it.each(ERAS)("takes a call again after a %s client has cancelled it", async (era) => {
+    const { where, phone, writes } = await rig()
+    const { call } = await overHttp(era, await startServe(where))
+    const cancel = new AbortController()
+    phone.fault("write", "late", { ms: 300 })
+    const cancelled = call(...PRESS, { signal: cancel.signal })
+    await expect.poll(() => writes().length, { interval: 5, timeout: 10_000 }).toBe(1)
+    cancel.abort()
+    await expect(cancelled).rejects.toThrow()
+    expect((await call(...PRESS, { timeout: 10_000 })).error).toMatchObject({ code: "observation_required", uncertain: true })
+    await call("pua_observe")
+    expect([(await call(...PRESS)).error, writes().length]).toEqual([undefined, 2])
+  })
+
+  it("refuses to serve a phone that has not been set up", async () => {
+    const { where } = await setUpRack(["work"])
+    const { code, stderr } = await runCli(["serve", "--device", "work", "--device", "wrok", ...where])
+    expect([code, stderr]).toEqual([1, expect.stringContaining('"wrok" has not been set up. Choose one with --device: work.')])
   })
 
   it.each(ERAS)("keeps %s clients' conversations and phones apart", async (era) => {

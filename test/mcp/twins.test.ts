@@ -6,6 +6,7 @@ const twin = (name: string, sent: number, traits: Partial<Twin> = {}) => ({
   ...Array.from({ length: sent }, (_, id) => id).reduce(counted, NOTHING_SENT),
   knowsConnection: false,
   isConnected: true,
+  isActive: false,
   hasReserved: true,
   ...traits
 })
@@ -21,9 +22,16 @@ it("begins a conversation at each discovery that does not go on from another's c
 it("tells twins apart by their counts, and then by their connections", () => {
   expect([2, 20].map((id) => sender([twin("a", 20), twin("b", 2)], id))).toEqual(["b", "a"])
   expect(sender([twin("a", 5, { knowsConnection: true }), twin("b", 5)], 5)).toBe("a")
-  expect(sender([twin("a", 5), twin("ended", 5, { isConnected: false })], 5)).toBe("a")
+  const pooled = [twin("a", 5, { knowsConnection: true }), twin("b", 20, { knowsConnection: true })]
+  expect(sender([...pooled, twin("ended", 5, { isConnected: false })], 5)).toBe("a")
   expect(sender([twin("a", 5, { knowsConnection: true }), twin("b", 5)], "8f1c")).toBe("a")
   expect(sender([twin("a", 5, { knowsConnection: true }), twin("b", 2)], 2)).toBe("b")
+})
+
+it("never gives another's phone to a twin that has closed its idle connection and opens a new one", () => {
+  const returning = twin("returning", 5, { isConnected: false })
+  const others = [twin("a", 3), twin("a", 5), twin("a", 3, { isActive: true })]
+  expect(others.map((other) => sender([other, returning], 5))).toEqual(["returning", "unknown", "unknown"])
 })
 
 it("keeps a lone client that overtakes itself or repeats an id", () => {

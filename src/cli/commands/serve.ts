@@ -4,6 +4,7 @@ import { InvalidConfiguration } from "../../core/errors.ts"
 import { serveOverHttp } from "../../mcp/http/serve.ts"
 import { rackFor } from "../../runtime/iphone.ts"
 import { nameOf } from "../../runtime/rack.ts"
+import { Endpoint } from "../../wda/endpoint.ts"
 import { integerOption, jsonOption, phoneFields, textOption } from "../options.ts"
 import { subcommand } from "../subcommand.ts"
 import { print, printError } from "../terminal.ts"
@@ -33,6 +34,8 @@ export default subcommand("serve", ABOUT, options, ({ device: names, listen = "1
     if (hostName !== undefined && fleet === undefined) return yield* new InvalidConfiguration("--host-name goes with --fleet.")
     const rack = yield* rackFor({ ...given, offered: names.length === 0 ? undefined : names, takesLonePhone: true })
     const phones = yield* rack.phones
+    // A mistyped name would be served as a phone on which every call fails.
+    if (names.length > 0) yield* Effect.forEach(phones, ({ services }) => Effect.provide(Endpoint.url, services))
     const offered = phones.map((phone) => nameOf(phone, phones))
     const choice = names.length === 0 && given.url === undefined ? "all" : `only ${offered.toSorted().join("/")}`
     const loadHost = Effect.promise(() => import("../../fleet/host.ts"))

@@ -24,6 +24,8 @@ export interface Address {
   readonly originAt: (port: number) => string
 }
 
+const HOST = /^[\w.:[\]-]+$/
+
 const inUrl = (host: string): string => (isIP(host) === 6 ? `[${host}]` : host)
 
 const certifies = (certificate: X509Certificate, host: string): boolean =>
@@ -36,14 +38,19 @@ const secured = Effect.fnUntraced(function* (listen: string, certPath: string, k
     catch: (cause) =>
       new InvalidConfiguration(`--tls-cert and --tls-key must be a certificate and its key, as PEM files: ${messageOf(cause)}`)
   })
-  const names = [...(certificate.subjectAltName ?? "").matchAll(/(?:DNS|IP Address):([^,*]+)(?=,|$)/g)].map(
-    ([, name = ""]) => name
+  // For a wildcard, the address that is printed has a place for the host's own name.
+  const stated = `${certificate.subjectAltName ?? ""}\n${certificate.subject}`.matchAll(/(?:DNS:|IP Address:|^CN=)([^,\n]+)/gm)
+  const [name] = [listen, ...Array.from(stated, ([, each = ""]) => each.replace("*", "HOST"))].filter(
+    (each) => HOST.test(each) && certifies(certificate, each)
   )
-  const name = certifies(certificate, listen) ? listen : (names[0] ?? listen)
+  if (name === undefined)
+    return yield* new InvalidConfiguration(
+      `${certPath} certifies no host name or address, so no client could connect. Give it a subjectAltName.`
+    )
   return {
     server,
     // A Host that the certificate is not for is not ours.
-    isOwnHost: (host) => /^[\w.:[\]-]+$/.test(host) && certifies(certificate, host.replace(/:\d+$/, "").replace(/^\[|]$/g, "")),
+    isOwnHost: (host) => HOST.test(host) && certifies(certificate, host.replace(/:\d+$/, "").replace(/^\[|]$/g, "")),
     originAt: (port) => `https://${inUrl(name)}:${port}`
   } satisfies Address
 })

@@ -6,8 +6,7 @@ import {
   INVALID_REQUEST,
   isInitializeRequest,
   isLegacyRequest,
-  PARSE_ERROR,
-  WebStandardStreamableHTTPServerTransport
+  PARSE_ERROR
 } from "@modelcontextprotocol/server"
 import * as Effect from "effect/Effect"
 import * as FiberSet from "effect/FiberSet"
@@ -21,11 +20,14 @@ import type { Rack } from "../../runtime/rack.ts"
 import { makeRun, makeServer } from "../server.ts"
 import { MAX_REQUEST_BYTES } from "../stdio-transport.ts"
 import type { Exchange } from "./delivery.ts"
+import { Session } from "./session.ts"
 import { counted, senderOf } from "./twins.ts"
-import { exchanges, makeVisits, MAX_CONVERSATIONS, type Visit } from "./visits.ts"
+import { exchanges, makeVisits, MAX_CONVERSATIONS, quietFor, type Visit } from "./visits.ts"
 
 /** A client that has lost its stream opens another within this time, unless it has gone. */
 const RECONNECT_MILLIS = 3000
+/** Requests that were sent together arrive within this time. */
+const ACTIVE_MILLIS = 1000
 
 const refusal = (status: number, message: string, id?: unknown, code: number = INVALID_REQUEST): Response =>
   Response.json({ jsonrpc: "2.0", id, error: { code, message } }, { status })
@@ -55,13 +57,13 @@ export const makeEndpoint = Effect.fnUntraced(function* (rack: Rack) {
   const [run, fork] = [yield* makeRun, yield* FiberSet.makeRuntime()]
   const visits = makeVisits(rack, fork)
   yield* Effect.forkScoped(Effect.schedule(visits.endIdle, Schedule.spaced("1 minute")))
-  const sessions = new WeakMap<Visit, WebStandardStreamableHTTPServerTransport>()
+  const sessions = new WeakMap<Visit, Session>()
 
   const beginSession = Effect.gen(function* () {
     const id = randomHex(32)
     const visit = yield* visits.begin(`session ${id}`, false)
     if (visit === undefined) return undefined
-    const transport = new WebStandardStreamableHTTPServerTransport({
+    const transport = new Session({
       sessionIdGenerator: () => id,
       onsessionclosed: () => run(visits.end(visit))
     })
@@ -107,7 +109,8 @@ export const makeEndpoint = Effect.fnUntraced(function* (rack: Rack) {
       visit,
       hasReserved: visit.hasReserved,
       knowsConnection: visit.connections.has(arrival.socket),
-      isConnected: [...visit.connections].some(({ destroyed }) => !destroyed)
+      isConnected: [...visit.connections].some(({ destroyed }) => !destroyed),
+      isActive: quietFor(visit) < ACTIVE_MILLIS
     }))
     const isDiscovery = method === "server/discover"
     const sender = name ? (twins[0] ?? "new") : senderOf(twins, id, isDiscovery)

@@ -9,6 +9,8 @@ export interface Twin {
   /** It has used the connection that the request came on. */
   readonly knowsConnection: boolean
   readonly isConnected: boolean
+  /** It has a request under way, or had one a moment ago, so it may be sending several at once. */
+  readonly isActive: boolean
   /** It has asked for a phone, so a request that is wrongly given to it or kept from it could reach the wrong one. */
   readonly hasReserved: boolean
 }
@@ -44,11 +46,17 @@ export const senderOf = <T extends Twin>(twins: ReadonlyArray<T>, id: unknown, i
   const continues = isCounted(id) && id > 1 && nearest <= OVERTAKING
   if (twins.length === 0 || (isDiscovery && !continues)) return "new"
   const possible = twins.filter((twin) => far(twin) <= nearest + OVERTAKING)
+  const nearestOf = (some: ReadonlyArray<T>): ReadonlyArray<T> => some.filter((twin) => far(twin) === Math.min(...some.map(far)))
   // A connection that only one of them has used is as good as a name, but clients in one program share theirs.
-  const [onlyUser, ...otherUsers] = twins.filter(({ knowsConnection }) => knowsConnection)
-  if (onlyUser !== undefined && otherUsers.length === 0 && far(onlyUser) === nearest) return onlyUser
-  const likely = narrowed(possible, ({ isConnected }) => isConnected).filter(
-    (twin, _, connected) => far(twin) === Math.min(...connected.map(far)) || (twin === onlyUser && otherUsers.length === 0)
-  )
-  return likely.length > 1 && likely.some(({ hasReserved }) => hasReserved) ? "unknown" : (likely.at(-1) ?? "new")
+  const users = twins.filter(({ knowsConnection }) => knowsConnection)
+  const onlyUser = users.length === 1 ? users[0] : undefined
+  if (onlyUser !== undefined && far(onlyUser) === nearest) return onlyUser
+  // A twin with no connection may have ended, but a new one is just what it opens if it has only closed an idle one.
+  const suspects =
+    users.length === 0
+      ? [...nearestOf(possible), ...nearestOf(possible.filter(({ isActive }) => isActive))]
+      : [...nearestOf(narrowed(possible, ({ isConnected }) => isConnected)), onlyUser]
+  const likely = possible.filter((twin) => suspects.includes(twin))
+  if (likely.length > 1 && likely.some(({ hasReserved }) => hasReserved)) return "unknown"
+  return narrowed(likely, ({ isActive }) => isActive).at(-1) ?? "new"
 }

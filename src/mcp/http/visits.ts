@@ -29,6 +29,8 @@ export interface Visit {
   onEnd?: () => Promise<void>
 }
 
+export const quietFor = ({ open, quietSince }: Visit): number => (open > 0 ? 0 : Date.now() - quietSince)
+
 /** The exchange that each of the SDK's requests belongs to. */
 export const exchanges = new WeakMap<Request, Exchange>()
 
@@ -51,7 +53,6 @@ export const makeVisits = (rack: Rack, fork: (work: Effect.Effect<void>) => void
   const lastUser = new WeakMap<Socket, Visit>()
   /** The addresses at which several conversations have lately used one connection. */
   const pooledUntil = new Map<string | undefined, number>()
-  const quietFor = ({ open, quietSince }: Visit): number => (open > 0 ? 0 : Date.now() - quietSince)
   const end = (visit: Visit): Effect.Effect<void> =>
     Effect.suspend(() =>
       all.delete(visit)
