@@ -58,7 +58,8 @@ describe("iphone-use serve", () => {
       post(url, { authorization, "content-length": 2 ** 20 + 1 }, ""),
       post(url, { authorization }, "{"),
       post(url, { authorization, "mcp-session-id": "gone" }, '{"jsonrpc":"2.0","id":1,"method":"ping"}'),
-      post(new URL(`/pua_screen_action?token=${token}`, url).href, { authorization }, '{"action":"home"}')
+      post(new URL(`/pua_screen_action?token=${token}`, url).href, {}, '{"action":"home"}'),
+      post(`${url}/`, { authorization })
     ])
     expect(refusals).toEqual(
       [
@@ -69,7 +70,8 @@ describe("iphone-use serve", () => {
         [413, "1048576 bytes"],
         [400, "not JSON"],
         [404, "session has ended"],
-        [403, "printed for the owner"]
+        [403, "printed for the owner"],
+        [404, "served at /mcp"]
       ].map(([status, words]) => [status, expect.stringContaining(words as string)])
     )
     expect([routes(), statSync(join(stateDir, "serve.json")).mode & 0o777]).toEqual([[], 0o600])

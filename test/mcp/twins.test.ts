@@ -8,6 +8,7 @@ const twin = (name: string, sent: number, traits: Partial<Twin> = {}) => ({
   isConnected: true,
   isActive: false,
   hasReserved: true,
+  hasSeveralPhones: true,
   ...traits
 })
 const sender = (twins: Array<ReturnType<typeof twin>>, id: unknown, isDiscovery = false) => {
@@ -35,7 +36,17 @@ it("never gives another's phone to a twin that has closed its idle connection an
 })
 
 it("keeps a lone client that overtakes itself or repeats an id", () => {
-  expect([9, 1, 500].map((id) => sender([twin("a", 5)], id))).toEqual(["a", "a", "a"])
+  expect(sender([twin("a", 5)], 9)).toBe("a")
+  expect(sender([twin("a", 5, { knowsConnection: true })], 500)).toBe("a")
+  expect(sender([twin("a", 5, { knowsConnection: true })], 1)).toBe("a")
+  expect(sender([twin("a", 5, { hasReserved: false, hasSeveralPhones: false })], 500)).toBe("a")
+  expect(sender([twin("curl", 5, { isConnected: false })], 3)).toBe("curl")
+  for (const ids of [[7], [7, 7], [900, 40], [1_798_000_000_000]])
+    expect(sender([twin("a", 0, ids.reduce(counted, NOTHING_SENT))], 7)).toBe("a")
+})
+
+it("takes a client that breaks every twin's steady count for one that the server has forgotten", () => {
+  expect([1, 500].map((id) => sender([twin("a", 5)], id))).toEqual(["new", "new"])
 })
 
 it("refuses to guess where a phone is at stake", () => {

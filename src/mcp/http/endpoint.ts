@@ -108,6 +108,7 @@ export const makeEndpoint = Effect.fnUntraced(function* (rack: Rack) {
       ...visit.counter,
       visit,
       hasReserved: visit.hasReserved,
+      hasSeveralPhones: visit.hasSeveralPhones,
       knowsConnection: visit.connections.has(arrival.socket),
       isConnected: [...visit.connections].some(({ destroyed }) => !destroyed),
       isActive: quietFor(visit) < ACTIVE_MILLIS

@@ -16,7 +16,13 @@ import { ownersPage } from "./owners-page.ts"
 const PATH = "/mcp"
 
 /** An idle connection outlasts a model's turn, since what becomes of it tells whether a reply arrived. */
-const LIMITS = { maxConnections: 4096, headersTimeout: 10_000, requestTimeout: 30_000, keepAliveTimeout: 300_000 }
+const LIMITS = {
+  maxConnections: 4096,
+  headersTimeout: 10_000,
+  requestTimeout: 30_000,
+  keepAliveTimeout: 300_000,
+  connectionsCheckingInterval: 1000
+}
 
 export interface ServeOptions extends AddressOptions {
   /** The default is the port of the last run if that is free, so that clients find the server again. */
@@ -64,8 +70,10 @@ export const serveOverHttp = Effect.fnUntraced(function* (rack: Rack, options: S
   Object.assign(server, LIMITS).on("request", (request, response) => {
     const exchange = beginExchange(request, response)
     if (!isFromHere(request, isOwnHost)) return refuse(response, 403, "The request's Host or Origin is not this server's.")
-    if (request.url?.split("?")[0] !== PATH) return page.respond(request, response)
     const problem = problemWithToken(request, token)
+    // An agent that has the wrong path must not be sent to ask for the owner's address.
+    if (request.url?.split("?")[0] !== PATH)
+      return problem === undefined ? refuse(response, 404, `MCP is served at ${PATH}.`) : page.respond(request, response)
     if (problem === undefined) return endpoint(request, response, exchange)
     refuse(response, 401, problem, { "www-authenticate": 'Bearer realm="iphone-use"' })
   })

@@ -13,6 +13,7 @@ export interface Twin {
   readonly isActive: boolean
   /** It has asked for a phone, so a request that is wrongly given to it or kept from it could reach the wrong one. */
   readonly hasReserved: boolean
+  readonly hasSeveralPhones: boolean
 }
 
 export type Counter = Pick<Twin, "highest" | "latest">
@@ -36,6 +37,23 @@ const distance = ({ highest, latest }: Counter, id: unknown): number => {
   return highest < 0 ? Math.max(0, id - 1) : Math.abs(id - highest - 1)
 }
 
+/** Larger ids are times, or are drawn at random. */
+const LARGEST_COUNT = 1e8
+
+/** Whether a twin has counted without a gap or a repeat, as a program does and a person with curl may not. */
+const countsSteadily = ({ highest, latest }: Counter): boolean =>
+  highest < LARGEST_COUNT &&
+  new Set(latest).size === latest.length &&
+  latest.every((id) => highest - id < latest.length + OVERTAKING)
+
+/** A request on a new connection that breaks a steady count is another client's, as when both outlived the last server. */
+const isStrangerTo = (twin: Twin, id: unknown): boolean => {
+  if (!isCounted(id) || twin.knowsConnection || !countsSteadily(twin)) return false
+  if (twin.latest.includes(id)) return twin.isConnected && twin.latest.length > 1
+  // A count also jumps ahead while the network is down. A newcomer is safe only if it cannot repeat the twin's last write at once.
+  return distance(twin, id) > OVERTAKING && (id < twin.highest || twin.hasReserved || twin.hasSeveralPhones)
+}
+
 const narrowed = <T>(all: ReadonlyArray<T>, wanted: (each: T) => boolean): ReadonlyArray<T> =>
   all.some(wanted) ? all.filter(wanted) : all
 
@@ -44,7 +62,7 @@ export const senderOf = <T extends Twin>(twins: ReadonlyArray<T>, id: unknown, i
   const far = (twin: T): number => distance(twin, id)
   const nearest = Math.min(...twins.map(far))
   const continues = isCounted(id) && id > 1 && nearest <= OVERTAKING
-  if (twins.length === 0 || (isDiscovery && !continues)) return "new"
+  if (twins.every((twin) => isStrangerTo(twin, id)) || (isDiscovery && !continues)) return "new"
   const possible = twins.filter((twin) => far(twin) <= nearest + OVERTAKING)
   const nearestOf = (some: ReadonlyArray<T>): ReadonlyArray<T> => some.filter((twin) => far(twin) === Math.min(...some.map(far)))
   // A connection that only one of them has used is as good as a name, but clients in one program share theirs.

@@ -23,6 +23,7 @@ export interface Visit {
   readonly connections: Set<Socket>
   counter: Counter
   hasReserved: boolean
+  readonly hasSeveralPhones: boolean
   /** How many of its requests and streams are open, and when the last one ended. */
   open: number
   quietSince: number
@@ -73,7 +74,8 @@ export const makeVisits = (rack: Rack, fork: (work: Effect.Effect<void>) => void
 
   const begin = Effect.fnUntraced(function* (key: string, isResumed: boolean) {
     yield* makeRoom
-    const needsChoice = rack.needsChoice || (isResumed && (yield* rack.phones).length > 1)
+    const hasSeveralPhones = (yield* rack.phones).length > 1
+    const needsChoice = rack.needsChoice || (isResumed && hasSeveralPhones)
     const own = lineTo(yield* Effect.orDie(makeClient({ ...rack, needsChoice }, false)))
     if (all.size >= MAX_CONVERSATIONS) return undefined
     const line: Line = {
@@ -102,6 +104,7 @@ export const makeVisits = (rack: Rack, fork: (work: Effect.Effect<void>) => void
       connections: new Set(),
       counter: NOTHING_SENT,
       hasReserved: false,
+      hasSeveralPhones,
       open: 0,
       quietSince: Date.now()
     }
