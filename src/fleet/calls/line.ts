@@ -108,10 +108,12 @@ export const lineToFleet = Effect.fnUntraced(function* (memory: Memory, device: 
     const phone = yield* phoneAmong(roll(false))
     if (name !== undefined && name !== phone && (yield* findPhone(name)) !== phone) return yield* notOwn()
     const { state } = yield* memory.recall
-    // A host that has gone has no reservation left to end.
+    // A host that does not answer may still have the reservation, which then lapses by itself.
+
     const reply = phone === undefined ? undefined : yield* loggedOr("release the phone", undefined)(letGo(phone))
     yield* memory.change((before) => (before.chosen === phone && phone !== undefined ? { ...before, state: "released" } : before))
-    const released = state === "reserved" || (reply !== undefined && "released" in reply.result && reply.result.released === true)
+    const answered = reply !== undefined && "released" in reply.result ? reply.result : undefined
+    const released = answered !== undefined && (state === "reserved" || answered.released === true)
     return ownReply({ released, phone: yield* Effect.orElseSucceed(phoneAmong(roll(false)), () => undefined) })
   })
 

@@ -134,7 +134,8 @@ const perform = Effect.fnUntraced(function* (args: Args) {
 export const gesture = defineTool({
   ...ACTION,
   name: "pua_gesture",
-  description: "At a selector or x, y. swipe_left on a row shows its actions, such as Delete. back swipes from the edge.",
+  description:
+    "Make a gesture at a selector or x, y. swipe_left on a row shows its actions, such as Delete. back swipes from the edge.",
   arguments: Fields.pipe(rule(problemWith), accepting<GestureInput>()),
   result: ActionResult,
   inFlow: touching,
