@@ -66,7 +66,6 @@ const STEPS = [
 export const SCENARIOS: Record<string, Scenario> = {
   ready: { tool: "pua_ready", input: { recover: false } },
   "list the phones": { tool: "pua_phones", input: {} },
-  "reserve a phone": { tool: "pua_phones", input: { action: "reserve" } },
   doctor: { tool: "pua_doctor", input: {} },
   apps: { tool: "pua_apps", input: { query: "Clock", source: "installed" } },
   observe: { tool: "pua_observe", input: { mode: "both" } },
