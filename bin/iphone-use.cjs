@@ -58,7 +58,7 @@ const runIn = (name) => {
   if (cache !== undefined && /^\w+$/.test(word) && !seen.includes(word)) {
     process.once("exit", saveIfOfUse)
     // Hosts often kill a server rather than let it exit.
-    if (word === "mcp") setTimeout(saveIfOfUse, 1000).unref()
+    if (word === "mcp" || word === "serve") setTimeout(saveIfOfUse, 1000).unref()
   }
   return true
 }

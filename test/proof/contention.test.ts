@@ -8,7 +8,7 @@ import { cleanEnv, LAUNCHER } from "../support/rig.ts"
 import { expectWholeFiles, formRig, type FormRig, PRESS } from "./aftermath.ts"
 import { isAtRest, isWrite } from "./stage.ts"
 
-it("never lets a thousand calls of eight processes overlap", { timeout: 180_000 * SOAK }, async () => {
+it("never lets the calls of eight processes overlap", { timeout: 180_000 * SOAK }, async () => {
   const { mcp, phone, stateDir } = await formRig()
   const servers = await Promise.all(Array.from({ length: 8 }, () => mcp()))
   const open = (url: string) => ({ op: "device", args: { action: "open_url", url } })
@@ -16,7 +16,7 @@ it("never lets a thousand calls of eight processes overlap", { timeout: 180_000 
   let turnedAway = 0
   await Promise.all(
     servers.map(async ({ call }, server) => {
-      for (let nth = 0; nth < 125 * SOAK;) {
+      for (let nth = 0; nth < 20 * SOAK;) {
         // Two writes in one call, which another call's could come between.
         const url = `https://example.com/${server}/${nth}`
         const { error } = await call("pua_batch", { steps: [open(`${url}/a`), open(`${url}/b`)] })

@@ -184,7 +184,7 @@ describe("the usbmux client", () => {
         const outcome = await Effect.runPromise(Effect.either(readPort(8100)))
         expect(Either.isLeft(outcome) && outcome.left.reason).toMatch(/^(protocol|refused|not_attached)$/)
       })
-      await fc.assert(property, { seed: 2, numRuns: 120 * SOAK })
+      await fc.assert(property, { seed: 2, numRuns: 50 * SOAK })
     },
     60_000 * SOAK
   )

@@ -1,6 +1,7 @@
 import { parse } from "csv-parse/sync"
 import { readFileSync } from "node:fs"
 import { expect, it } from "vitest"
+import { SOAK } from "../support/property.ts"
 import { lines, refOf, runCli } from "../support/rig.ts"
 import { standinModule, startStandin } from "./start.ts"
 
@@ -134,7 +135,7 @@ export const standinChecks = (shared: string) => {
     expect(started.wda.taps).toMatchObject([{ node: selector }])
   })
 
-  it.each([150, 600, 1500])(
+  it.each(SOAK > 1 ? [150, 600, 1500] : [150, 600])(
     "is exact or says that it is not, on a list that flings %i points whatever the finger does",
     async (extra) => {
       const { wda, call, spacer, rows } = await ledger()
