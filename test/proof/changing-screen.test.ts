@@ -144,7 +144,7 @@ const trial = async (action: Action, seed: number) => {
 }
 
 it.each(Object.keys(ACTIONS))("%s lands on what was meant, or is not sent", { timeout: 60_000 * SOAK }, async (name) => {
-  const { seed, numRuns } = seeded(30)
+  const { seed, numRuns } = seeded(60)
   const trials = []
   for (let run = 0; run < numRuns; run++)
     trials.push(await trial(ACTIONS[name]!, seed + Object.keys(ACTIONS).indexOf(name) * 1e6 + run))
@@ -187,7 +187,7 @@ const claimTrial = async (seed: number) => {
 }
 
 it("verifies only what is drawn, and calls gone only what is", { timeout: 60_000 * SOAK }, async () => {
-  const { seed, numRuns } = seeded(25)
+  const { seed, numRuns } = seeded(50)
   const trials = []
   for (let run = 0; run < numRuns; run++) trials.push(await claimTrial(seed + run))
   expect(trials.flatMap(({ faults }) => faults).join("\n")).toBe("")
