@@ -40,7 +40,8 @@ export const beginExchange = ({ socket }: IncomingMessage, response: ServerRespo
   const before = latest.get(socket)
   if (before === undefined) {
     socket.once("end", () => latest.get(socket)?.("close"))
-    socket.once("close", (failed) => latest.get(socket)?.(failed ? "reset" : "close"))
+    socket.once("error", () => latest.get(socket)?.("reset"))
+    socket.once("close", () => latest.get(socket)?.("close"))
   }
   before?.("request")
   latest.set(socket, (event) => {
@@ -136,7 +137,7 @@ export const makeDelivery = (fork: (work: Effect.Effect<void>) => void, isPooled
         const reply = yield* Effect.onError(restore(answer(earlier, identity, call)), () =>
           Deferred.succeed(own.outcome, undefined)
         )
-        yield* Deferred.succeed(own.outcome, { wrote: reply.wrote, lost: yield* Effect.once(reply.lost) })
+        yield* Deferred.succeed(own.outcome, { wrote: reply.wrote, lost: yield* Effect.cached(Effect.uninterruptible(reply.lost)) })
         fork(Effect.asVoid(settle(own, false)))
         return reply
       })
