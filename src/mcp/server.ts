@@ -13,18 +13,23 @@ import { askerOf } from "./request.ts"
 import { RESOURCES } from "./resources.ts"
 
 /** Runs a request's work for the SDK, which wants a promise. */
-export type Run = <A, E>(effect: Effect.Effect<A, E>, signal?: AbortSignal) => Promise<A>
+export type Run = <A, E>(effect: Effect.Effect<A, E>, ...signals: ReadonlyArray<AbortSignal>) => Promise<A>
 
-/** The work is interrupted by its signal or when the scope closes, which waits for it. */
+/** The work is interrupted by any of its signals, or when the scope closes, which waits for it. */
 export const makeRun: Effect.Effect<Run, never, Scope.Scope> = Effect.zipWith(
   FiberSet.make(),
   Effect.runtime(),
   (running, runtime): Run =>
-    async (effect, signal) => {
-      signal?.throwIfAborted()
+    async (effect, ...signals) => {
+      for (const signal of signals) signal.throwIfAborted()
       const joined = Effect.withFiberRuntime<void>((fiber) => FiberSet.add(running, fiber))
-      const exit = await Runtime.runPromiseExit(runtime)(Effect.zipRight(joined, Effect.exit(effect)), signal && { signal })
-      return Exit.getOrElse(Exit.flatten(exit), (cause) => {
+      const fiber = Runtime.runFork(runtime)(Effect.zipRight(joined, effect))
+      // The listeners are removed by hand, since Node keeps a signal from `AbortSignal.any` for as long as it has one.
+      const interrupt = (): void => fiber.unsafeInterruptAsFork(fiber.id())
+      for (const signal of signals) signal.addEventListener("abort", interrupt)
+      const exit = await Effect.runPromise(fiber.await)
+      for (const signal of signals) signal.removeEventListener("abort", interrupt)
+      return Exit.getOrElse(exit, (cause) => {
         throw Cause.squash(cause)
       })
     }
@@ -45,8 +50,8 @@ export const makeServer = (guest: Guest, era: "legacy" | "modern", run: Run): Se
     if (method !== "tools/call") throw new ProtocolError(ProtocolErrorCode.MethodNotFound, "Method not found")
     if (typeof params?.name !== "string") throw new ProtocolError(ProtocolErrorCode.InvalidParams, "tools/call needs a name")
     // Over HTTP, a client that has hung up is no longer waiting either.
-    const signal = AbortSignal.any([context.mcpReq.signal, ...(context.http?.req ? [context.http.req.signal] : [])])
-    return run(guest.call(askerOf(server, era, context), params.name, params.arguments ?? {}), signal)
+    const signals = [context.mcpReq.signal, ...(context.http?.req ? [context.http.req.signal] : [])]
+    return run(guest.call(askerOf(server, era, context), params.name, params.arguments ?? {}), ...signals)
   }
   return server
 }
