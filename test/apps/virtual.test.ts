@@ -115,7 +115,9 @@ describe("outside test_apps", () => {
     await answer(made, error)
     expect([(await install()).bundle_id, made.writes().length]).toEqual([SHOP, 1])
     await answer(made, (await install()).error, false)
-    expect((await install()).error.message).toBe("The owner refused the request to install com.example.shop. This request was not sent.")
+    expect((await install()).error.message).toBe(
+      "The owner refused the request to install com.example.shop. This request was not sent."
+    )
   })
 })
 

@@ -137,7 +137,10 @@ export const makeDelivery = (fork: (work: Effect.Effect<void>) => void, isPooled
         const reply = yield* Effect.onError(restore(answer(earlier, identity, call)), () =>
           Deferred.succeed(own.outcome, undefined)
         )
-        yield* Deferred.succeed(own.outcome, { wrote: reply.wrote, lost: yield* Effect.cached(Effect.uninterruptible(reply.lost)) })
+        yield* Deferred.succeed(own.outcome, {
+          wrote: reply.wrote,
+          lost: yield* Effect.cached(Effect.uninterruptible(reply.lost))
+        })
         fork(Effect.asVoid(settle(own, false)))
         return reply
       })
